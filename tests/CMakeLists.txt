@@ -1,0 +1,33 @@
+pmux_find(CRITERION criterion)
+if(NOT CRITERION_FOUND)
+  return()
+endif()
+
+add_library(test_support STATIC support/run.c)
+target_link_libraries(test_support PUBLIC pmux_support PkgConfig::CRITERION)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# pmux_add_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [SERIAL]) builds tests/bin/test_NAME.
+# SERIAL is for tests that need the CPUs to themselves. The label "slow" keeps a test out of the
+# sanitizer pass.
+function(pmux_add_test name)
+  cmake_parse_arguments(ARG "SERIAL" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
+  add_executable(test_${name} ${ARG_SOURCES})
+  target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} test_support)
+  set_target_properties(test_${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${name} COMMAND test_${name} --jobs 1 --verbose --color=never)
+  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" RUN_SERIAL ${ARG_SERIAL}
+                       TIMEOUT 600)
+endfunction()
+
+# pmux_add_workload(NAME SOURCES ... [LIBRARIES ...]) builds tests/bin/NAME, for tests to measure.
+function(pmux_add_workload name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} Threads::Threads)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+pmux_add_each_subdirectory(${CMAKE_CURRENT_SOURCE_DIR})
