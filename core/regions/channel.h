@@ -1,0 +1,25 @@
+/* How `pmux stat` tells the command's regions what to count, and gets their counts back. They are
+ * kept in shared memory, so they outlive a crash. */
+#ifndef CORE_REGIONS_CHANNEL_H
+#define CORE_REGIONS_CHANNEL_H
+
+#include <pmux/backend.h>
+
+struct region_channel;
+struct request;
+
+/* Before the fork, once for each run and pass of the command. Spans are recorded if the request
+ * has the option "spans". */
+int region_channel_open(const struct request *request, const struct pmux_launch *launch,
+                        unsigned run, unsigned pass, struct region_channel **out,
+                        struct pmux_error *error);
+
+/* After the command has ended, however it did: gives the sink the series, a row for each thread
+ * and path, spans and notes. The command could write to the memory, so none of it is trusted. */
+int region_channel_collect(struct region_channel *channel, const struct pmux_sink *sink,
+                           struct pmux_error *error);
+
+/* Accepts NULL. */
+void region_channel_close(struct region_channel *channel);
+
+#endif
