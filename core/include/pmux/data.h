@@ -76,7 +76,7 @@ enum pmux_kind {
 
 enum pmux_scope {
     PMUX_SCOPE_THREAD,  /* follows the target */
-    PMUX_SCOPE_CORE,    /* covers a whole core, so only one of its hardware threads is summed */
+    PMUX_SCOPE_CORE,    /* follows the target, but sees its whole core; siblings are summed */
     PMUX_SCOPE_SOCKET,  /* opened on each of the device's `cpus`, whatever the target */
     PMUX_SCOPE_DEVICE,  /* opened once, whatever the target */
     PMUX_SCOPE_DISPATCH /* arrives with dispatch records, never through a set */

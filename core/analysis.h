@@ -1,0 +1,39 @@
+/* Turns raw counts into the tables of a report, for live runs, captures and profiles alike. */
+#ifndef CORE_ANALYSIS_H
+#define CORE_ANALYSIS_H
+
+#include "core/output.h"
+
+struct analysis;
+
+struct analysis_options {
+    const struct writer *writer;   /* NULL: evaluate nothing, and only feed the store */
+    const struct pmux_sink *store; /* optional: gets all that the sink gets, and the definitions */
+    bool live;                     /* counts come from the session's backends, by a plan */
+};
+
+int analysis_open(struct session *session, const struct analysis_options *options,
+                  struct analysis **analysis, struct pmux_error *error);
+void analysis_close(struct analysis *analysis);
+
+const struct pmux_sink *analysis_sink(struct analysis *analysis);
+
+/* Gives `rc` back; if the sink has failed, its own result and message instead. */
+int analysis_explain(struct analysis *analysis, int rc, struct pmux_error *error);
+
+/* Reads captures or profiles with the importers. Several inputs become ranks. */
+int analysis_import(struct analysis *analysis, const char *const *paths, size_t count,
+                    struct pmux_error *error);
+
+/* Writes the intervals so far, now. */
+int analysis_flush(struct analysis *analysis, struct pmux_error *error);
+
+/* Writes the total and the other scopes, and calls the writer's `finish`. The sink can still be
+ * fed afterwards, and this be called again. */
+int analysis_finish(struct analysis *analysis, struct pmux_error *error);
+
+/* The bottleneck of a CPU's tree in the total so far, or NULL. Sets *device to its device. */
+int analysis_bottleneck(struct analysis *analysis, const struct metric **metric,
+                        const char **device, struct pmux_error *error);
+
+#endif

@@ -1,0 +1,311 @@
+/* Chooses and opens a session's backends. */
+#include "core/session.h"
+
+#include "core/paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum { DEVICE_LIMIT = 4096, INSTANCE_LIMIT = 1 << 16 };
+
+static bool same_text(const char *a, const char *b)
+{
+    return strcmp(or_empty(a), or_empty(b)) == 0;
+}
+
+static int catalog_failure(const struct catalog *catalog, struct pmux_error *error)
+{
+    return catalog->failure ? fail(error, catalog->failure, "%s", catalog->failure_text.message)
+                            : 0;
+}
+
+/* One PMU is left to one backend, since each plans as if it had all the counters. */
+static int add_provider(struct session *session, struct provider *provider)
+{
+    FOR_EACH (other, session->providers) {
+        if (provider->device.kind != PMUX_DEVICE_CPU || (*other)->device.kind != PMUX_DEVICE_CPU ||
+            !same_text((*other)->device.name, provider->device.name) ||
+            (session->for_reports && !same_text((*other)->device.id, provider->device.id)))
+            continue;
+        if (!(*other)->backend->fit.fits && provider->backend->fit.fits)
+            *other = provider;
+        return 0;
+    }
+    return ARRAY_PUSH(session->providers, provider) ? 0 : -ENOMEM;
+}
+
+static int add_providers(struct session *session, struct backend *backend, struct pmux_error *error)
+{
+    const struct pmux_device *handle;
+
+    for (size_t i = 0; i < DEVICE_LIMIT && (handle = backend->calls.device(backend->self, i));
+         i++) {
+        struct provider *provider = ARENA_NEW(&session->memory, struct provider, 1);
+
+        if (!provider)
+            return fail_memory(error);
+        *provider = (struct provider){.backend = backend, .handle = handle};
+        adopt(&provider->device, sizeof provider->device, handle);
+        provider->device.size = sizeof provider->device;
+        provider->device.name = or_empty(provider->device.name);
+        if (add_provider(session, provider) < 0)
+            return fail_memory(error);
+    }
+    return 0;
+}
+
+static int start_backend(struct session *session, struct backend *backend, struct pmux_error *error)
+{
+    struct pmux_open_request request = {sizeof request, session->target_kind, session->request.smt,
+                                        backend->cpu, backend->gpu};
+    const char *path = NULL;
+    int rc = loader_find(&session->modules, "backends", backend->name, &path, error);
+
+    if (rc == 0)
+        rc = loader_open_backend(&session->host, path, &backend->calls, error);
+    if (rc == 0)
+        rc = session_add_definitions(session, backend->name, path, error);
+    if (rc < 0)
+        return rc;
+    fail(error, 0, "it gives no reason");
+    if ((rc = backend->calls.open(&session->host, &request, &backend->self, error)) < 0)
+        return rc;
+    adopt_extension(&backend->calls, PMUX_EXTENSION_FIT, &backend->fit, sizeof backend->fit);
+    adopt_extension(&backend->calls, PMUX_EXTENSION_TRACE, &backend->trace, sizeof backend->trace);
+    adopt_extension(&backend->calls, PMUX_EXTENSION_SAMPLE, &backend->sample,
+                    sizeof backend->sample);
+    return 0;
+}
+
+/* A backend that cannot work is no failure here: it is kept with its reason. */
+static int open_backend(struct session *session, const char *name, const char *cpu, const char *gpu,
+                        struct backend **out, struct pmux_error *error)
+{
+    struct backend *backend;
+    int rc;
+
+    FOR_EACH (known, session->backends) {
+        *out = *known;
+        if (same_text((*known)->name, name) && same_text((*known)->cpu, cpu) &&
+            same_text((*known)->gpu, gpu))
+            return 0;
+    }
+    backend = ARENA_NEW(&session->memory, struct backend, 1);
+    if (!backend || !ARRAY_PUSH(session->backends, backend))
+        return fail_memory(error);
+    *backend = (struct backend){.name = name,
+                                .catalog = session->catalog,
+                                .failure = "out of memory",
+                                .cpu = arena_strdup(&session->memory, cpu),
+                                .gpu = arena_strdup(&session->memory, gpu)};
+    *out = backend;
+    rc = session->memory.failed ? fail_memory(error) : start_backend(session, backend, error);
+    if (rc == 0) {
+        backend->failure = NULL;
+        rc = add_providers(session, backend, error);
+    } else if (rc != -ENOMEM) {
+        const char *reason = arena_strdup(&session->memory, error->message);
+
+        backend->failure = reason ? reason : backend->failure;
+        rc = reason ? 0 : fail_memory(error);
+    }
+    return rc < 0 ? rc : catalog_failure(session->catalog, error);
+}
+
+static int read_defaults(struct session *session, struct pmux_error *error)
+{
+    const char *path;
+    int rc;
+
+    if (session->defaults.root)
+        return 0;
+    path = arena_printf(&session->memory, "%s/backends.yaml", session->configs);
+    rc = path ? yaml_tree_load(&session->defaults, path, error) : fail_memory(error);
+    return rc == 0 && !session->defaults.root ? fail(error, -EINVAL, "%s is empty", path) : rc;
+}
+
+static const char *setting(const struct yaml_node *entry, const char *key)
+{
+    const struct yaml_node *value = yaml_get(entry, key);
+
+    return value ? value->text : NULL;
+}
+
+static const char *model_for(const struct request *request, const struct yaml_node *entry)
+{
+    const char *models = setting(entry, "models");
+
+    return same_text(models, "cpu") ? request->cpu : same_text(models, "gpu") ? request->gpu : NULL;
+}
+
+static bool suits_machine(struct session *session, const struct yaml_node *entry)
+{
+    const char *arch = setting(entry, "arch"), *path = setting(entry, "path");
+    struct utsname system;
+    int descriptor;
+
+    if (arch)
+        return uname(&system) == 0 && same_text(system.machine, arch);
+    if (!path)
+        return !setting(entry, "models");
+    descriptor = session->host.open_file(&session->host, path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return descriptor >= 0;
+}
+
+static int open_defaults(struct session *session, struct pmux_error *error)
+{
+    const struct request *request = &session->request;
+    int rc = read_defaults(session, error);
+
+    if (rc < 0)
+        return rc;
+    for (const struct yaml_node *entry = session->defaults.root->first; entry;
+         entry = entry->next) {
+        const char *name = or_empty(setting(entry, "name")), *model = model_for(request, entry);
+        struct backend *backend;
+
+        /* Beside accelerators that were chosen, only the CPU's backends are added. */
+        if (request->backends.count && same_text(setting(entry, "models"), "gpu"))
+            continue;
+        if (!model && !suits_machine(session, entry))
+            continue;
+        if ((rc = open_backend(session, name, request->cpu, request->gpu, &backend, error)) < 0)
+            return rc;
+        if (backend->failure)
+            host_log(&session->host, model ? PMUX_LEVEL_DEBUG : PMUX_LEVEL_INFO, "backend %s: %s",
+                     name, backend->failure);
+    }
+    return 0;
+}
+
+static bool has_model(const struct session *session, enum pmux_device_kind kind)
+{
+    FOR_EACH (provider, session->providers)
+        if ((*provider)->device.kind == kind && (*provider)->device.id)
+            return true;
+    return false;
+}
+
+static bool has_only_accelerators(const struct session *session)
+{
+    bool any = false;
+
+    FOR_EACH (backend, session->backends) {
+        if (!(*backend)->failure && !(*backend)->trace.begin)
+            return false;
+        any |= !(*backend)->failure;
+    }
+    return any;
+}
+
+static int check_models(const struct session *session, struct pmux_error *error)
+{
+    const struct request *request = &session->request;
+
+    if (session->target_kind != PMUX_TARGET_NONE)
+        return 0;
+    if (request->cpu && !has_model(session, PMUX_DEVICE_CPU))
+        return fail(error, -EINVAL,
+                    "no backend knows the CPU '%s'; give an id, as `pmux list` shows it on that "
+                    "machine, or a name from %s/*/cpu-names.yaml",
+                    request->cpu, session->configs);
+    if (request->gpu && !has_model(session, PMUX_DEVICE_GPU))
+        return fail(error, -EINVAL, "no backend knows the GPU '%s'", request->gpu);
+    return 0;
+}
+
+int session_open_backends(struct session *session, enum pmux_target_kind target_kind,
+                          struct pmux_error *error)
+{
+    const struct request *request = &session->request;
+    struct backend *backend;
+    int rc = 0;
+
+    session->target_kind = target_kind;
+    machine_read(&session->host, &session->machine);
+    FOR_EACH (name, request->backends) {
+        if ((rc = open_backend(session, *name, request->cpu, request->gpu, &backend, error)) < 0)
+            return rc;
+        if (backend->failure)
+            host_log(&session->host, PMUX_LEVEL_WARNING, "backend %s: %s", *name, backend->failure);
+        session->backend_missing |= backend->failure != NULL;
+    }
+    if ((!request->backends.count || has_only_accelerators(session)) &&
+        (rc = open_defaults(session, error)) < 0)
+        return rc;
+    FOR_EACH (opened, session->backends)
+        if (!(*opened)->failure)
+            return check_models(session, error);
+    return fail(error, -ENODEV, "no backend works here");
+}
+
+static int add_folder(void *context, const char *name)
+{
+    struct pmux_error error;
+
+    return session_add_definitions(context, name, NULL, &error);
+}
+
+int session_open_model(struct session *session, const struct pmux_device *device,
+                       struct pmux_error *error)
+{
+    const char *cpu = device->kind == PMUX_DEVICE_CPU ? device->id : NULL;
+    const char *gpu = device->kind == PMUX_DEVICE_GPU ? device->id : NULL;
+    struct backend *backend;
+    int rc = read_defaults(session, error);
+
+    if (rc == 0 && !session->for_reports) {
+        session->for_reports = true;
+        if (paths_list(session->configs, add_folder, session) == -ENOMEM)
+            return fail_memory(error);
+        for (size_t i = 0; i < session->request.backends.count && rc == 0; i++)
+            rc = open_backend(session, session->request.backends.items[i], session->request.cpu,
+                              session->request.gpu, &backend, error);
+    }
+    if (rc < 0)
+        return rc;
+    for (const struct yaml_node *entry = session->defaults.root->first; entry;
+         entry = entry->next) {
+        if (!same_text(setting(entry, "models"), cpu ? "cpu" : gpu ? "gpu" : ""))
+            continue;
+        rc = open_backend(session, or_empty(setting(entry, "name")), cpu, gpu, &backend, error);
+        if (rc < 0 || !backend->failure)
+            return rc;
+    }
+    return cpu || gpu ? -ENODEV : 0;
+}
+
+int session_describe(const struct provider *provider, const char *name,
+                     const struct pmux_counter **handle, struct pmux_counter *counter,
+                     struct pmux_error *error)
+{
+    const struct backend *backend = provider->backend;
+    int rc;
+
+    error->message[0] = '\0';
+    rc = backend->calls.describe(backend->self, provider->handle, name, handle, error);
+    if (backend->catalog->failure)
+        return catalog_failure(backend->catalog, error);
+    if (rc < 0)
+        return rc == -ENOENT || error->message[0] ? rc : fail(error, rc, "%s", strerror(-rc));
+    if (!adopt(counter, sizeof *counter, *handle) || counter->instances > INSTANCE_LIMIT)
+        return fail(error, -EPROTO, "backend %s describes '%s' wrongly", backend->name, name);
+    counter->size = sizeof *counter;
+    counter->name = counter->name ? counter->name : name;
+    return 0;
+}
+
+int session_constants(const struct provider *provider, pmux_constant_visitor *visit, void *context)
+{
+    struct pmux_constants_extension extension;
+
+    adopt_extension(&provider->backend->calls, PMUX_EXTENSION_CONSTANTS, &extension,
+                    sizeof extension);
+    return extension.constants
+               ? extension.constants(provider->backend->self, provider->handle, visit, context)
+               : 0;
+}

@@ -1,0 +1,116 @@
+/* Tests a device against the patterns of a `match`. */
+#include "core/catalog/definitions.h"
+
+#include "support/name.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* regcomp expands counted repeats and back-references at a cost that has no bound. */
+static bool is_costly(const char *pattern)
+{
+    unsigned long copies = 1;
+
+    for (const char *at = pattern; *at; at++) {
+        if (at[0] == '\\' && at[1] >= '1' && at[1] <= '9')
+            return true;
+        if (*at == '+')
+            copies *= 2;
+        if (*at == '{' || (*at == ',' && strchr(at, '}'))) {
+            unsigned long count = strtoul(at + 1, NULL, 10);
+
+            copies *= count > 1000 ? 1001 : count + 1;
+        }
+        if (copies > 1000)
+            return true;
+    }
+    return false;
+}
+
+static int test_expression(const struct definitions *file, const struct yaml_node *pattern,
+                           const char *text, size_t short_length, struct pmux_error *error)
+{
+    char problem[128];
+    regmatch_t found;
+    regex_t compiled;
+    int rc;
+
+    if (is_costly(pattern->text))
+        return yaml_fail(error, &file->yaml, pattern, 0, "the pattern repeats too much");
+    rc = regcomp(&compiled, pattern->text, REG_EXTENDED | REG_ICASE);
+    if (rc == 0) {
+        rc = regexec(&compiled, text, 1, &found, 0);
+        regfree(&compiled);
+    }
+    if (rc == REG_ESPACE)
+        return fail_memory(error);
+    if (rc == 0 || rc == REG_NOMATCH)
+        return rc == 0 && found.rm_so == 0 &&
+               (!text[found.rm_eo] || (size_t)found.rm_eo == short_length);
+    regerror(rc, &compiled, problem, sizeof problem);
+    return yaml_fail(error, &file->yaml, pattern, 0, "bad pattern: %s", problem);
+}
+
+/* Compiling takes most of a start-up, so the literal start of the pattern is tried first. */
+static int test_pattern(const struct definitions *file, const struct yaml_node *pattern,
+                        const char *text, size_t short_length, struct pmux_error *error)
+{
+    size_t literal = strcspn(pattern->text, ".[](){}*+?|^$\\");
+    char next = pattern->text[literal];
+    int depth = 0;
+
+    if (!next)
+        return (literal == strlen(text) || literal == short_length) &&
+               strncasecmp(pattern->text, text, literal) == 0;
+    if (strcmp(pattern->text, ".*") == 0)
+        return 1;
+    if (literal && strchr("*?{", next))
+        literal--;
+    for (const char *at = pattern->text; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (*at == '|' && depth <= 0)
+            literal = 0;
+    }
+    if (strncasecmp(pattern->text, text, literal) != 0)
+        return 0;
+    return test_expression(file, pattern, text, short_length, error);
+}
+
+static int test_any(const struct definitions *file, const struct yaml_node *patterns,
+                    const char *text, size_t short_length, struct pmux_error *error)
+{
+    int rc = patterns->text ? test_pattern(file, patterns, text, short_length, error) : 0;
+
+    for (const struct yaml_node *item = patterns->first; item && rc == 0; item = item->next)
+        rc = item->kind == YAML_TEXT ? test_pattern(file, item, text, short_length, error) : 0;
+    return rc;
+}
+
+/* The length of vendor-family-model, where a stepping follows. */
+static size_t length_without_stepping(const char *id)
+{
+    unsigned dashes = 0;
+
+    for (const char *at = id; *at; at++)
+        if (*at == '-' && ++dashes == 3)
+            return (size_t)(at - id);
+    return strlen(id);
+}
+
+int match_test(const struct definitions *file, const struct match *match,
+               const struct pmux_device *device, struct pmux_error *error)
+{
+    const char *id = or_empty(device->id), *name = or_empty(device->name);
+    int rc = 1;
+
+    if (device->kind == PMUX_DEVICE_CPU && match->cpu)
+        rc = test_any(file, match->cpu, id, length_without_stepping(id), error);
+    else if (device->kind == PMUX_DEVICE_GPU && match->gpu)
+        rc = test_any(file, match->gpu, id, strlen(id), error);
+    else if (match->cpu || match->gpu)
+        rc = 0;
+    if (rc == 1 && match->device)
+        rc = test_any(file, match->device, name, strlen(name), error);
+    return rc;
+}

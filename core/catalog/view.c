@@ -1,0 +1,208 @@
+/* Looks names up in the files that apply to one device. */
+#include "core/catalog/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool same_source(const struct definitions *a, const struct definitions *b)
+{
+    return a->root == b->root
+               ? a->source == b->source || strcmp(a->source, b->source) == 0
+               : a->root->stored == b->root->stored && a->root->rank == b->root->rank &&
+                     strcmp(a->source, b->source) == 0;
+}
+
+struct search {
+    const char *name;
+    char folded[NAME_LIMIT + 1];
+    size_t length;
+    const struct name_entry *best, *rival;
+    int score;
+};
+
+static void begin_search(struct search *search, const char *name)
+{
+    search->name = name;
+    search->length = name_fold(search->folded, name);
+    search->best = search->rival = NULL;
+    search->score = 0;
+}
+
+/* An exact name, then an exact alias, then other spellings of each. True if the best changed. */
+static bool search_index(struct search *search, const struct name_index *index)
+{
+    const struct name_entry *before = search->best;
+
+    for (const struct name_entry *entry = name_index_first(index, search->folded, search->length);
+         entry; entry = name_index_next(index, entry)) {
+        int score = (strcmp(entry->spelling, search->name) == 0 ? 3 : 1) + !entry->is_alias;
+
+        if (score > search->score) {
+            search->best = entry;
+            search->rival = NULL;
+            search->score = score;
+        } else if (score == search->score && entry->item != search->best->item) {
+            search->rival = entry;
+        }
+    }
+    return search->best != before;
+}
+
+static int find_metric(const struct view *view, const char *name, const struct definitions *within,
+                       struct found_metric *found, struct pmux_error *error)
+{
+    struct search search;
+
+    begin_search(&search, name);
+    FOR_EACH (entry, view->files) {
+        if ((within && !same_source(within, entry->file)) ||
+            !search_index(&search, &entry->file->metric_names))
+            continue;
+        *found = (struct found_metric){search.best->item, search.score > 2, entry->matched};
+        within = entry->file;
+    }
+    if (!search.rival)
+        return 0;
+    return fail(error, -EINVAL, "'%s' is ambiguous: it fits %s:%s and %s:%s", name, within->source,
+                ((const struct metric *)search.rival->item)->name, within->source,
+                found->metric->name);
+}
+
+int view_find_metric(const struct view *view, const char *name, const struct definitions *within,
+                     struct found_metric *found, struct pmux_error *error)
+{
+    const char *colon = strchr(name, ':');
+    int rc;
+
+    *found = (struct found_metric){0};
+    if ((rc = find_metric(view, name, within, found, error)) < 0 || found->metric || !colon)
+        return rc;
+    FOR_EACH (entry, view->files) {
+        const char *source = entry->file->source;
+
+        if (strncasecmp(source, name, (size_t)(colon - name)) != 0 || source[colon - name])
+            continue;
+        if ((rc = find_metric(view, colon + 1, entry->file, found, error)) < 0 || found->metric)
+            return rc;
+    }
+    return 0;
+}
+
+int view_find_event(struct catalog *catalog, struct view *view, const char *name,
+                    const struct pmux_event **event, struct pmux_error *error)
+{
+    const struct definitions *within = NULL;
+    struct search search;
+
+    begin_search(&search, name);
+    FOR_EACH (entry, view->files)
+        if ((!within || same_source(within, entry->file)) &&
+            search_index(&search, &entry->file->event_names))
+            within = entry->file;
+    for (size_t i = 0; i < view->lazy.count && !search.best; i++) {
+        struct lazy_file *lazy = &view->lazy.items[i];
+        int rc = catalog_read_lazy(catalog, lazy, error);
+
+        if (rc < 0)
+            return rc;
+        if (lazy->file)
+            search_index(&search, &lazy->file->event_names);
+    }
+    *event = search.best ? search.best->item : NULL;
+    return 0;
+}
+
+static int visit_new_events(const struct definitions *file, struct map *seen,
+                            pmux_event_visitor *visit, void *context, struct pmux_error *error)
+{
+    FOR_EACH (event, file->events) {
+        char folded[NAME_LIMIT + 1];
+        size_t before = seen->entries.count;
+        int rc;
+
+        if (map_add(seen, folded, name_fold(folded, (*event)->name)) < 0)
+            return fail_memory(error);
+        if (seen->entries.count > before && (rc = visit(context, *event)) != 0)
+            return rc;
+    }
+    return 0;
+}
+
+int view_list_events(struct catalog *catalog, struct view *view, pmux_event_visitor *visit,
+                     void *context, struct pmux_error *error)
+{
+    struct map seen = {0};
+    int rc = 0;
+
+    for (size_t i = 0; i < view->files.count && rc == 0; i++)
+        rc = visit_new_events(view->files.items[i].file, &seen, visit, context, error);
+    for (size_t i = 0; i < view->lazy.count && rc == 0; i++) {
+        struct lazy_file *lazy = &view->lazy.items[i];
+
+        if ((rc = catalog_read_lazy(catalog, lazy, error)) == 0 && lazy->file)
+            rc = visit_new_events(lazy->file, &seen, visit, context, error);
+    }
+    map_free(&seen);
+    return rc;
+}
+
+const char *view_attribute(const struct view *view, const char *key)
+{
+    FOR_EACH (entry, view->files)
+        FOR_EACH (pair, entry->file->attributes)
+            if (name_equal(pair->key, key))
+                return pair->value;
+    return NULL;
+}
+
+const struct tree *view_find_tree(const struct view *view, const struct definitions *within,
+                                  const char *name)
+{
+    FOR_EACH (entry, view->files)
+        FOR_EACH (tree, entry->file->trees)
+            if (name_equal(tree->name, name) && same_source(within, entry->file))
+                return tree;
+    return NULL;
+}
+
+void view_suggest_metric(const struct view *view, struct suggestion *suggestion)
+{
+    FOR_EACH (entry, view->files)
+        FOR_EACH (name, entry->file->metric_names.entries)
+            suggestion_offer(suggestion, name->spelling);
+}
+
+static int check_pair(const struct definitions *first, const struct definitions *second,
+                      struct pmux_error *error)
+{
+    FOR_EACH (metric, second->metrics) {
+        struct search search;
+        const struct metric *other;
+
+        begin_search(&search, (*metric)->name);
+        if (!search_index(&search, &first->metric_names) || search.score < 4)
+            continue;
+        other = search.best->item;
+        /* A file may give a constant a value of its own, over that of a file that it includes. */
+        if (!other->is_constant || !(*metric)->is_constant)
+            return yaml_fail(error, &second->yaml, (*metric)->node, 0,
+                             "duplicate name '%s', also at %s:%u", other->name, first->yaml.path,
+                             other->node->line);
+    }
+    return 0;
+}
+
+int view_check_duplicates(const struct view *view, struct pmux_error *error)
+{
+    FOR_EACH (second, view->files)
+        for (const struct view_file *first = view->files.items; first < second; first++) {
+            int rc = 0;
+
+            if (first->file->metrics.count && first->file->root == second->file->root &&
+                same_source(first->file, second->file))
+                rc = check_pair(first->file, second->file, error);
+            if (rc < 0)
+                return rc;
+        }
+    return 0;
+}

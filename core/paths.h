@@ -1,0 +1,26 @@
+/* Where an installation and its user keep their files. */
+#ifndef CORE_PATHS_H
+#define CORE_PATHS_H
+
+#include "support/arena.h"
+
+#include <limits.h>
+
+/* The installation that this code runs from: the folder above its bin or lib. NULL on failure. */
+const char *paths_prefix(struct arena *arena);
+
+/* $XDG_DATA_HOME/pmux. NULL where the user has no home, or memory ran out. */
+const char *paths_user_data(struct arena *arena);
+
+/* `relative` as seen from the folder of `file`, without "." and "..". */
+const char *paths_beside(struct arena *arena, const char *file, const char *relative);
+
+/* Visits a folder's entries in natural order, leaving out hidden ones. */
+int paths_list(const char *directory, pmux_name_visitor *visit, void *context);
+
+/* Whether a privileged pmux may run the code in this file. An unprivileged one may run any. */
+int paths_check_trust(const char *path, struct pmux_error *error);
+
+bool paths_ends_with(const char *path, const char *ending);
+
+#endif

@@ -1,0 +1,47 @@
+/* The groups and passes that count what a request needs. */
+#ifndef CORE_PLAN_H
+#define CORE_PLAN_H
+
+#include "core/session.h"
+
+struct plan_counter {
+    const struct provider *provider;
+    const struct pmux_counter *handle; /* the backend's own */
+    struct pmux_counter counter;       /* under the name that the report uses */
+};
+
+struct plan_group {
+    const struct provider *provider;
+    struct pmux_group group; /* for the backend's `create` */
+    const struct plan_counter **counters;
+    enum pmux_scope scope; /* THREAD also stands for CORE */
+    uint32_t number;       /* from 1 */
+    uint32_t pass;
+    uint32_t reading_count; /* the instances of all its counters */
+    uint32_t *series;       /* of each reading, after plan_declare */
+    const char *serves;
+};
+
+struct plan {
+    ARRAY_OF(struct plan_group) groups;
+    ARRAY_OF(const struct plan_counter *) unavailable;
+    ARRAY_OF(struct pmux_pair) aliases; /* facts that tie formulas' spellings to counters */
+    uint32_t pass_count;
+    struct arena memory;
+};
+
+/* Plans `request`, which is usually the session's, on the session's open backends. Without
+ * `can_rerun`, what needs a second pass is unavailable. A zeroed plan is empty. */
+int plan_build(struct session *session, const struct request *request, bool can_rerun,
+               struct plan *plan, struct pmux_error *error);
+void plan_free(struct plan *plan);
+
+/* Declares the plan's series, other than those of dispatches, and fills each group's `series`.
+ * The bases are added to the numbers of groups and passes, to keep several plans apart. */
+int plan_declare(struct plan *plan, uint32_t group_base, uint32_t pass_base,
+                 const struct pmux_sink *sink);
+
+/* Declares the session's devices, their constants and the machine's. */
+int plan_declare_machine(const struct session *session, const struct pmux_sink *sink);
+
+#endif

@@ -1,0 +1,64 @@
+#include "core/request.h"
+
+#include "support/error.h"
+#include "support/name.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LISTS_OF(request)                                                                          \
+    {                                                                                              \
+        &(request)->configs, &(request)->backends, &(request)->events, &(request)->metrics,        \
+            &(request)->settings, &(request)->options, &(request)->drilled                         \
+    }
+
+bool request_copy(struct request *copy, const struct request *request)
+{
+    struct strings *lists[] = LISTS_OF(copy);
+    bool complete = true;
+
+    *copy = *request;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        struct strings original = *lists[i];
+
+        *lists[i] = (struct strings){0};
+        FOR_EACH (item, original)
+            complete &= ARRAY_PUSH(*lists[i], *item);
+    }
+    return complete;
+}
+
+void request_free(struct request *request)
+{
+    struct strings *lists[] = LISTS_OF(request);
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]->items);
+    *request = (struct request){0};
+}
+
+int request_parse_by(const char *list, unsigned *by, struct pmux_error *error)
+{
+    /* In the order of enum by_flags, after the one that is always reported. */
+    static const char *const names[] = {"total",    "interval", "cpu",    "core",
+                                        "socket",   "thread",   "rank",   "region",
+                                        "function", "line",     "kernel", "dispatch"};
+
+    do {
+        size_t length = strcspn(list, ","), i = 0;
+        char word[64];
+
+        snprintf(word, sizeof word, "%.*s", (int)length, list);
+        while (i < COUNT_OF(names) && !name_equal(word, names[i]))
+            i++;
+        if (i == COUNT_OF(names))
+            return fail(error, -EINVAL,
+                        "unknown scope '%s'; choose from total, interval, cpu, core, socket, "
+                        "thread, rank, region, function, line, kernel and dispatch",
+                        word);
+        *by |= 1u << i >> 1;
+        list += length;
+    } while (*list++);
+    return 0;
+}
