@@ -1,0 +1,83 @@
+/* The papi backend: each PAPI component is a device, and each set is a libpapi event set. */
+#ifndef BACKENDS_PAPI_INTERNAL_H
+#define BACKENDS_PAPI_INTERNAL_H
+
+#include "support/map.h"
+
+#include <papi.h>
+#include <pmux/backend.h>
+
+enum reach {
+    REACH_TARGET,  /* can be attached to a thread or a CPU */
+    REACH_MACHINE, /* counts for the whole machine */
+    REACH_CALLER   /* sees only the process that calls it */
+};
+
+struct component {
+    struct pmux_device device; /* first, so that a device leads back here */
+    int index;
+    enum reach reach;
+    bool gauges;          /* its events are levels, though PAPI does not say so */
+    const char *disabled; /* why nothing can be counted */
+    struct map names;     /* folded names that were described */
+    ARRAY_OF(struct event *) events;
+};
+
+struct event {
+    struct pmux_counter counter; /* first, so that a counter leads back here */
+    const char *papi_name;       /* codes do not survive a fork, so sets are built by name */
+    bool is_float;               /* PAPI returns the bits of a double */
+};
+
+struct papi {
+    const struct pmux_host *host;
+    uint32_t target_kind;
+    int domain;
+    bool told_domain;
+    struct arena arena;
+    ARRAY_OF(struct component) components;
+    struct map trials; /* groups that `fits` has tried */
+    ARRAY_OF(bool) trial_results;
+};
+
+static inline struct component *component_of(const struct pmux_device *device)
+{
+    return (struct component *)device;
+}
+
+static inline const struct event *event_of(const struct pmux_counter *counter)
+{
+    return (const struct event *)counter;
+}
+
+/* ---- eventset.c: these return PAPI's codes ---- */
+
+/* Initialises libpapi, again if this is a forked child. */
+int library_start(void);
+/* An empty event set for thread `tid` (0: the caller), or for `cpu` if that is not -1. */
+int eventset_open(const struct papi *papi, const struct component *component, int tid, int cpu,
+                  bool inherit, int *eventset);
+void eventset_close(int *eventset);
+/* Whether the events open and start together. */
+int eventset_try(const struct papi *papi, const struct component *component,
+                 const struct pmux_counter *const *counters, size_t count);
+/* A static text. */
+const char *explain_code(int code);
+
+/* ---- events.c ---- */
+
+int papi_list(void *self, const struct pmux_device *device, pmux_counter_visitor *visit,
+              void *context);
+int papi_describe(void *self, const struct pmux_device *device, const char *name,
+                  const struct pmux_counter **counter, struct pmux_error *error);
+
+/* ---- set.c ---- */
+
+int papi_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
+                void **out, struct pmux_error *error);
+int papi_start(void *handle, struct pmux_error *error);
+int papi_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
+int papi_stop(void *handle, struct pmux_error *error);
+void papi_destroy(void *handle);
+
+#endif

@@ -1,0 +1,2 @@
+description: Metrics from PAPI's presets
+include: [cache.yaml, pipeline.yaml]
