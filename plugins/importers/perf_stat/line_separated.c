@@ -1,0 +1,233 @@
+/* perf stat -x: [time] [place [cpus]] value unit event [cgroup] [variance] running percent comment.
+ * perf quotes nothing, so a separator can also stand inside an event or a decimal number. */
+#include "plugins/importers/perf_stat/line.h"
+
+#include "support/array.h"
+
+#include <ctype.h>
+
+enum { FIELD_LIMIT = 48, PREFIX_LIMIT = 4, DATA_FIELDS = 4 };
+
+struct fields {
+    struct span items[FIELD_LIMIT + 1]; /* the one after the last is empty */
+    size_t count;
+    bool by_comma;
+};
+
+static const char *find_end(const char *at, const char *end, const struct separator *separator)
+{
+    const char first = separator->text[0];
+
+    for (;; at++) {
+        while (at < end && *at != first)
+            at++;
+        if (at == end || separator->length == 1 || !strncmp(at, separator->text, separator->length))
+            return at;
+    }
+}
+
+static void split(struct span text, const struct separator *separator, struct fields *fields)
+{
+    const char *at = text.text, *end = at + text.length;
+
+    fields->by_comma = separator->length == 1 && separator->text[0] == ',';
+    while (at < end && *at == ' ')
+        at++;
+    for (fields->count = 0; at <= end && fields->count < FIELD_LIMIT; at += separator->length) {
+        const char *start = at, *close = NULL;
+
+        if (at < end && (*at == '"' || *at == '<'))
+            close = memchr(at + 1, *at == '<' ? '>' : '"', (size_t)(end - at - 1));
+        at = find_end(close ? close : at, end, separator);
+
+        const char *stop = at;
+        while (start < stop && (*start == ' ' || *start == '"'))
+            start++;
+        while (stop > start && (stop[-1] == ' ' || stop[-1] == '"'))
+            stop--;
+        fields->items[fields->count++] = span_between(start, stop);
+        if (at == end)
+            break;
+    }
+    fields->items[fields->count] = (struct span){end, 0};
+}
+
+static struct span join(struct span first, struct span last)
+{
+    return span_between(first.text, last.text + last.length);
+}
+
+static bool is_numeric(struct span field)
+{
+    if (!field.length || !is_digit(*field.text))
+        return field.length && *field.text == '<';
+    for (size_t i = 1; i < field.length; i++)
+        if (isalpha((unsigned char)field.text[i]) && field.text[i] != 'E')
+            return false;
+    return true;
+}
+
+static bool is_cents(const struct fields *fields, size_t at)
+{
+    return fields->by_comma && fields->items[at].length == 2 && span_is_digits(fields->items[at]) &&
+           span_is_digits(fields->items[at - 1]);
+}
+
+/* The value is the first number that a unit and an event follow. */
+static size_t find_value(const struct fields *fields)
+{
+    for (size_t i = 0; i <= PREFIX_LIMIT && i + 2 < fields->count; i++) {
+        const struct span *field = &fields->items[i];
+
+        if (field[2].length && !is_numeric(field[1]) && !is_numeric(field[2]) &&
+            is_numeric(field[0]))
+            return i;
+    }
+    return FIELD_LIMIT;
+}
+
+static bool parse_prefix(const struct span *fields, size_t count, struct line *line)
+{
+    size_t at = 0;
+
+    if (count && !is_place(fields[0]) && (is_numeric(fields[0]) || span_is(fields[0], "summary")))
+        line->time = fields[at++];
+    if (at < count && is_place(fields[at]))
+        line->place = fields[at++];
+    if (at < count && is_aggregate(line->place) && span_is_digits(fields[at]))
+        at++;
+    return at == count;
+}
+
+/* Returns the index of the field after the event. */
+static size_t take_event(const struct fields *fields, size_t at, const struct separator *separator,
+                         struct line *line)
+{
+    line->event = fields->items[at++];
+    while (at < fields->count && (span_count(line->event, '/') % 2 ||
+                                  (separator->text[0] == ':' && !is_numeric(fields->items[at]))))
+        line->event = join(line->event, fields->items[at++]);
+
+    const char *end = line->event.text + line->event.length;
+    const char *bracket = end[-1] == ']' ? memchr(line->event.text, '[', line->event.length) : NULL;
+    if (bracket && bracket > line->event.text + 1) {
+        line->pmu = span_between(bracket + 1, end - 1);
+        line->event = span_between(line->event.text, bracket - 1);
+    }
+    return at;
+}
+
+static bool is_variance(struct span field)
+{
+    return field.length && field.text[field.length - 1] == '%';
+}
+
+/* Reads what follows the event. Sets *split_decimals where "100,00" became two fields. */
+static bool parse_times(const struct fields *fields, size_t at, struct line *line,
+                        bool *split_decimals)
+{
+    const struct span *field = fields->items;
+    struct numeral running, percent;
+
+    if (at < fields->count && !is_numeric(field[at]))
+        line->cgroup = field[at++];
+    if (at + 1 < fields->count && fields->by_comma && is_variance(field[at + 1]))
+        at++;
+    if (at < fields->count && is_variance(field[at])) {
+        line->is_mean = true;
+        at++;
+    }
+    if (at + 1 >= fields->count || !numeral_parse(field[at].text, field[at].length, '\0', &running))
+        return false;
+
+    struct span coverage = field[++at];
+    *split_decimals = is_cents(fields, at + 1);
+    if (*split_decimals)
+        coverage = join(coverage, field[++at]);
+    if (!numeral_parse(coverage.text, coverage.length, '.', &percent))
+        return false;
+    line->running_ns = running.whole ? running.count : 0;
+    line->coverage = percent.value;
+    while (++at < fields->count && !line->comment.length)
+        if (!is_numeric(field[at]) && !span_is(field[at], "nan"))
+            line->comment = field[at];
+    return true;
+}
+
+/* A further metric has empty fields in place of the count. */
+static enum line_kind parse_other(const struct fields *fields, struct line *line)
+{
+    const struct span *field = fields->items;
+    size_t at = 0;
+
+    *line = (struct line){.coverage = 100};
+    while (field[at].length)
+        at++;
+    if (at + 2 < fields->count && !field[at + 1].length && !field[at + 2].length &&
+        parse_prefix(field, at, line)) {
+        for (; at < fields->count && !line->comment.length; at++)
+            line->comment = metric_in_comment(field[at]).length && !span_is(field[at], "nan")
+                                ? field[at]
+                                : line->comment;
+        return LINE_METRIC;
+    }
+    return fields->count >= DATA_FIELDS && (is_numeric(field[0]) || is_place(field[0]))
+               ? LINE_BROKEN
+               : LINE_OTHER;
+}
+
+enum line_kind parse_separated(struct span text, const struct separator *separator,
+                               struct line *line)
+{
+    struct fields fields;
+    bool split_decimals;
+
+    *line = (struct line){0};
+    split(text, separator, &fields);
+
+    size_t at = find_value(&fields);
+    if (at == FIELD_LIMIT ||
+        !parse_times(&fields, take_event(&fields, at + 2, separator, line), line, &split_decimals))
+        return parse_other(&fields, line);
+
+    struct span value = fields.items[at];
+    line->unit = fields.items[at + 1];
+    if (split_decimals && line->unit.length && !span_is(line->unit, "ns") && at &&
+        is_cents(&fields, at))
+        value = join(fields.items[--at], value);
+    /* An exponent means that a spreadsheet has dropped digits. */
+    if (!parse_prefix(fields.items, at, line) || !parse_value(value, '\0', line) ||
+        (!line->value.whole && span_count(value, 'E')))
+        return LINE_BROKEN;
+    return LINE_COUNT;
+}
+
+static bool try_separator(struct span text, struct span candidate, struct separator *separator)
+{
+    struct line line;
+
+    if (!candidate.length || candidate.length >= sizeof separator->text)
+        return false;
+    *separator = (struct separator){.length = candidate.length};
+    memcpy(separator->text, candidate.text, candidate.length);
+    return parse_separated(text, separator, &line) == LINE_COUNT && line.coverage <= 100;
+}
+
+bool find_separator(struct span text, struct separator *separator)
+{
+    static const char usual[] = ";\t|,: ";
+    const char *at = text.text + strspn(text.text, " "), *end = text.text + text.length;
+
+    for (const char *candidate = usual; *candidate; candidate++)
+        if (try_separator(text, (struct span){candidate, 1}, separator))
+            return true;
+    /* Any other is what follows the first field. */
+    if (*at == '<')
+        at += strcspn(at, ">");
+    while (at < end && (isalnum((unsigned char)*at) || strchr(".->", *at)))
+        at++;
+    for (size_t length = 1; length < sizeof separator->text && at + length < end; length++)
+        if (try_separator(text, (struct span){at, length}, separator))
+            return true;
+    return false;
+}

@@ -1,0 +1,84 @@
+/* The counts of one interval or run, gathered by place, and handed to the sink as rows. */
+#ifndef PERF_STAT_TABLE_H
+#define PERF_STAT_TABLE_H
+
+#include "plugins/importers/perf_stat/event.h"
+#include "support/map.h"
+
+enum {
+    SLOT_LIMIT = 1 << 15,
+    COPY_LIMIT = 1 << 10,
+    PLACE_LIMIT = 1 << 17,
+    CELL_LIMIT = 1 << 23, /* slots times places */
+    SERVES_LIMIT = 1 << 12
+};
+
+/* One copy of an event. perf prints an event again for each group that counts it. */
+struct slot {
+    struct span text, pmu; /* as printed */
+    struct event event;
+    const char *unit;
+    double factor; /* from the printed unit */
+    bool fractional;
+    int previous_copy, next_copy; /* or -1 */
+
+    /* From its first line, to tell the groups by. */
+    const char *metrics; /* that perf printed beside it, comma-separated */
+    uint64_t running_ns;
+    double coverage;
+
+    uint32_t group, series;
+    const char *serves;
+};
+
+struct cell {
+    struct pmux_reading reading;
+    uint64_t block; /* in which it was last filled; 0: never */
+};
+
+struct place {
+    struct pmux_row row;
+    ARRAY_OF(struct cell) cells; /* by slot */
+    uint64_t block;
+};
+
+struct table {
+    const struct pmux_sink *sink;
+    const char *cpu_id;
+    ARRAY_OF(struct slot) slots;
+    size_t declared; /* slots that the sink knows */
+    uint32_t group_count;
+    const char *only_pmu; /* the one core PMU of a capture that has no other */
+    struct map devices;
+    struct map names;
+    ARRAY_OF(int) first_copies; /* by name */
+    struct map labels;
+    ARRAY_OF(struct place) places; /* by label */
+    size_t cell_count;
+
+    uint64_t block;         /* the number of blocks flushed */
+    size_t count;           /* of lines in this block */
+    ARRAY_OF(int) order;    /* each line's slot, which the next block is likely to repeat */
+    ARRAY_OF(int) occupied; /* this block's places */
+    int last_slot, last_place;
+    ARRAY_OF(struct pmux_reading) readings;
+    struct arena arena;
+};
+
+/* These return 0, -ENOMEM, -E2BIG past a limit, or the sink's result. */
+int table_add(struct table *table, const struct line *line);
+/* Takes the comment and the coverage of a line that continues the last count. */
+int table_annotate(struct table *table, const struct line *line);
+/* `span` gives the rows' run, time and duration. */
+int table_flush(struct table *table, const struct pmux_row *span);
+
+/* Drops this block's counts. */
+void table_skip(struct table *table);
+bool table_has(const struct table *table, struct span event);
+/* Forgets every count and event. */
+void table_clear(struct table *table);
+
+/* Sets `group` and `serves` of the slots that are not declared yet. */
+int infer_groups(struct table *table);
+
+#endif
