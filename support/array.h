@@ -30,7 +30,7 @@
 
 /* `item` points to each element in turn. */
 #define FOR_EACH(item, array)                                                                      \
-    for (__typeof__((array).items) item = (array).items;                                           \
+    for (__typeof__((array).items + 0) item = (array).items;                                       \
          item && item < (array).items + (array).count; item++)
 
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t size);
