@@ -1,0 +1,22 @@
+# An id is a MIDR: implementer (2 digits), variant, f, part (3 digits), revision.
+# The cores come first, because the first value of a constant and the first tree win.
+match: {cpu: [0x.*, ascend-aicpu, ascend-tscpu]}
+include:
+  - {file: cores/neoverse-n1.yaml, match: {cpu: 0x41.fd0c.}}
+  - {file: cores/neoverse-n2.yaml, match: {cpu: [0x41.fd49., 0x6d.fd49.]}}
+  - {file: cores/neoverse-n3.yaml, match: {cpu: 0x41.fd8e.}}
+  - {file: cores/neoverse-v1.yaml, match: {cpu: 0x41.fd40.}}
+  - {file: cores/neoverse-v2.yaml, match: {cpu: 0x41.fd4f.}}
+  - {file: cores/neoverse-v3.yaml, match: {cpu: '0x41.fd8[34].'}}
+  - {file: cores/cortex-a53.yaml, match: {cpu: 0x41.fd03.}}
+  - {file: cores/cortex-a55.yaml, match: {cpu: 0x41.fd05.}}
+  - {file: cores/cortex-a76.yaml, match: {cpu: 0x41.fd0b.}}
+  - {file: cores/kunpeng920.yaml, match: {cpu: 0x48.fd01.}}
+  - {file: cores/ascend-aicpu.yaml, match: {cpu: ascend-aicpu}}
+  - {file: cores/ascend-tscpu.yaml, match: {cpu: ascend-tscpu}}
+  - metrics/instructions.yaml
+  - metrics/memory.yaml
+  - metrics/slots.yaml
+  - metrics/stall-tree.yaml
+  - {file: events/common.yaml, lazy: true}
+  - {file: events/extended.yaml, lazy: true}
