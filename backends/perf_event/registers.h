@@ -1,0 +1,148 @@
+/* The instructions that read a PMU's counters and the clock in user space. */
+#ifndef BACKENDS_PERF_EVENT_REGISTERS_H
+#define BACKENDS_PERF_EVENT_REGISTERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+/* register_read takes the `index` of an event's mapped page, where 0 means "not on a counter".
+ * register_read_guarded is for CPUs whose cores differ: a thread that moved since it took the
+ * index could name a counter that its new core lacks, and die. It reads only while *lock still
+ * equals `sequence`, and is possible only if registers_can_guard(). */
+
+#if defined(__x86_64__)
+
+#define REGISTERS_EXIST 1
+
+static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
+{
+    uint32_t low, high;
+
+    if (!index)
+        return false;
+    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
+    *value = (uint64_t)high << 32 | low;
+    return true;
+}
+
+static ALWAYS_INLINE uint64_t register_clock(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+#elif defined(__aarch64__)
+
+#define REGISTERS_EXIST 1
+
+#define READ_CASE(index, name)                                                                     \
+    case index:                                                                                    \
+        __asm__ volatile("mrs %0, " name : "=r"(*value) : : "memory");                             \
+        return true;
+#define EVENT_CASE(n) READ_CASE(n + 1, "pmevcntr" #n "_el0")
+#define TEN_CASES(tens)                                                                            \
+    EVENT_CASE(tens##0)                                                                            \
+    EVENT_CASE(tens##1) EVENT_CASE(tens##2) EVENT_CASE(tens##3) EVENT_CASE(tens##4)                \
+        EVENT_CASE(tens##5) EVENT_CASE(tens##6) EVENT_CASE(tens##7) EVENT_CASE(tens##8)            \
+            EVENT_CASE(tens##9)
+
+static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
+{
+    // clang-format off
+    switch (index) {
+        TEN_CASES() TEN_CASES(1) TEN_CASES(2) EVENT_CASE(30)
+        READ_CASE(32, "pmccntr_el0")
+        READ_CASE(33, "s3_3_c9_c4_0") /* PMICNTR_EL0 */
+    default:
+        return false;
+    }
+    // clang-format on
+}
+
+static ALWAYS_INLINE uint64_t register_clock(void)
+{
+    uint64_t ticks;
+
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+    return ticks;
+}
+
+#else
+
+#define REGISTERS_EXIST 0
+
+static inline bool register_read(uint32_t index, uint64_t *value)
+{
+    (void)index;
+    *value = 0;
+    return false;
+}
+
+static inline uint64_t register_clock(void)
+{
+    return 0;
+}
+
+#endif
+
+#if defined(__x86_64__) && __has_include(<sys/rseq.h>)
+
+#include <stddef.h>
+#include <sys/rseq.h>
+
+static inline bool registers_can_guard(void)
+{
+    return __rseq_size != 0;
+}
+
+/* A restartable sequence: if the thread is preempted between 1 and 2, the kernel resumes it at 4.
+ */
+static inline bool register_read_guarded(uint32_t index, const volatile uint32_t *lock,
+                                         uint32_t sequence, uint64_t *value)
+{
+    uint32_t low, high, is_read = 0;
+
+    if (!index)
+        return false;
+    __asm__ volatile(".pushsection .data.rel.ro, \"aw\"\n"
+                     ".balign 32\n"
+                     "3: .long 0, 0\n"
+                     ".quad 1f, 2f - 1f, 4f\n"
+                     ".popsection\n"
+                     "leaq 3b(%%rip), %%rax\n"
+                     "movq %%rax, %%fs:(%[slot])\n"
+                     "1: cmpl %[sequence], (%[lock])\n"
+                     "jne 4f\n"
+                     "rdpmc\n"
+                     "2: movl $1, %[is_read]\n"
+                     "jmp 4f\n"
+                     ".long %c[signature]\n"
+                     "4: movq $0, %%fs:(%[slot])\n"
+                     : "=&a"(low), "=&d"(high), [is_read] "+&r"(is_read)
+                     : "c"(index - 1), [lock] "r"(lock), [sequence] "r"(sequence),
+                       [slot] "r"(__rseq_offset + (ptrdiff_t)offsetof(struct rseq, rseq_cs)),
+                       [signature] "i"(RSEQ_SIG)
+                     : "memory", "cc");
+    *value = (uint64_t)high << 32 | low;
+    return is_read;
+}
+
+#else
+
+static inline bool registers_can_guard(void)
+{
+    return false;
+}
+
+static inline bool register_read_guarded(uint32_t index, const volatile uint32_t *lock,
+                                         uint32_t sequence, uint64_t *value)
+{
+    (void)index, (void)lock, (void)sequence;
+    *value = 0;
+    return false;
+}
+
+#endif
+
+#endif
