@@ -1,0 +1,1 @@
+pmux_add_module(writers perfetto SOURCES perfetto.c)

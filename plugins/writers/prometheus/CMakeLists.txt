@@ -1,0 +1,1 @@
+pmux_add_module(writers prometheus SOURCES prometheus.c)
