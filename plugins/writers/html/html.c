@@ -1,4 +1,5 @@
 /* The HTML report: the files under page/, with the run's data as JSON in their midst. */
+#include "plugins/writers/common/entry.h"
 #include "plugins/writers/html/data.h"
 #include "plugins/writers/html/template.h"
 
@@ -121,19 +122,6 @@ static void close_page(void *self)
     free(page);
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_write_extension write = {
-        sizeof write, PMUX_WRITE_INTERVALS, open_page, take_table, take_record, finish, close_page};
-
-    return strcmp(id, PMUX_EXTENSION_WRITE) == 0 ? &write : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "html",
-                                              "One interactive page that works offline", extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_WRITER("html", "One interactive page that works offline", .flags = PMUX_WRITE_INTERVALS,
+              .open = open_page, .table = take_table, .record = take_record, .finish = finish,
+              .close = close_page)

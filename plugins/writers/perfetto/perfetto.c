@@ -1,5 +1,6 @@
 /* Chrome's trace event JSON, for ui.perfetto.dev. Events are written as they arrive, all on the
  * records' clock. */
+#include "plugins/writers/common/entry.h"
 #include "plugins/writers/table.h"
 #include "support/escape.h"
 #include "support/map.h"
@@ -370,20 +371,6 @@ static void close_trace(void *self)
     free(trace);
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_write_extension write = {
-        sizeof write, PMUX_WRITE_INTERVALS, open_trace, write_table, write_record,
-        finish,       close_trace};
-
-    return strcmp(id, PMUX_EXTENSION_WRITE) == 0 ? &write : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "perfetto",
-                                              "A trace for ui.perfetto.dev", extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_WRITER("perfetto", "A trace for ui.perfetto.dev", .flags = PMUX_WRITE_INTERVALS,
+              .open = open_trace, .table = write_table, .record = write_record, .finish = finish,
+              .close = close_trace)

@@ -1,5 +1,6 @@
 /* Prometheus text for node_exporter's textfile collector. Users' names are label values under a
  * few fixed families, so that no name is mangled and no two collide. */
+#include "plugins/writers/common/entry.h"
 #include "plugins/writers/table.h"
 #include "support/escape.h"
 #include "support/map.h"
@@ -301,23 +302,6 @@ static int open_exporter(const struct pmux_host *host, const struct pmux_output 
     return rc;
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_write_extension write = {
-        sizeof write,  PMUX_WRITE_INTERVALS | PMUX_WRITE_OWN_FILE,
-        open_exporter, write_table,
-        NULL,          finish,
-        close_exporter};
-
-    return strcmp(id, PMUX_EXTENSION_WRITE) == 0 ? &write : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "prometheus",
-                                              "Text for node_exporter's textfile collector",
-                                              extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_WRITER("prometheus", "Text for node_exporter's textfile collector",
+              .flags = PMUX_WRITE_INTERVALS | PMUX_WRITE_OWN_FILE, .open = open_exporter,
+              .table = write_table, .finish = finish, .close = close_exporter)

@@ -1,0 +1,1 @@
+pmux_add_module(writers csv SOURCES csv.c LIBRARIES writers_common)

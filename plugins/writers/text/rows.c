@@ -1,0 +1,368 @@
+/* Tables with a line for each row. One that is too wide goes on in further bands below. */
+#include "plugins/writers/text/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ID_WIDTH = 34, WORDS_WIDTH = 40, BAND_LIMIT = 3, HEADER_ROWS = 2, LINES_PER_HEADER = 40 };
+
+/* What a column is to a reader, in the order in which they are shown. */
+enum role { ROLE_STATISTIC, ROLE_SHOWN, ROLE_TOP_NODE, ROLE_METRIC, ROLE_DEEP_NODE, ROLE_INPUT };
+
+enum field_kind { FIELD_VALUE, FIELD_BOTTLENECK, FIELD_LABEL };
+
+struct field {
+    enum field_kind kind;
+    size_t index; /* a column, or an offset in struct pmux_label */
+    const char *title;
+};
+
+struct sheet {
+    const struct pmux_table *table;
+    ARRAY_OF(struct field) fields;
+    const char *device; /* that all the values with one share */
+    bool several_devices;
+    struct grid grid;
+};
+
+static enum role role_of(const struct pmux_column *column)
+{
+    if (column->flags & PMUX_COLUMN_STATISTIC)
+        return ROLE_STATISTIC;
+    if (column->kind == PMUX_COLUMN_COUNTER)
+        return column->flags & PMUX_COLUMN_SHOWN ? ROLE_SHOWN : ROLE_INPUT;
+    if (column->level > 1)
+        return ROLE_DEEP_NODE;
+    return column->level ? ROLE_TOP_NODE : ROLE_METRIC;
+}
+
+static bool some_row(const struct pmux_table *table, size_t c,
+                     bool (*fits)(const struct pmux_cell *cell))
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        if (fits(table_cell(table, row, c)))
+            return true;
+    return false;
+}
+
+static bool is_present(const struct pmux_cell *cell)
+{
+    return !(cell->flags & PMUX_CELL_ABSENT);
+}
+
+static bool is_bottleneck(const struct pmux_cell *cell)
+{
+    return cell->flags & PMUX_CELL_BOTTLENECK;
+}
+
+static void add_field(struct sheet *sheet, struct field field)
+{
+    sheet->grid.text.failed |= !ARRAY_PUSH(sheet->fields, field);
+}
+
+/* An interval's columns stay the same when one of them is briefly without a value. */
+static size_t choose(struct sheet *sheet, enum role role)
+{
+    const struct pmux_table *table = sheet->table;
+    bool steady = table->flags & PMUX_TABLE_INTERVALS || role == ROLE_SHOWN;
+    size_t before = sheet->fields.count;
+
+    for (size_t c = 0; c < table->column_count; c++) {
+        const struct pmux_column *column = table_column(table, c);
+        const char *device = or_empty(column->device);
+
+        if (role_of(column) != role || !some_row(table, c, steady ? is_present : cell_has_value))
+            continue;
+        add_field(sheet, (struct field){FIELD_VALUE, c, column->name});
+        sheet->several_devices |= *device && sheet->device && strcmp(device, sheet->device) != 0;
+        if (*device)
+            sheet->device = device;
+    }
+    return sheet->fields.count - before;
+}
+
+static const char *label_text(const struct pmux_table *table, size_t row, size_t offset)
+{
+    return or_empty(*PMUX_AT(const char *const, table_label(table, row), 1, offset));
+}
+
+static void choose_label(struct sheet *sheet, size_t offset, const char *title)
+{
+    for (size_t row = 0; row < sheet->table->row_count; row++)
+        if (*label_text(sheet->table, row, offset)) {
+            add_field(sheet, (struct field){FIELD_LABEL, offset, title});
+            return;
+        }
+}
+
+#define CHOOSE_LABEL(sheet, member)                                                                \
+    choose_label(sheet, offsetof(struct pmux_label, member), #member)
+
+static void choose_bottleneck(struct sheet *sheet)
+{
+    for (size_t c = 0; c < sheet->table->column_count; c++)
+        if (some_row(sheet->table, c, is_bottleneck)) {
+            add_field(sheet, (struct field){FIELD_BOTTLENECK, 0, "bottleneck"});
+            return;
+        }
+}
+
+/* Returns how many fields are never folded. */
+static size_t choose_values(struct page *page, struct sheet *sheet)
+{
+    size_t needed, nodes, metrics, shown = choose(sheet, ROLE_SHOWN);
+
+    if (!(sheet->table->flags & PMUX_TABLE_INTERVALS))
+        choose_bottleneck(sheet);
+    nodes = choose(sheet, ROLE_TOP_NODE);
+    needed = sheet->fields.count;
+    metrics = choose(sheet, ROLE_METRIC);
+    if (page->unfold || !nodes)
+        choose(sheet, ROLE_DEEP_NODE);
+    if (page->unfold || !(shown + nodes + metrics))
+        choose(sheet, ROLE_INPUT);
+    return page->unfold || (metrics && !nodes) ? sheet->fields.count : needed;
+}
+
+static void add_header(struct sheet *sheet, const char *corner)
+{
+    struct grid *grid = &sheet->grid;
+
+    grid_add(grid, STYLE_FAINT, corner);
+    FOR_EACH (field, sheet->fields)
+        grid_add(grid, STYLE_FAINT, field->title);
+    grid_add(grid, STYLE_FAINT, "");
+    FOR_EACH (field, sheet->fields) {
+        const struct pmux_column *column;
+        const char *unit;
+
+        grid_add(grid, STYLE_FAINT, "");
+        if (field->kind != FIELD_VALUE)
+            continue;
+        column = table_column(sheet->table, field->index);
+        unit = readable_unit(column_unit(column));
+        grid_append(grid, unit);
+        if (sheet->several_devices && *or_empty(column->device)) {
+            grid_append(grid, *unit ? " " : "");
+            grid_append(grid, column->device);
+        }
+    }
+}
+
+static void add_bottlenecks(struct sheet *sheet, size_t row)
+{
+    const char *separator = "";
+
+    grid_add(&sheet->grid, STYLE_ALERT, "");
+    for (size_t c = 0; c < sheet->table->column_count; c++)
+        if (is_bottleneck(table_cell(sheet->table, row, c))) {
+            grid_append(&sheet->grid, separator);
+            grid_append(&sheet->grid, table_column(sheet->table, c)->name);
+            separator = ", ";
+        }
+}
+
+static void add_fields(struct page *page, struct sheet *sheet, size_t row)
+{
+    const struct pmux_table *table = sheet->table;
+
+    FOR_EACH (field, sheet->fields) {
+        if (field->kind == FIELD_VALUE) {
+            const struct pmux_cell *cell = table_cell(table, row, field->index);
+            const char *unit = column_unit(table_column(table, field->index));
+
+            grid_add(&sheet->grid, cell_style(cell),
+                     is_present(cell) ? readable_cell(cell, unit).text : "");
+        } else if (field->kind == FIELD_LABEL) {
+            grid_add(&sheet->grid, STYLE_PLAIN, label_text(table, row, field->index));
+            if (!page->unfold)
+                grid_cut(&sheet->grid, WORDS_WIDTH);
+        } else {
+            add_bottlenecks(sheet, row);
+        }
+    }
+}
+
+/* The widest band from column `first` on that fits the page. It has one column at least. */
+static struct grid_band band_from(const struct grid *grid, size_t first)
+{
+    size_t width = GRID_GAP + grid->columns.items[0].width, end = first;
+
+    for (; end < grid->columns.count; end++) {
+        width += GRID_GAP + grid->columns.items[end].width;
+        if (width > PAGE_WIDTH && end > first)
+            break;
+    }
+    return (struct grid_band){.keys = 1, .first = first, .end = end, .cut = first > 1};
+}
+
+static void print_band(struct page *page, const struct sheet *sheet, struct grid_band band,
+                       size_t first_row)
+{
+    const struct pmux_table *table = sheet->table;
+
+    for (size_t row = first_row; row < grid_row_count(&sheet->grid); row++)
+        grid_print_row(&sheet->grid, row, band, page->color, &page->out);
+    for (size_t i = band.first; i < band.end; i++) {
+        const struct field *field = &sheet->fields.items[i - 1];
+
+        for (size_t row = 0; row < table->row_count && field->kind == FIELD_VALUE; row++)
+            page_remark(page, table_column(table, field->index),
+                        table_cell(table, row, field->index));
+    }
+}
+
+static void sheet_free(struct page *page, struct sheet *sheet)
+{
+    page->out.failed |= sheet->grid.text.failed;
+    grid_free(&sheet->grid);
+    free(sheet->fields.items);
+}
+
+static const char *plural_of(struct page *page, const char *scope)
+{
+    if (strcmp(scope, "cpu") == 0)
+        return "CPUs";
+    return arena_printf(&page->scratch, "%c%s%s", toupper((unsigned char)*scope), scope + 1,
+                        strcmp(scope, "dispatch") == 0 ? "es" : "s");
+}
+
+static void print_sheet(struct page *page, const struct pmux_table *table, const char *remark)
+{
+    struct sheet sheet = {.table = table};
+    struct grid *grid = &sheet.grid;
+    const char *device;
+    size_t needed;
+
+    CHOOSE_LABEL(&sheet, part);
+    CHOOSE_LABEL(&sheet, kernel);
+    choose(&sheet, ROLE_STATISTIC);
+    CHOOSE_LABEL(&sheet, module);
+    CHOOSE_LABEL(&sheet, source);
+    CHOOSE_LABEL(&sheet, region);
+    needed = choose_values(page, &sheet);
+    grid_add_column(grid, (struct grid_column){.limit = ID_WIDTH});
+    FOR_EACH (field, sheet.fields)
+        grid_add_column(
+            grid, (struct grid_column){.right = field->kind == FIELD_VALUE, .limit = WORDS_WIDTH});
+    add_header(&sheet, table->scope);
+    for (size_t row = 0; row < table->row_count; row++) {
+        grid_add(grid, STYLE_PLAIN, table_label(table, row)->id);
+        if (!page->unfold)
+            grid_cut(grid, PAGE_WIDTH - GRID_GAP);
+        add_fields(page, &sheet, row);
+    }
+    device = sheet.several_devices ? NULL : sheet.device;
+    page_title(page,
+               arena_printf(&page->scratch, "%s%s%s%s%s", or_empty(plural_of(page, table->scope)),
+                            device ? " (" : "", or_empty(device), device ? ")" : "", remark));
+    for (size_t first = 1, bands = 0; !grid->text.failed; bands++) {
+        struct grid_band band = band_from(grid, first);
+
+        print_band(page, &sheet, band, 0);
+        first = band.end;
+        if (first == grid->columns.count || (first > needed && bands + 1 >= BAND_LIMIT)) {
+            page->folded_columns += grid->columns.count - first;
+            break;
+        }
+        buffer_putc(&page->out, '\n');
+    }
+    sheet_free(page, &sheet);
+}
+
+static bool has_nesting(const struct pmux_table *table)
+{
+    for (size_t row = 0; row < table->row_count && table->exclusive; row++)
+        for (size_t c = 0; c < table->column_count; c++)
+            if (cell_has_value(table_exclusive(table, row, c)) &&
+                table_exclusive(table, row, c)->value != table_cell(table, row, c)->value)
+                return true;
+    return false;
+}
+
+void print_rows(struct page *page, const struct kept *kept)
+{
+    struct pmux_table table = kept->table;
+    bool nested = has_nesting(&table);
+
+    print_sheet(page, &table, nested ? ", inclusive" : "");
+    if (nested) {
+        table.cells = table.exclusive;
+        print_sheet(page, &table, ", exclusive of nested regions");
+    }
+    if (kept->rows_seen > table.row_count)
+        page_say(page, STYLE_FAINT,
+                 arena_printf(&page->scratch, "%s more. --top N shows N; CSV and JSON have all.",
+                              readable_count(kept->rows_seen - table.row_count).text));
+}
+
+/* Lines are printed one by one, so each column starts out wide enough for most values. */
+static size_t interval_width(const struct sheet *sheet, const struct field *field)
+{
+    const struct pmux_column *column;
+
+    if (field->kind != FIELD_VALUE)
+        return 0;
+    column = table_column(sheet->table, field->index);
+    if (strcmp(column_unit(column), "%") == 0)
+        return 7;
+    return column->kind == PMUX_COLUMN_COUNTER && strcmp(column_unit(column), "ns") != 0 ? 15 : 10;
+}
+
+static void print_interval_header(struct page *page, const struct grid *grid, struct grid_band band)
+{
+    struct buffer header = {0};
+
+    for (size_t row = 0; row < HEADER_ROWS; row++)
+        grid_print_row(grid, row, band, page->color, &header);
+    if (strcmp(buffer_text(&header), buffer_text(&page->interval_header)) != 0 ||
+        page->lines_since_header >= LINES_PER_HEADER) {
+        buffer_printf(&page->out, "\n%s", buffer_text(&header));
+        page->lines_since_header = 0;
+    }
+    page->out.failed |= header.failed;
+    buffer_free(&page->interval_header);
+    page->interval_header = header;
+}
+
+void print_intervals(struct page *page, const struct pmux_report *report,
+                     const struct pmux_table *table)
+{
+    struct sheet sheet = {.table = table};
+    struct grid *grid = &sheet.grid;
+    struct buffer time = {0};
+    size_t needed;
+
+    CHOOSE_LABEL(&sheet, part);
+    if (strcmp(table->scope, "interval") != 0)
+        choose_label(&sheet, offsetof(struct pmux_label, id), table->scope);
+    choose(&sheet, ROLE_STATISTIC);
+    needed = choose_values(page, &sheet);
+    grid_add_column(grid, (struct grid_column){.width = 8, .right = true});
+    FOR_EACH (field, sheet.fields)
+        grid_add_column(grid, (struct grid_column){.width = interval_width(&sheet, field),
+                                                   .right = field->kind == FIELD_VALUE});
+    add_header(&sheet, "time (s)");
+    for (size_t row = 0; row < table->row_count; row++) {
+        time.length = 0;
+        report_add_time(&time, report, table_label(table, row)->end_ns);
+        time.length -= time.failed ? 0 : 6; /* milliseconds are enough */
+        grid_add(grid, STYLE_PLAIN, buffer_text(&time));
+        add_fields(page, &sheet, row);
+    }
+    grid->text.failed |= time.failed;
+    if (!grid->text.failed) {
+        struct grid_band band = band_from(grid, 1);
+
+        if (band.end <= needed)
+            band.end = needed + 1;
+        if (page->folded_columns < grid->columns.count - band.end)
+            page->folded_columns = grid->columns.count - band.end;
+        print_interval_header(page, grid, band);
+        print_band(page, &sheet, band, HEADER_ROWS);
+        page->lines_since_header += table->row_count;
+    }
+    buffer_free(&time);
+    sheet_free(page, &sheet);
+}

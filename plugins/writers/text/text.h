@@ -1,0 +1,79 @@
+/* The report for a terminal. Intervals are printed as they come; other tables are kept until the
+ * end, because they are shown in another order. */
+#ifndef TEXT_TEXT_H
+#define TEXT_TEXT_H
+
+#include "plugins/writers/common/grid.h"
+#include "plugins/writers/common/readable.h"
+#include "support/map.h"
+#include "support/name.h"
+
+/* ---- kept.c ---- */
+
+/* A copy of the first rows of one scope and layout. */
+struct kept {
+    struct pmux_table table;
+    uint64_t rows_seen;
+    ARRAY_OF(struct pmux_label) labels;
+    ARRAY_OF(struct pmux_cell) cells, exclusive;
+    ARRAY_OF(struct pmux_spread) spreads;
+};
+
+struct shelf {
+    ARRAY_OF(struct kept) tables;
+    struct arena memory;
+    struct map reasons;
+};
+
+bool shelf_add(struct shelf *shelf, const struct pmux_table *table, size_t row_limit);
+void shelf_free(struct shelf *shelf);
+
+/* ---- page.c ---- */
+
+/* The values that share a status and a reason. */
+struct remark {
+    struct buffer names;
+    size_t count;
+};
+
+struct page {
+    bool color, unfold;
+    struct buffer out;
+    struct arena scratch;
+    struct map remark_keys; /* the status as a digit, then the reason */
+    ARRAY_OF(struct remark) remarks;
+    struct map remarked; /* a remark's number and a name */
+    size_t folded_nodes, folded_columns, folded_counters;
+    struct buffer interval_header; /* the last one printed */
+    size_t lines_since_header;
+};
+
+void page_title(struct page *page, const char *title);
+void page_say(struct page *page, enum style style, const char *text);
+/* Prose from YAML, whose line ends are only spaces. */
+void page_explain(struct page *page, enum style style, const char *lead, const char *prose);
+/* Prints the grid and frees it. */
+void page_grid(struct page *page, struct grid *grid);
+/* Remembers why a value is not measured, for the end of the page. */
+void page_remark(struct page *page, const struct pmux_column *column, const struct pmux_cell *cell);
+void page_heading(struct page *page, const struct pmux_report *report);
+void page_ending(struct page *page, const struct pmux_report *report);
+void page_free(struct page *page);
+
+/* The column's unit; a statistic has its own in its name. */
+const char *column_unit(const struct pmux_column *column);
+enum style cell_style(const struct pmux_cell *cell);
+
+/* ---- totals.c: one row, with a line for each value ---- */
+
+/* The tree `elapsed` comes first. `of` names the row, if it is not the total. */
+void print_trees(struct page *page, const struct pmux_table *table, const char *of);
+void print_lists(struct page *page, const struct pmux_table *table);
+
+/* ---- rows.c: many rows, with a column for each value ---- */
+
+void print_rows(struct page *page, const struct kept *kept);
+void print_intervals(struct page *page, const struct pmux_report *report,
+                     const struct pmux_table *table);
+
+#endif

@@ -1,0 +1,251 @@
+/* The first row of a table, as trees and lists. */
+#include "plugins/writers/text/text.h"
+
+#include <string.h>
+
+enum { BAR_WIDTH = 20, NAME_WIDTH = 56 };
+
+static const struct pmux_cell *cell_at(const struct pmux_table *table, size_t column)
+{
+    return table_cell(table, 0, column);
+}
+
+static bool over_ranks(const struct pmux_table *table)
+{
+    return table->spreads && table->flags & PMUX_TABLE_RANKS;
+}
+
+/* The columns are the name, the value, its unit or bar, four for the spread, and two of words. */
+static void begin_lines(struct grid *grid, const struct pmux_table *table)
+{
+    static const char *const over[] = {"",    "all ranks", "", "min", "mean",
+                                       "max", "imbalance", "", ""};
+
+    grid_add_column(grid, (struct grid_column){.limit = NAME_WIDTH});
+    grid_add_columns(grid, "rlrrrrll");
+    for (size_t i = 0; i < COUNT_OF(over) && over_ranks(table); i++)
+        grid_add(grid, STYLE_FAINT, over[i]);
+}
+
+static void add_spread(struct grid *grid, const struct pmux_table *table, size_t c)
+{
+    const struct pmux_spread *spread = table->spreads ? table_spread(table, 0, c) : NULL;
+    const char *unit = column_unit(table_column(table, c));
+    bool varies = spread && spread->count > 1;
+    size_t filled = 0;
+
+    if (varies && over_ranks(table)) {
+        grid_add(grid, STYLE_PLAIN, readable_number(spread->min, unit).text);
+        grid_add(grid, STYLE_PLAIN, readable_number(spread->mean, unit).text);
+        grid_add(grid, STYLE_PLAIN, readable_number(spread->max, unit).text);
+        grid_add(grid, STYLE_PLAIN, readable_number(spread_imbalance(table, spread), "%").text);
+        filled = 4;
+    } else if (varies) {
+        grid_add(grid, STYLE_FAINT, "± ");
+        grid_append(grid, readable_number(spread->deviation, unit).text);
+        filled = 1;
+    }
+    for (; filled < 4; filled++)
+        grid_add(grid, STYLE_PLAIN, "");
+}
+
+static void end_line(struct page *page, struct grid *grid, const struct pmux_table *table, size_t c)
+{
+    const struct pmux_cell *cell = cell_at(table, c);
+    enum pmux_status status = cell_status(cell);
+
+    add_spread(grid, table, c);
+    grid_add(grid, status == PMUX_SUSPECT ? STYLE_CAUTION : STYLE_FAINT,
+             status == PMUX_MEASURED ? "" : status_name(status));
+    if (cell_coverage(cell)) {
+        grid_append(grid, ", ");
+        grid_append(grid, readable_number(cell_coverage(cell) * 100, "%").text);
+        grid_append(grid, " counted");
+    }
+    grid_add(grid, STYLE_ALERT, cell->flags & PMUX_CELL_BOTTLENECK ? "<== bottleneck" : "");
+    page_remark(page, table_column(table, c), cell);
+}
+
+static void add_bar(struct grid *grid, const struct pmux_cell *cell, size_t width)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    double share = !cell_has_value(cell) || cell->value < 0 ? 0 : cell->value / 100;
+    size_t left = (size_t)((share < 1 ? share : 1) * (double)width * 8 + 0.5);
+
+    grid_add(grid, cell_style(cell), "");
+    for (; left > 8; left -= 8)
+        grid_append(grid, eighths[8]);
+    grid_append(grid, eighths[left]);
+}
+
+static void add_node(struct page *page, struct grid *grid, const struct pmux_table *table, size_t c)
+{
+    const struct pmux_column *column = table_column(table, c);
+    const struct pmux_cell *cell = cell_at(table, c);
+    bool on_path = cell->flags & (PMUX_CELL_ON_PATH | PMUX_CELL_BOTTLENECK);
+
+    grid_add(grid, cell_style(cell), "");
+    for (size_t level = 1; level < column->level; level++)
+        grid_append(grid, "  ");
+    grid_append(grid, on_path ? "> " : "  ");
+    grid_append(grid, column->name);
+    grid_add(grid, cell_style(cell), readable_cell(cell, column->unit).text);
+    if (strcmp(column->unit, "%") == 0)
+        add_bar(grid, cell, over_ranks(table) ? BAR_WIDTH / 2 : BAR_WIDTH);
+    else
+        grid_add(grid, STYLE_PLAIN, readable_unit(column->unit));
+    end_line(page, grid, table, c);
+}
+
+static void print_verdict(struct page *page, const struct pmux_table *table, size_t first,
+                          size_t end)
+{
+    const struct pmux_column *bottleneck = NULL;
+    const char *advice = NULL;
+
+    for (size_t c = first; c < end; c++) {
+        const struct pmux_column *column = table_column(table, c);
+        uint16_t flags = cell_at(table, c)->flags;
+
+        if (flags & PMUX_CELL_BOTTLENECK)
+            bottleneck = column;
+        if (flags & (PMUX_CELL_ON_PATH | PMUX_CELL_BOTTLENECK) && *column->advice)
+            advice = column->advice;
+    }
+    if (!bottleneck || !(*bottleneck->description || advice))
+        return;
+    buffer_putc(&page->out, '\n');
+    if (*bottleneck->description)
+        page_explain(page, STYLE_PLAIN, arena_printf(&page->scratch, "%s: ", bottleneck->name),
+                     bottleneck->description);
+    if (advice)
+        page_explain(page, STYLE_CALM, "Try: ", advice);
+}
+
+static void print_tree(struct page *page, const struct pmux_table *table, size_t first, size_t end,
+                       const char *of)
+{
+    const struct pmux_column *root = table_column(table, first);
+    const char *title = *root->tree_title ? root->tree_title : root->tree;
+    struct grid grid = {0};
+    bool has_value = false;
+
+    for (size_t c = first; c < end; c++)
+        has_value |= cell_has_value(cell_at(table, c));
+    if (!has_value) {
+        for (size_t c = first; c < end; c++)
+            page_remark(page, table_column(table, c), cell_at(table, c));
+        return;
+    }
+    page_title(page, arena_printf(&page->scratch, "%s%s%s%s%s%s", *title ? title : "Top-down",
+                                  *root->device ? " (" : "", root->device, *root->device ? ")" : "",
+                                  of ? ": " : "", or_empty(of)));
+    begin_lines(&grid, table);
+    for (size_t c = first; c < end; c++) {
+        uint16_t flags = cell_at(table, c)->flags;
+
+        if (flags & PMUX_CELL_ABSENT)
+            continue;
+        if (flags & PMUX_CELL_FOLDED && !page->unfold)
+            page->folded_nodes++;
+        else
+            add_node(page, &grid, table, c);
+    }
+    page_grid(page, &grid);
+    print_verdict(page, table, first, end);
+}
+
+static bool continues_tree(const struct pmux_column *root, const struct pmux_column *column)
+{
+    return column->level > 1 || (column->level == 1 && strcmp(root->tree, column->tree) == 0 &&
+                                 strcmp(root->device, column->device) == 0);
+}
+
+void print_trees(struct page *page, const struct pmux_table *table, const char *of)
+{
+    for (int elapsed = 1; elapsed >= 0; elapsed--)
+        for (size_t first = 0, end; first < table->column_count; first = end) {
+            const struct pmux_column *root = table_column(table, first);
+
+            end = first + 1;
+            if (!root->level)
+                continue;
+            while (end < table->column_count && continues_tree(root, table_column(table, end)))
+                end++;
+            if ((strcmp(root->tree, "elapsed") == 0) == elapsed)
+                print_tree(page, table, first, end, of);
+        }
+}
+
+static bool is_listed(const struct pmux_table *table, size_t c, enum pmux_column_kind kind)
+{
+    const struct pmux_column *column = table_column(table, c);
+
+    return column->kind == kind && !column->level && !(cell_at(table, c)->flags & PMUX_CELL_ABSENT);
+}
+
+/* One list holds the values of one kind and device, from column `first` on. */
+static void print_list(struct page *page, const struct pmux_table *table, size_t first,
+                       bool every_counter)
+{
+    const struct pmux_column *head = table_column(table, first);
+    bool metrics = head->kind == PMUX_COLUMN_METRIC;
+    struct grid grid = {0};
+    size_t lines = 0;
+
+    begin_lines(&grid, table);
+    for (size_t c = first; c < table->column_count; c++) {
+        const struct pmux_column *column = table_column(table, c);
+        const struct pmux_cell *cell = cell_at(table, c);
+        bool shown = column->flags & (PMUX_COLUMN_SHOWN | PMUX_COLUMN_STATISTIC);
+
+        if (!is_listed(table, c, head->kind) || strcmp(column->device, head->device) != 0)
+            continue;
+        if (!metrics && !shown && !every_counter) {
+            page->folded_counters++;
+        } else if (!cell_has_value(cell) && (metrics || !shown) && !page->unfold) {
+            page_remark(page, column, cell);
+        } else {
+            grid_add(&grid, STYLE_PLAIN, column->name);
+            grid_add(&grid, cell_style(cell), readable_cell(cell, column_unit(column)).text);
+            grid_add(&grid, STYLE_PLAIN, readable_unit(column_unit(column)));
+            end_line(page, &grid, table, c);
+            lines++;
+        }
+    }
+    if (lines) {
+        page_title(page,
+                   arena_printf(&page->scratch, "%s%s%s%s", metrics ? "Metrics" : "Counters",
+                                *head->device ? " (" : "", head->device, *head->device ? ")" : ""));
+        grid_print(&grid, page->color, &page->out);
+    }
+    grid_free(&grid);
+}
+
+static void print_kind(struct page *page, const struct pmux_table *table,
+                       enum pmux_column_kind kind, bool every_counter)
+{
+    struct map devices = {0};
+
+    for (size_t c = 0; c < table->column_count; c++) {
+        size_t known = devices.entries.count;
+
+        if (!is_listed(table, c, kind))
+            continue;
+        page->out.failed |= map_add_text(&devices, table_column(table, c)->device) < 0;
+        if (devices.entries.count > known)
+            print_list(page, table, c, every_counter);
+    }
+    map_free(&devices);
+}
+
+void print_lists(struct page *page, const struct pmux_table *table)
+{
+    bool has_metric = false;
+
+    for (size_t c = 0; c < table->column_count; c++)
+        has_metric |=
+            table_column(table, c)->kind == PMUX_COLUMN_METRIC && cell_has_value(cell_at(table, c));
+    print_kind(page, table, PMUX_COLUMN_METRIC, false);
+    print_kind(page, table, PMUX_COLUMN_COUNTER, page->unfold || !has_metric);
+}
