@@ -1,6 +1,7 @@
 # An id is a MIDR: implementer (2 digits), variant, f, part (3 digits), revision.
 # The cores come first, because the first value of a constant and the first tree win.
-match: {cpu: [0x.*, ascend-aicpu, ascend-tscpu]}
+# Apple's cores (implementer 0x61) number their events in their own way.
+match: {cpu: ['0x[^6].*', '0x6[^1].*', ascend-aicpu, ascend-tscpu]}
 include:
   - {file: cores/neoverse-n1.yaml, match: {cpu: 0x41.fd0c.}}
   - {file: cores/neoverse-n2.yaml, match: {cpu: [0x41.fd49., 0x6d.fd49.]}}

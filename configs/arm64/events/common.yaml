@@ -1,14 +1,15 @@
 # The events whose meaning the architecture fixes or recommends. Each core has only some.
+# The aliases are perf's generic names, as the kernel maps them on every core.
 events:
   - {name: SW_INCR, encoding: event=0x00, description: Writes to the software increment register}
   - {name: L1I_CACHE_REFILL, encoding: event=0x01, description: L1 instruction cache refills}
   - {name: L1I_TLB_REFILL, encoding: event=0x02, description: L1 instruction TLB refills}
-  - {name: L1D_CACHE_REFILL, encoding: event=0x03, description: L1 data cache refills}
-  - {name: L1D_CACHE, encoding: event=0x04, description: L1 data cache accesses}
+  - {name: L1D_CACHE_REFILL, aliases: [cache-misses], encoding: event=0x03, description: L1 data cache refills}
+  - {name: L1D_CACHE, aliases: [cache-references], encoding: event=0x04, description: L1 data cache accesses}
   - {name: L1D_TLB_REFILL, encoding: event=0x05, description: L1 data TLB refills}
   - {name: LD_RETIRED, encoding: event=0x06, description: Load operations retired}
   - {name: ST_RETIRED, encoding: event=0x07, description: Store operations retired}
-  - {name: INST_RETIRED, encoding: event=0x08, description: Instructions retired}
+  - {name: INST_RETIRED, aliases: [instructions], encoding: event=0x08, description: Instructions retired}
   - {name: EXC_TAKEN, encoding: event=0x09, description: Exceptions entered}
   - {name: EXC_RETURN, encoding: event=0x0a, description: Returns from exceptions}
   - {name: CID_WRITE_RETIRED, encoding: event=0x0b, description: Writes to the context id register}
@@ -16,9 +17,9 @@ events:
   - {name: BR_IMMED_RETIRED, encoding: event=0x0d, description: Direct branches retired}
   - {name: BR_RETURN_RETIRED, encoding: event=0x0e, description: Return branches retired}
   - {name: UNALIGNED_LDST_RETIRED, encoding: event=0x0f, description: Unaligned load or store operations retired}
-  - {name: BR_MIS_PRED, encoding: event=0x10,
+  - {name: BR_MIS_PRED, aliases: [branch-misses], encoding: event=0x10,
      description: "Branches that were mispredicted or not predicted, also on a wrong path"}
-  - {name: CPU_CYCLES, encoding: event=0x11, description: Core clock cycles}
+  - {name: CPU_CYCLES, aliases: [cycles], encoding: event=0x11, description: Core clock cycles}
   - {name: BR_PRED, encoding: event=0x12,
      description: "Branches that the predictor could have predicted, also on a wrong path"}
   - {name: MEM_ACCESS, encoding: event=0x13, description: Memory accesses by loads and stores}
@@ -38,9 +39,9 @@ events:
   - {name: L2D_CACHE_ALLOCATE, encoding: event=0x20, description: L2 cache allocations without a refill}
   - {name: BR_RETIRED, encoding: event=0x21, description: Branches retired}
   - {name: BR_MIS_PRED_RETIRED, encoding: event=0x22, description: Mispredicted branches retired}
-  - {name: STALL_FRONTEND, encoding: event=0x23,
+  - {name: STALL_FRONTEND, aliases: [stalled-cycles-frontend, idle-cycles-frontend], encoding: event=0x23,
      description: Cycles that issued nothing because the front end had nothing ready}
-  - {name: STALL_BACKEND, encoding: event=0x24,
+  - {name: STALL_BACKEND, aliases: [stalled-cycles-backend, idle-cycles-backend], encoding: event=0x24,
      description: Cycles that issued nothing because the back end could take nothing}
   - {name: L1D_TLB, encoding: event=0x25, description: L1 data TLB accesses}
   - {name: L1I_TLB, encoding: event=0x26, description: L1 instruction TLB accesses}
