@@ -1,0 +1,8 @@
+constants:
+  dram_read_lines: umc_cas_cmd.rd
+  dram_written_lines: umc_cas_cmd.wr
+include:
+  - {file: ../events/zen4.yaml, lazy: true}
+  - ../metrics/tree.yaml
+  - zen3.yaml
+  - ../../dram.yaml

@@ -1,0 +1,3 @@
+include:
+  - {file: ../events/zen3.yaml, lazy: true}
+  - zen2.yaml

@@ -1,0 +1,3 @@
+include:
+  - {file: ../events/redwood-cove.yaml, lazy: true}
+  - golden-cove.yaml

@@ -1,0 +1,14 @@
+# The memory controllers of Skylake, Cascade Lake and Cooper Lake servers.
+include: [../../dram.yaml]
+constants:
+  dram_read_lines: UNC_M_CAS_COUNT.RD
+  dram_written_lines: UNC_M_CAS_COUNT.WR
+events:
+  - name: UNC_M_CAS_COUNT.RD
+    encoding: event=0x4,umask=0x3
+    description: Lines read from DRAM
+    attributes: {pmu: imc}
+  - name: UNC_M_CAS_COUNT.WR
+    encoding: event=0x4,umask=0xc
+    description: Lines written to DRAM
+    attributes: {pmu: imc}

@@ -1,0 +1,68 @@
+# The first value of a constant, attribute or event wins, so a file names what it changes and then
+# includes its predecessor. The P-cores of a hybrid CPU are `cpu` where its E-cores are disabled.
+include:
+  - file: cores/avx512.yaml
+    match:
+      cpu: [GenuineIntel-6-55, GenuineIntel-6-6A, GenuineIntel-6-6C, GenuineIntel-6-7D,
+            GenuineIntel-6-7E, GenuineIntel-6-8C, GenuineIntel-6-8D, GenuineIntel-6-A7,
+            GenuineIntel-6-8F, GenuineIntel-6-CF, GenuineIntel-6-AD, GenuineIntel-6-AE]
+  - file: cores/skylake.yaml
+    match:
+      cpu: [GenuineIntel-6-4E, GenuineIntel-6-5E, GenuineIntel-6-8E, GenuineIntel-6-9E,
+            GenuineIntel-6-A5, GenuineIntel-6-A6, GenuineIntel-6-55]
+  - file: cores/icelake.yaml
+    match:
+      cpu: [GenuineIntel-6-6A, GenuineIntel-6-6C, GenuineIntel-6-7D, GenuineIntel-6-7E,
+            GenuineIntel-6-8C, GenuineIntel-6-8D, GenuineIntel-6-A7]
+  - file: cores/golden-cove.yaml
+    match:
+      cpu: [GenuineIntel-6-8F, GenuineIntel-6-CF, GenuineIntel-6-97, GenuineIntel-6-9A,
+            GenuineIntel-6-B7, GenuineIntel-6-BA, GenuineIntel-6-BF]
+      device: [cpu, cpu_core]
+  - file: cores/redwood-cove.yaml
+    match:
+      cpu: [GenuineIntel-6-AD, GenuineIntel-6-AE, GenuineIntel-6-AA, GenuineIntel-6-AC,
+            GenuineIntel-6-B5]
+      device: [cpu, cpu_core]
+  - file: cores/lion-cove.yaml
+    match:
+      cpu: [GenuineIntel-6-BD, GenuineIntel-6-C5, GenuineIntel-6-C6, GenuineIntel-6-CC]
+      device: [cpu, cpu_core]
+  - file: cores/tremont.yaml
+    match: {cpu: [GenuineIntel-6-86, GenuineIntel-6-96, GenuineIntel-6-9C]}
+  - file: cores/gracemont.yaml
+    match: {cpu: [GenuineIntel-6-BE]}
+  - file: cores/gracemont.yaml
+    match:
+      cpu: [GenuineIntel-6-97, GenuineIntel-6-9A, GenuineIntel-6-B7, GenuineIntel-6-BA,
+            GenuineIntel-6-BF]
+      device: cpu_atom
+  - file: cores/crestmont.yaml
+    match: {cpu: [GenuineIntel-6-AF, GenuineIntel-6-B6]}
+  - file: cores/crestmont.yaml
+    match: {cpu: [GenuineIntel-6-AA, GenuineIntel-6-AC, GenuineIntel-6-B5], device: cpu_atom}
+  - file: cores/crestmont.yaml
+    match: {cpu: [GenuineIntel-6-C5], device: cpu_lowpower}
+  - file: cores/skymont.yaml
+    match: {cpu: [GenuineIntel-6-DD]}
+  - file: cores/skymont.yaml
+    match:
+      cpu: [GenuineIntel-6-BD, GenuineIntel-6-C5, GenuineIntel-6-C6, GenuineIntel-6-CC]
+      device: cpu_atom
+  - file: cores/hybrid-three.yaml
+    match: {cpu: [GenuineIntel-6-C5]}
+  - file: cores/hybrid.yaml
+    match:
+      cpu: [GenuineIntel-6-97, GenuineIntel-6-9A, GenuineIntel-6-B7, GenuineIntel-6-BA,
+            GenuineIntel-6-BF, GenuineIntel-6-AA, GenuineIntel-6-AC, GenuineIntel-6-B5,
+            GenuineIntel-6-BD, GenuineIntel-6-C6, GenuineIntel-6-CC]
+  - file: dram/skylake.yaml
+    match: {cpu: [GenuineIntel-6-55]}
+  - file: dram/icelake.yaml
+    match: {cpu: [GenuineIntel-6-6A, GenuineIntel-6-6C]}
+  - file: dram/sapphire-rapids.yaml
+    match: {cpu: [GenuineIntel-6-8F, GenuineIntel-6-CF]}
+  - file: dram/granite-rapids.yaml
+    match:
+      cpu: [GenuineIntel-6-AD, GenuineIntel-6-AE, GenuineIntel-6-AF, GenuineIntel-6-B6,
+            GenuineIntel-6-DD]
