@@ -1,0 +1,20 @@
+/* Gives a sink what a store holds. Other threads and processes may still be writing to it. */
+#ifndef CORE_REGIONS_REPLAY_H
+#define CORE_REGIONS_REPLAY_H
+
+#include "core/regions/store.h"
+
+struct replay_options {
+    unsigned run, pass;
+    unsigned group_base, pass_base; /* as plan_declare takes them */
+    bool has_ended;                 /* a region that is still open is worth a note */
+    /* If set, only the rows of this path and process, and no notes or spans. */
+    const char *only_path;
+    uint32_t only_pid;
+};
+
+/* Returns the number of rows, or a failure. */
+int replay_store(const struct store *store, const struct replay_options *options,
+                 const struct pmux_sink *sink, struct pmux_error *error);
+
+#endif

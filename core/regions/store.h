@@ -1,0 +1,141 @@
+/* The memory that regions count into. All the threads and processes of a run share it, and so does
+ * `pmux stat`. Blocks are only ever appended, without a lock, so a crash leaves it readable. */
+#ifndef CORE_REGIONS_STORE_H
+#define CORE_REGIONS_STORE_H
+
+#include "support/arena.h"
+
+#include <stdatomic.h>
+
+#define STORE_MAGIC UINT64_C(0x3130676572786d70) /* change it with any struct below */
+
+enum {
+    STORE_BYTES = 256 << 20, /* of address space: only what is used takes memory */
+    STORE_ALIGNMENT = 64,    /* so that threads share no cache line */
+    STORE_SPAN_LIMIT = 1 << 20,
+    SPANS_PER_BLOCK = 512,
+    COLUMN_LIMIT = 1 << 16,
+};
+
+/* A block's distance from the start of the store. 0 is none. */
+typedef uint32_t store_ref;
+
+struct store_header {
+    _Alignas(STORE_ALIGNMENT) uint64_t magic;
+    _Atomic store_ref free_hint;
+    _Atomic uint32_t is_full;
+    _Atomic uint32_t span_blocks;
+    _Atomic uint32_t machine_reader; /* the one thread that reads what the whole machine shares */
+    _Atomic uint32_t owner_has_left;
+    _Atomic uint64_t lost_spans;
+};
+
+enum block_kind {
+    BLOCK_UNFINISHED,
+    BLOCK_TEXT,
+    BLOCK_NOTE,
+    BLOCK_REQUEST,
+    BLOCK_LAYOUT,
+    BLOCK_TALLY,
+    BLOCK_SPANS
+};
+
+struct block {
+    _Atomic uint32_t size;
+    _Atomic uint32_t kind;
+};
+
+/* BLOCK_TEXT, and BLOCK_NOTE, whose tag is its level. */
+struct text_block {
+    struct block block;
+    uint32_t tag;
+    char text[];
+};
+
+struct stored_series {
+    uint32_t instance, group;
+    uint32_t type, kind, scope, flags, instances;
+    double scale;
+    store_ref device, name, description, unit, shape, encoding, modifiers;
+};
+
+/* What the sums of a process's tallies are. */
+struct layout_block {
+    struct block block;
+    uint32_t count;
+    double ns_per_tick;
+    struct stored_series series[];
+};
+
+struct sum {
+    _Atomic uint64_t value; /* the bits of a double for PMUX_TYPE_F64 */
+    _Atomic uint64_t enabled_ns, running_ns;
+    _Atomic uint32_t status;
+    _Atomic store_ref reason;
+};
+
+/* The ended calls of one path on one thread, which alone writes to it. */
+struct tally {
+    struct block block;
+    store_ref path, layout;
+    uint32_t pid, tid;
+    uint32_t count; /* the first so many series of the layout */
+    _Atomic uint32_t is_open;
+    _Atomic uint64_t calls_begun; /* runs ahead of `calls` while the sums change */
+    _Atomic uint64_t calls, ticks;
+    struct sum sums[];
+};
+
+struct stored_span {
+    uint64_t begin_ns, end_ns;
+    store_ref name;
+};
+
+struct span_block {
+    struct block block;
+    uint32_t pid, tid;
+    _Atomic uint32_t count;
+    struct stored_span spans[SPANS_PER_BLOCK];
+};
+
+struct store {
+    struct store_header *header;
+    size_t size;
+};
+
+/* Maps `size` bytes of a descriptor, or of new memory for -1. */
+int store_map(struct store *store, int descriptor, size_t size, struct pmux_error *error);
+void store_unmap(struct store *store);
+
+/* A zeroed block, with its pages touched; NULL if the store is full. Readers pass over it until it
+ * is published. */
+void *store_reserve(const struct store *store, size_t size);
+store_ref store_publish(const struct store *store, struct block *block, enum block_kind kind);
+
+/* 0 for NULL, and if the store is full. */
+store_ref store_add_text(const struct store *store, const char *text);
+void store_add_note(const struct store *store, enum pmux_level level, const char *text);
+
+/* The rest trust nothing that the store holds. */
+
+/* The block after `ref`, or the first for 0. 0 past the last. */
+store_ref store_next(const struct store *store, store_ref ref);
+
+/* The block, if it is of this kind and has `size` bytes; else NULL. */
+const void *store_get(const struct store *store, store_ref ref, enum block_kind kind, size_t size);
+
+/* A copy of the text of a BLOCK_TEXT or BLOCK_NOTE; NULL if there is none. */
+const char *store_copy_text(const struct store *store, store_ref ref, enum block_kind kind,
+                            struct arena *arena);
+
+#define RELAXED_LOAD(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define RELAXED_STORE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+
+/* ThreadSanitizer has no fences, and sees no race between atomic accesses anyway. */
+#ifdef __SANITIZE_THREAD__
+#define STORE_FENCE(order) atomic_signal_fence(order)
+#else
+#define STORE_FENCE(order) atomic_thread_fence(order)
+#endif
+
+#endif
