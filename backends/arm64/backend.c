@@ -1,6 +1,8 @@
 /* The core PMUs of 64-bit Arm processors. */
 #include "backends/arm64/internal.h"
 
+#include "backends/perf_event/sampling/sampling.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +69,8 @@ static const void *backend_extension(const char *id)
         return &constants;
     if (strcmp(id, PMUX_EXTENSION_DIAGNOSE) == 0)
         return &doctor;
+    if (strcmp(id, PMUX_EXTENSION_SAMPLE) == 0)
+        return &perf_sample_extension;
     return NULL;
 }
 

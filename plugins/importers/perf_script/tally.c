@@ -1,0 +1,195 @@
+#include "plugins/importers/perf_script/tally.h"
+
+#include "plugins/importers/perf_stat/event.h"
+#include "support/name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t cluster_of(const struct tally *tally, const struct heading *heading)
+{
+    for (size_t i = 0; i < tally->cluster_count && heading->has_cpu; i++)
+        if (cpulist_has(&tally->clusters[i].cpus, heading->cpu))
+            return i;
+    return tally->cluster_count;
+}
+
+static const char *cluster_name(const struct tally *tally, size_t cluster)
+{
+    return cluster < tally->cluster_count ? tally->clusters[cluster].name : tally->other_device;
+}
+
+static int declare_device(struct tally *tally, const char *name)
+{
+    struct pmux_device device = {
+        .size = sizeof device, .kind = PMUX_DEVICE_CPU, .name = name, .id = tally->cpu_id};
+    size_t known = tally->devices.entries.count;
+    int rc = map_add_text(&tally->devices, name);
+
+    return rc >= 0 && (size_t)rc == known ? tally->sink->device(tally->sink, &device) : rc;
+}
+
+static bool is_tracepoint(const struct event *event)
+{
+    const char *colon = strchr(event->name, ':');
+
+    return !event->device[0] && colon && colon[1 + strspn(colon + 1, "ukhHGIpPS")] &&
+           strncmp(event->name, "mem:", 4) != 0;
+}
+
+static int declare_series(struct tally *tally, const struct heading *heading, size_t cluster)
+{
+    struct span text = {heading->event, strlen(heading->event)};
+    struct event event = {.name = "period", .device = ""};
+    struct pmux_counter counter = {.size = sizeof counter};
+    struct tally_series series = {0};
+    int rc = 0;
+
+    if (text.length)
+        event = event_parse(&tally->arena, text, (struct span){0});
+    if (tally->arena.failed)
+        return -ENOMEM;
+    series.is_tracepoint = is_tracepoint(&event);
+    series.is_exact = series.is_tracepoint || !heading->has_period;
+    series.device = strcmp(event.device, "cpu") == 0 ? cluster_name(tally, cluster) : event.device;
+    series.name = event.name;
+    if (heading->has_period || series.is_tracepoint) {
+        counter.modifiers = event.modifiers;
+        counter.unit = strstr(event.name, "-clock") && !event.on_cpu ? "ns" : NULL;
+    } else { /* a number of samples must not stand in for the event in a formula */
+        series.name = text.length ? arena_printf(&tally->arena, "samples of %s", event.name)
+                                  : "samples of an unnamed event";
+        tally->lacks_periods = true;
+    }
+    if (!(counter.name = series.name))
+        return -ENOMEM;
+    if (event.on_cpu)
+        rc = declare_device(tally, series.device);
+    if (rc >= 0)
+        rc = tally->sink->series(tally->sink, &(struct pmux_series){
+                                                  .size = sizeof(struct pmux_series),
+                                                  .device = series.device,
+                                                  .counter = &counter,
+                                              });
+    series.id = (uint32_t)rc;
+    return rc < 0 || ARRAY_PUSH(tally->series, series) ? rc : -ENOMEM;
+}
+
+int tally_find_series(struct tally *tally, const struct heading *heading)
+{
+    size_t length = strlen(heading->event), cluster = cluster_of(tally, heading);
+    char key[NAME_LIMIT + 2] = {(char)cluster, (char)heading->has_period};
+    int index, rc;
+
+    if (length > NAME_LIMIT)
+        return -E2BIG;
+    memcpy(key + 2, heading->event, length);
+    index = map_add(&tally->series_keys, key, length + 2);
+    if (index < 0 || (size_t)index < tally->series.count)
+        return index;
+    if (index == EVENT_LIMIT)
+        return -E2BIG;
+    rc = declare_series(tally, heading, cluster);
+    return rc < 0 ? rc : index;
+}
+
+static struct tally_place *find_place(struct tally *tally, const struct heading *heading)
+{
+    uint32_t flags =
+        (heading->has_cpu ? PMUX_ROW_CPU : 0u) | (heading->has_thread ? PMUX_ROW_THREAD : 0u);
+    uint32_t key[] = {flags, heading->cpu, heading->pid, heading->tid};
+    int index = map_add(&tally->place_keys, key, sizeof key);
+
+    if (index >= 0 && (size_t)index == tally->places.count &&
+        !ARRAY_PUSH(tally->places, (struct tally_place){.row = {.size = sizeof(struct pmux_row),
+                                                                .flags = flags,
+                                                                .cpu = heading->cpu,
+                                                                .pid = heading->pid,
+                                                                .tid = heading->tid}}))
+        return NULL;
+    return index < 0 ? NULL : &tally->places.items[index];
+}
+
+static struct pmux_reading reading_of(const struct tally_series *series, uint64_t value)
+{
+    return (struct pmux_reading){
+        .value.u64 = value,
+        .series = series->id,
+        .status = series->is_exact ? PMUX_MEASURED : PMUX_ESTIMATED,
+        .reason = series->is_exact ? NULL : "summed from the periods of samples",
+    };
+}
+
+int tally_add(struct tally *tally, const struct heading *heading, size_t index,
+              const struct pmux_frame *frames, size_t frame_count)
+{
+    const struct tally_series *series = &tally->series.items[index];
+    struct pmux_reading period = reading_of(series, heading->has_period ? heading->period : 1);
+    struct tally_place *place = find_place(tally, heading);
+
+    if (!place)
+        return -ENOMEM;
+    if (index >= place->sums.count &&
+        (tally->total_count += index + 1 - place->sums.count) > TOTAL_LIMIT)
+        return -E2BIG;
+    if (!ARRAY_EXTEND(place->sums, index + 1))
+        return -ENOMEM;
+    if (__builtin_add_overflow(place->sums.items[index], period.value.u64,
+                               &place->sums.items[index]))
+        return -EOVERFLOW;
+    if (!tally->sample_count++ || heading->time_ns < tally->first_ns)
+        tally->first_ns = heading->time_ns;
+    if (heading->time_ns > tally->last_ns)
+        tally->last_ns = heading->time_ns;
+    return tally->sink->record(tally->sink, &(struct pmux_record){
+                                                .size = sizeof(struct pmux_record),
+                                                .kind = PMUX_RECORD_SAMPLE,
+                                                .pid = heading->pid,
+                                                .tid = heading->tid,
+                                                .cpu = heading->cpu,
+                                                .begin_ns = heading->time_ns,
+                                                .end_ns = heading->time_ns,
+                                                .name = series->name,
+                                                .device = series->device,
+                                                .readings = &period,
+                                                .reading_count = 1,
+                                                .reading_stride = sizeof period,
+                                                .frames = frames,
+                                                .frame_count = (uint32_t)frame_count,
+                                                .frame_stride = sizeof *frames,
+                                            });
+}
+
+int tally_finish(struct tally *tally)
+{
+    struct pmux_reading *readings =
+        ARENA_NEW(&tally->arena, struct pmux_reading, tally->series.count);
+    int rc = readings ? 0 : -ENOMEM;
+
+    for (size_t i = 0; i < tally->places.count && rc >= 0; i++) {
+        const struct tally_place *place = &tally->places.items[i];
+        struct pmux_row row = place->row;
+
+        for (size_t j = 0; j < place->sums.count; j++)
+            if (place->sums.items[j])
+                readings[row.reading_count++] =
+                    reading_of(&tally->series.items[j], place->sums.items[j]);
+        row.readings = readings;
+        row.reading_stride = sizeof *readings;
+        row.duration_ns = tally->last_ns - tally->first_ns;
+        rc = tally->sink->row(tally->sink, &row);
+    }
+    return rc;
+}
+
+void tally_free(struct tally *tally)
+{
+    FOR_EACH (place, tally->places)
+        free(place->sums.items);
+    free(tally->places.items);
+    free(tally->series.items);
+    map_free(&tally->series_keys);
+    map_free(&tally->place_keys);
+    map_free(&tally->devices);
+    arena_free(&tally->arena);
+}

@@ -1,0 +1,58 @@
+/* Passes samples on as records, and sums their periods for each CPU and thread. */
+#ifndef PERF_SCRIPT_TALLY_H
+#define PERF_SCRIPT_TALLY_H
+
+#include "plugins/importers/perf_script/line.h"
+#include "support/cpulist.h"
+#include "support/map.h"
+
+enum { EVENT_LIMIT = 4096, TOTAL_LIMIT = 1 << 24 };
+
+/* Some CPUs whose samples make a device of their own. */
+struct cluster {
+    char name[32];
+    struct cpulist cpus;
+};
+
+struct tally_series {
+    uint32_t id;
+    const char *name, *device;
+    bool is_tracepoint; /* every hit is printed, and what follows the name is no address */
+    bool is_exact;
+};
+
+struct tally_place {
+    struct pmux_row row;
+    ARRAY_OF(uint64_t) sums; /* by index of series */
+};
+
+/* Zero it, and fill in the first block. */
+struct tally {
+    const struct pmux_sink *sink;
+    const char *cpu_id; /* or NULL */
+    struct cluster clusters[2];
+    size_t cluster_count;
+    char other_device[32]; /* for the CPUs of no cluster */
+
+    struct arena arena;
+    struct map series_keys, place_keys, devices;
+    ARRAY_OF(struct tally_series) series;
+    ARRAY_OF(struct tally_place) places;
+    size_t total_count;
+    uint64_t sample_count, first_ns, last_ns;
+    bool lacks_periods;
+};
+
+/* The index of the heading's series, or a negative errno. -E2BIG: past a limit. */
+int tally_find_series(struct tally *tally, const struct heading *heading);
+
+/* -EOVERFLOW: a sum passes 64 bits. */
+int tally_add(struct tally *tally, const struct heading *heading, size_t series,
+              const struct pmux_frame *frames, size_t frame_count);
+
+/* Gives the sink the sums. */
+int tally_finish(struct tally *tally);
+
+void tally_free(struct tally *tally);
+
+#endif
