@@ -188,13 +188,21 @@ int perf_explain(const struct pmux_host *host, const struct perf_event_attr *att
     }
 }
 
+struct perf_place perf_trial_place(const struct perf_source *source)
+{
+    struct cpulist cpus;
+
+    if (source->pmu && source->pmu->is_uncore && cpulist_parse(&cpus, or_empty(source->pmu->cpus)))
+        return (struct perf_place){.pid = -1, .cpu = cpulist_next(&cpus, -1)};
+    return (struct perf_place){.pid = 0, .cpu = -1};
+}
+
 void perf_counter_probe(struct perf_counter *counter)
 {
     struct perf_source *source = counter->source;
-    struct perf_place place = {.pid = 0, .cpu = -1};
+    struct perf_place place = perf_trial_place(source);
     struct perf_event_attr attr = counter->attr;
     struct pmux_error error;
-    struct cpulist cpus;
     int result;
 
     /* Alone it would be refused, and its leader speaks for it. */
@@ -202,8 +210,6 @@ void perf_counter_probe(struct perf_counter *counter)
         counter->base.unavailable = counter->leader->base.unavailable;
         return;
     }
-    if (source->pmu && source->pmu->is_uncore && cpulist_parse(&cpus, or_empty(source->pmu->cpus)))
-        place = (struct perf_place){.pid = -1, .cpu = cpulist_next(&cpus, -1)};
     attr.disabled = 1;
     attr.sample_period = attr.precise_ip = 0;
     result = open_or_fall_back(counter, &attr, place, -1);

@@ -23,8 +23,11 @@ int perf_open_counter(const struct perf_counter *counter, struct perf_event_attr
 int perf_explain(const struct pmux_host *host, const struct perf_event_attr *attr,
                  struct perf_place place, int code, struct pmux_error *error);
 
-/* Tries the counter on this thread (an uncore one on its first CPU), and sets base.unavailable if
- * it does not open. For a `finish`, and not for PMUX_TARGET_NONE. */
+/* This thread, or the first CPU of an uncore PMU. */
+struct perf_place perf_trial_place(const struct perf_source *source);
+
+/* For a `finish`, on hardware that is present: sets base.unavailable if the counter does not open
+ * at the trial place. */
 void perf_counter_probe(struct perf_counter *counter);
 
 struct perf_access {

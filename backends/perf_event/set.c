@@ -322,6 +322,14 @@ static int open_set(struct perf_set *set, const struct pmux_target *target,
     return 0;
 }
 
+int perf_target_check(const struct pmux_target *target, struct pmux_error *error)
+{
+    if (target->kind == PMUX_TARGET_NONE || target->kind > PMUX_TARGET_CGROUP ||
+        (target->kind == PMUX_TARGET_CGROUP && !target->cgroup))
+        return fail(error, -EINVAL, "perf events cannot count this kind of target");
+    return 0;
+}
+
 int perf_set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
                     void **out, struct pmux_error *error)
 {
@@ -329,9 +337,8 @@ int perf_set_create(void *self, const struct pmux_group *group, const struct pmu
     int result;
 
     (void)self;
-    if (target->kind == PMUX_TARGET_NONE || target->kind > PMUX_TARGET_CGROUP ||
-        (target->kind == PMUX_TARGET_CGROUP && !target->cgroup))
-        return fail(error, -EINVAL, "perf events cannot count this kind of target");
+    if ((result = perf_target_check(target, error)) < 0)
+        return result;
     if (!(set = calloc(1, sizeof *set)))
         return fail_memory(error);
     set->source = perf_source_of(group->device);

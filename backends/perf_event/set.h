@@ -23,6 +23,9 @@ int perf_set_read(void *set, struct pmux_reading *readings, size_t stride,
 int perf_set_stop(void *set, struct pmux_error *error);
 void perf_set_destroy(void *set);
 
+/* Fails for a target that no set can count. */
+int perf_target_check(const struct pmux_target *target, struct pmux_error *error);
+
 /* Why the group's counter `index` did not open, or NULL if it did. */
 const char *perf_set_refusal(const void *set, size_t index);
 

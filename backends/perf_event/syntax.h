@@ -40,6 +40,9 @@ bool perf_raw_parse(const char *name, uint64_t *config);
 /* "mem:ADDRESS[/LENGTH][:rwx]". -ENOENT if it does not start with "mem:". */
 int perf_breakpoint_parse(const char *name, struct perf_event_attr *attr, struct pmux_error *error);
 
+#define PERF_TRACEFS_MOUNT_FIX "sudo mount -t tracefs nodev /sys/kernel/tracing"
+#define PERF_TRACEFS_OPEN_FIX "sudo mount -o remount,mode=750,gid=$(id -g) /sys/kernel/tracing"
+
 /* The folder of tracefs's events; else NULL, and *cause is -EACCES or -ENOENT (not mounted). */
 const char *perf_tracepoint_folder(const struct pmux_host *host, int *cause);
 

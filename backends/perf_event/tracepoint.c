@@ -50,14 +50,12 @@ int perf_tracepoint_id(const struct pmux_host *host, const char *name, uint64_t 
         return -ENOENT;
     folder = perf_tracepoint_folder(host, &result);
     if (!folder && result == -ENOENT)
-        return fail(error, -ENODEV,
-                    "tracefs is not mounted; run: sudo mount -t tracefs nodev /sys/kernel/tracing");
+        return fail(error, -ENODEV, "tracefs is not mounted; run: " PERF_TRACEFS_MOUNT_FIX);
     name_fold(folded, name);
     if (folder && (result = read_id(host, folder, name, id)) == -ENOENT)
         result = read_id(host, folder, folded, id);
     if (result == -EACCES)
         return fail(error, -EACCES,
-                    "only root may read tracefs; run as root, or: "
-                    "sudo mount -o remount,mode=750,gid=$(id -g) /sys/kernel/tracing");
+                    "only root may read tracefs; run as root, or: " PERF_TRACEFS_OPEN_FIX);
     return result < 0 ? -ENOENT : 0;
 }

@@ -1,0 +1,63 @@
+/* The files of /proc that describe live tasks. These calls return 0 or a negative errno, which is
+ * -ESRCH for a task that is gone. */
+#ifndef BACKENDS_LINUX_ACCOUNT_PROC_H
+#define BACKENDS_LINUX_ACCOUNT_PROC_H
+
+#include "backends/linux/account/account.h"
+#include "backends/perf_event/threads.h"
+
+#include <sys/resource.h>
+
+/* With tid 0, the whole process. */
+struct task {
+    int pid, tid;
+};
+
+struct task_stat {
+    char state;
+    int parent;
+    uint64_t birth; /* tells two owners of one id apart */
+    /* Of the children that it has waited for, and included in the figures. */
+    int64_t children_cpu_ns;
+};
+
+/* What the scheduler says of a thread. */
+struct thread_look {
+    uint64_t time_ns;
+    int64_t run_ns, wait_ns, voluntary, involuntary;
+    bool is_runnable, is_dead;
+    bool lacks_times; /* this kernel has no schedstat */
+};
+
+#define NO_SCHEDULER_TIMES "this kernel does not time waits for a CPU; it needs CONFIG_SCHED_INFO"
+
+/* Whether /proc numbers tasks as this process does. */
+bool proc_is_ours(void);
+
+/* A descriptor, for the calls below that take one. */
+int proc_open(struct task task, const char *name);
+
+/* Sets the figures of CPU time and faults. */
+int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIGURE_COUNT]);
+/* Sets the figures of I/O, from the file "io". */
+int proc_read_io(int descriptor, int64_t figures[FIGURE_COUNT]);
+int proc_read_peak_rss(int pid, int64_t *bytes);
+/* Sets run_ns and wait_ns, from the file "schedstat". */
+int proc_read_times(int descriptor, struct thread_look *look);
+/* Without `with_status`, only the times. */
+int proc_look_at_thread(struct task task, bool with_status, struct thread_look *look);
+/* Appends the processes that the thread has started. */
+int proc_add_children(struct task task, id_array *children);
+
+/* Sets the figures that an rusage has. */
+void figures_from_rusage(const struct rusage *usage, int64_t figures[FIGURE_COUNT]);
+
+/* The number after `key` in a file of "key value" lines; 0 if there is none. */
+int64_t proc_field(const char *text, const char *key);
+
+int64_t proc_tick_ns(void);
+
+/* Why a figure is missing, after a call failed with `code`. */
+const char *proc_explain(int code);
+
+#endif

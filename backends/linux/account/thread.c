@@ -1,0 +1,131 @@
+/* The account of one thread. */
+#include "backends/linux/account/ledger.h"
+#include "support/clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct thread {
+    struct account account;
+    struct task task;
+    uint32_t wanted;
+    int times, io; /* descriptors, or why there are none */
+    struct thread_look look;
+    int64_t credited[FIGURE_COUNT];
+};
+
+static void credit(struct thread *thread, const struct thread_look *look)
+{
+    if (thread->look.time_ns)
+        ledger_credit(thread->credited, &thread->look, look);
+    thread->look = *look;
+}
+
+static void add_common(const struct thread *thread, int io, struct tally *tally)
+{
+    int rc = thread->wanted & FIGURES_IO ? proc_read_io(io, tally->value) : 0;
+
+    tally->value[FIGURE_RUNQUEUE_NS] = thread->credited[FIGURE_RUNQUEUE_NS];
+    tally->value[FIGURE_BLOCKED_NS] = thread->credited[FIGURE_BLOCKED_NS];
+    if (rc < 0)
+        tally_miss(tally, FIGURES_IO, proc_explain(rc));
+    if (thread->look.lacks_times)
+        tally_miss(tally, FIGURES_OFF_CPU, NO_SCHEDULER_TIMES);
+    tally_miss(tally, FIGURE_BIT(FIGURE_MIGRATIONS), "/proc does not count migrations");
+    tally_miss(tally, FIGURE_BIT(FIGURE_PEAK_RSS), "memory belongs to a process, not to a thread");
+}
+
+/* A thread that has not left its CPU has not waited, which saves reading a file. */
+static void look_at_self(struct thread *thread, const struct tally *tally)
+{
+    struct thread_look look = {.time_ns = clock_now_ns(),
+                               .voluntary = tally->value[FIGURE_VOLUNTARY_SWITCHES],
+                               .involuntary = tally->value[FIGURE_INVOLUNTARY_SWITCHES],
+                               .is_runnable = true};
+
+    if (thread->look.time_ns && look.voluntary == thread->look.voluntary &&
+        look.involuntary == thread->look.involuntary) {
+        thread->look.time_ns = look.time_ns;
+        thread->look.run_ns = tally->value[FIGURE_CPU_NS];
+        return;
+    }
+    look.lacks_times = proc_read_times(thread->times, &look) < 0;
+    look.run_ns = tally->value[FIGURE_CPU_NS];
+    credit(thread, &look);
+}
+
+static void sample_self(struct account *account, struct tally *tally)
+{
+    struct thread *thread = (struct thread *)account;
+    bool needs_time = thread->wanted & (FIGURES_CPU | FIGURES_OFF_CPU);
+    struct timespec used = {0};
+    struct rusage usage;
+
+    /* This also brings the rusage's times up to date. */
+    if ((needs_time && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) < 0) ||
+        getrusage(RUSAGE_THREAD, &usage) < 0) {
+        tally_miss(tally, FIGURES_ALL, "the kernel would not give the thread's rusage");
+        return;
+    }
+    figures_from_rusage(&usage, tally->value);
+    tally->value[FIGURE_CPU_NS] = used.tv_sec * 1000000000 + used.tv_nsec;
+    if (thread->wanted & FIGURES_OFF_CPU)
+        look_at_self(thread, tally);
+    tally_miss(tally, FIGURE_BIT(FIGURE_READ_BYTES), "reading a thread's counters adds to it");
+    add_common(thread, thread->io, tally);
+}
+
+/* It keeps no descriptor, since there may be thousands of these. */
+static void sample_other(struct account *account, struct tally *tally)
+{
+    struct thread *thread = (struct thread *)account;
+    struct thread_look look = {0};
+    struct task_stat stat;
+    int rc = proc_read_stat(thread->task, &stat, tally->value), io;
+
+    if (rc < 0 || (rc = proc_look_at_thread(thread->task, true, &look)) < 0) {
+        tally_miss(tally, FIGURES_ALL, proc_explain(rc));
+        return;
+    }
+    if (!thread->look.is_dead)
+        credit(thread, &look);
+    if (!look.lacks_times)
+        tally->value[FIGURE_CPU_NS] = look.run_ns;
+    for (int figure = FIGURE_SWITCHES; figure <= FIGURE_INVOLUNTARY_SWITCHES; figure++)
+        tally->value[figure] = thread->credited[figure];
+    io = thread->wanted & FIGURES_IO ? proc_open(thread->task, "io") : -ESRCH;
+    add_common(thread, io, tally);
+    if (io >= 0)
+        close(io);
+}
+
+static void destroy(struct account *account)
+{
+    struct thread *thread = (struct thread *)account;
+
+    if (thread->times >= 0)
+        close(thread->times);
+    if (thread->io >= 0)
+        close(thread->io);
+    free(thread);
+}
+
+struct account *account_of_thread(int tid, uint32_t wanted)
+{
+    struct thread *thread = malloc(sizeof *thread);
+    struct task self = {getpid(), gettid()};
+
+    if (!thread)
+        return NULL;
+    /* The caller's rusage has the storage figures, and its bytes read are never given. */
+    if (!tid)
+        wanted &= ~(FIGURES_STORAGE | FIGURE_BIT(FIGURE_READ_BYTES));
+    *thread = (struct thread){
+        .account = {.sample = tid ? sample_other : sample_self, .destroy = destroy},
+        .task = {tid, tid},
+        .wanted = wanted,
+        .times = !tid && wanted & FIGURES_OFF_CPU ? proc_open(self, "schedstat") : -ESRCH,
+        .io = !tid && wanted & FIGURES_IO ? proc_open(self, "io") : -ESRCH};
+    return &thread->account;
+}
