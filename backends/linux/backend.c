@@ -1,5 +1,6 @@
 /* The table of the linux backend, and its devices. */
 #include "backends/linux/internal.h"
+#include "backends/perf_event/sampling/sampling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +136,8 @@ static const void *extension(const char *id)
 
     if (strcmp(id, PMUX_EXTENSION_FIT) == 0)
         return &fit;
+    if (strcmp(id, PMUX_EXTENSION_SAMPLE) == 0)
+        return &perf_sample_extension;
     return strcmp(id, PMUX_EXTENSION_DIAGNOSE) == 0 ? &doctor : NULL;
 }
 
