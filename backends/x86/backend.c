@@ -1,4 +1,5 @@
 /* The table of the x86 backend. Each call goes to a core PMU or to the uncore. */
+#include "backends/perf_event/sampling/sampling.h"
 #include "backends/perf_event/set.h"
 #include "backends/x86/machine.h"
 
@@ -52,7 +53,7 @@ static int create(void *self, const struct pmux_group *group, const struct pmux_
     if (!set)
         return fail_memory(error);
     rc = is_core(group->device)
-             ? perf_set_create(self, group, target, &set->core, error)
+             ? core_set_create(group, target, &set->core, error)
              : uncore_set_create(uncore_of(self), group, target, &set->uncore, error);
     if (rc < 0)
         free(set);
@@ -116,12 +117,50 @@ static int constants(void *self, const struct pmux_device *device, pmux_constant
     return rc == 0 && chas ? visit(context, "chas_per_socket", chas) : rc;
 }
 
+/* Only the cores can be sampled. */
+static int begin_sampling(void *self, const struct pmux_record_request *request, void **recording,
+                          struct pmux_error *error)
+{
+    const struct pmux_group **groups = calloc(request->group_count + 1, sizeof(void *));
+    struct pmux_record_request ours = *request;
+    int rc;
+
+    if (!groups)
+        return fail_memory(error);
+    ours.groups = groups;
+    ours.group_count = 0;
+    for (uint32_t i = 0; i < request->group_count; i++)
+        if (is_core(request->groups[i]->device))
+            groups[ours.group_count++] = request->groups[i];
+    if (ours.group_count < request->group_count)
+        host_log(uncore_of(self)->host, PMUX_LEVEL_WARNING,
+                 "uncore events cannot be sampled: they do not follow a program");
+    rc = perf_sample_extension.begin(self, &ours, recording, error);
+    free(groups);
+    return rc;
+}
+
+static int attach_sampling(void *recording, const struct pmux_target *target,
+                           struct pmux_error *error)
+{
+    return perf_sample_extension.attach(recording, target, error);
+}
+
+static int end_sampling(void *recording, struct pmux_error *error)
+{
+    return perf_sample_extension.end(recording, error);
+}
+
 static const void *extension(const char *id)
 {
     static const struct pmux_fit_extension fit = {sizeof fit, fits};
     static const struct pmux_constants_extension values = {sizeof values, constants};
     static const struct pmux_diagnose_extension diagnose = {sizeof diagnose, x86_diagnose};
+    static const struct pmux_record_extension sample = {sizeof sample, begin_sampling,
+                                                        attach_sampling, end_sampling};
 
+    if (strcmp(id, PMUX_EXTENSION_SAMPLE) == 0)
+        return &sample;
     if (strcmp(id, PMUX_EXTENSION_FIT) == 0)
         return &fit;
     if (strcmp(id, PMUX_EXTENSION_CONSTANTS) == 0)

@@ -2,6 +2,7 @@
 #include "backends/x86/core.h"
 
 #include "backends/perf_event/access.h"
+#include "backends/perf_event/set.h"
 #include "backends/perf_event/syntax.h"
 #include "backends/x86/terms.h"
 
@@ -115,6 +116,8 @@ int core_init(struct core *core, const struct pmux_host *host, const struct cpu 
     int rc;
 
     core->cpu = cpu;
+    core->uncountable.source = source;
+    core->uncountable.base.unavailable = "it counts only while it is sampled; add --by function";
     source->host = host;
     source->pmu = pmu;
     source->resolve = core_resolve;
@@ -159,4 +162,30 @@ int core_describe(struct core *core, const char *name, const struct pmux_counter
 int core_list(struct core *core, pmux_counter_visitor *visit, void *context)
 {
     return perf_source_list(&core->source, visit, context);
+}
+
+/* Loads are timed by the precise sampling hardware, without which their event stays at 0. */
+static bool needs_sampling(const struct core *core, const struct perf_event_attr *attr)
+{
+    return !core->cpu->is_amd && is_raw(core, attr) &&
+           extra_register_of(attr) == EXTRA_LOAD_LATENCY;
+}
+
+int core_set_create(const struct pmux_group *group, const struct pmux_target *target, void **set,
+                    struct pmux_error *error)
+{
+    const struct pmux_counter **counters = calloc(group->counter_count + 1, sizeof(void *));
+    const struct core *core = core_of(group->device);
+    struct pmux_group countable = {sizeof countable, group->counter_count, group->device, counters};
+    int rc;
+
+    if (!counters)
+        return fail_memory(error);
+    for (uint32_t i = 0; i < group->counter_count; i++)
+        counters[i] = needs_sampling(core, &perf_counter_of(group->counters[i])->attr)
+                          ? &core->uncountable.base
+                          : group->counters[i];
+    rc = perf_set_create(NULL, &countable, target, set, error);
+    free(counters);
+    return rc;
 }

@@ -41,6 +41,7 @@ struct core {
     const struct cpu *cpu;
     struct perf_pmu *model; /* the vendor's usual format; the source's own where no PMU is read */
     bool is_counting;
+    struct perf_counter uncountable; /* stands in a set for an event that can only be sampled */
     struct capacity capacity;
     bool has_codes;
     ARRAY_OF(struct known_code) codes;
@@ -58,6 +59,9 @@ void core_free(struct core *core);
 int core_describe(struct core *core, const char *name, const struct pmux_counter **counter,
                   struct pmux_error *error);
 int core_list(struct core *core, pmux_counter_visitor *visit, void *context);
+/* Makes a set of the perf_event library. */
+int core_set_create(const struct pmux_group *group, const struct pmux_target *target, void **set,
+                    struct pmux_error *error);
 
 /* names.c */
 perf_resolver core_resolve;

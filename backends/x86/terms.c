@@ -99,8 +99,11 @@ static int parse_suffix(struct terms *terms, const char *suffix, bool is_uncore,
                         struct pmux_error *error)
 {
     static const struct pmux_pair fields[] = {
-        {"e", "edge"},          {"i", "inv"}, {"u", "umask"},
-        {"eq", "eq"},           {"ocr_msr_val=", "offcore_rsp"},
+        {"e", "edge"},
+        {"i", "inv"},
+        {"u", "umask"},
+        {"eq", "eq"},
+        {"ocr_msr_val=", "offcore_rsp"},
         {"opc=", "filter_opc"},
     };
     uint64_t value;
@@ -160,8 +163,8 @@ static const struct {
     const char *name;
     bool is_decimal;
 } print_order[] = {
-    {"event", false}, {"umask", false},    {"any", true},    {"offcore_rsp", false},
-    {"ldlat", false}, {"frontend", false}, {"edge", true},   {"inv", true},
+    {"event", false}, {"umask", false},    {"any", true},  {"offcore_rsp", false},
+    {"ldlat", false}, {"frontend", false}, {"edge", true}, {"inv", true},
     {"cmask", true},  {"thresh", true},    {"eq", true},
 };
 
@@ -215,9 +218,13 @@ const char *event_attribute(const struct pmux_event *event, const char *key)
 const char *event_description(struct arena *arena, const struct pmux_event *event)
 {
     const char *errata = event_attribute(event, "errata");
+    bool is_precise = strtol(or_empty(event_attribute(event, "precise")), NULL, 10) > 0;
 
-    return errata ? arena_printf(arena, "%s (errata: %s)", or_empty(event->description), errata)
-                  : event->description;
+    if (!errata && !is_precise)
+        return event->description;
+    return arena_printf(arena, "%s%s%s%s%s", or_empty(event->description),
+                        is_precise ? " (precise)" : "", errata ? " (errata: " : "",
+                        or_empty(errata), errata ? ")" : "");
 }
 
 uint64_t event_counters(const struct pmux_event *event, const char *key)

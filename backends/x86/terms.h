@@ -39,7 +39,7 @@ void terms_print(struct buffer *out, const char *pmu, const struct terms *terms)
 /* NULL if `event` is, or lacks the attribute. */
 const char *event_attribute(const struct pmux_event *event, const char *key);
 
-/* The event's description with its errata. */
+/* The event's description with its errata, and whether its samples are precise. */
 const char *event_description(struct arena *arena, const struct pmux_event *event);
 
 /* An attribute such as "0-3" as a mask of general counters; 0 for anything else. */
