@@ -1,0 +1,93 @@
+# The hardware counters that have one id on every CDNA GPU.
+events:
+  - {name: CPC_CPC_STAT_BUSY, encoding: 'block=CPC,event=25', description: Cycles in which the packet processor was busy}
+  - {name: CPC_CPC_STAT_IDLE, encoding: 'block=CPC,event=26', description: Cycles in which the packet processor was idle}
+  - {name: CPC_CPC_STAT_STALL, encoding: 'block=CPC,event=27', description: Cycles in which the packet processor was stalled}
+  - {name: CPC_CPC_TCIU_BUSY, encoding: 'block=CPC,event=28', description: Cycles in which the packet processor's L2 port was busy}
+  - {name: CPC_CPC_TCIU_IDLE, encoding: 'block=CPC,event=29', description: Cycles in which the packet processor's L2 port was idle}
+  - {name: CPC_CPC_UTCL2IU_BUSY, encoding: 'block=CPC,event=30', description: Cycles in which the packet processor's TLB port was busy}
+  - {name: CPC_CPC_UTCL2IU_IDLE, encoding: 'block=CPC,event=31', description: Cycles in which the packet processor's TLB port was idle}
+  - {name: CPC_CPC_UTCL2IU_STALL, encoding: 'block=CPC,event=32', description: Cycles in which the packet processor's TLB port was stalled}
+  - {name: CPC_ME1_BUSY_FOR_PACKET_DECODE, encoding: 'block=CPC,event=13', description: Cycles spent decoding packets}
+  - {name: CPC_ME1_DC0_SPI_BUSY, encoding: 'block=CPC,event=33', description: Cycles spent handing dispatches to the workgroup manager}
+  - {name: CPC_UTCL1_STALL_ON_TRANSLATION, encoding: 'block=CPC,event=24', description: Cycles in which the packet processor waited for a translation}
+  - {name: CPF_CMP_UTCL1_STALL_ON_TRANSLATION, encoding: 'block=CPF,event=20', description: Cycles in which the packet fetcher waited for a translation}
+  - {name: CPF_CPF_STAT_BUSY, encoding: 'block=CPF,event=23', description: Cycles in which the packet fetcher was busy}
+  - {name: CPF_CPF_STAT_IDLE, encoding: 'block=CPF,event=24', description: Cycles in which the packet fetcher was idle}
+  - {name: CPF_CPF_STAT_STALL, encoding: 'block=CPF,event=25', description: Cycles in which the packet fetcher was stalled}
+  - {name: CPF_CPF_TCIU_BUSY, encoding: 'block=CPF,event=26', description: Cycles in which the packet fetcher's L2 port was busy}
+  - {name: CPF_CPF_TCIU_IDLE, encoding: 'block=CPF,event=27', description: Cycles in which the packet fetcher's L2 port was idle}
+  - {name: CPF_CPF_TCIU_STALL, encoding: 'block=CPF,event=28', description: Cycles in which the packet fetcher's L2 port was stalled}
+  - {name: GRBM_COUNT, encoding: 'block=GRBM,event=0', description: Clock cycles}
+  - {name: GRBM_CPC_BUSY, encoding: 'block=GRBM,event=30', description: Cycles in which some CPC block had work}
+  - {name: GRBM_CPF_BUSY, encoding: 'block=GRBM,event=31', description: Cycles in which some CPF block had work}
+  - {name: GRBM_CP_BUSY, encoding: 'block=GRBM,event=3', description: Cycles in which some CP block had work}
+  - {name: GRBM_EA_BUSY, encoding: 'block=GRBM,event=35', description: Cycles in which some EA block had work}
+  - {name: GRBM_GUI_ACTIVE, encoding: 'block=GRBM,event=2', description: Cycles in which the GPU had work}
+  - {name: GRBM_SPI_BUSY, encoding: 'block=GRBM,event=11', description: Cycles in which some SPI block had work}
+  - {name: GRBM_TA_BUSY, encoding: 'block=GRBM,event=13', description: Cycles in which some TA block had work}
+  - {name: GRBM_TC_BUSY, encoding: 'block=GRBM,event=28', description: Cycles in which some TC block had work}
+  - {name: GRBM_UTCL2_BUSY, encoding: 'block=GRBM,event=34', description: Cycles in which some UTCL2 block had work}
+  - {name: SPI_CSN_BUSY, encoding: 'block=SPI,event=48', description: Cycles in which the chosen pipe had waves to launch}
+  - {name: SPI_CSN_NUM_THREADGROUPS, encoding: 'block=SPI,event=49', description: Workgroups launched by the chosen pipe}
+  - {name: SPI_CSN_WAVE, encoding: 'block=SPI,event=52', description: Waves launched by the chosen pipe}
+  - {name: SPI_CSN_WINDOW_VALID, encoding: 'block=SPI,event=47', description: Cycles in which counting was on for the chosen pipe}
+  - {name: SPI_RA_BAR_CU_FULL_CSN, encoding: 'block=SPI,event=123', description: Launches held up for want of barriers}
+  - {name: SPI_RA_BULKY_CU_FULL_CSN, encoding: 'block=SPI,event=125', description: Launches held up by the limit on large workgroups}
+  - {name: SPI_RA_LDS_CU_FULL_CSN, encoding: 'block=SPI,event=120', description: Launches held up for want of LDS}
+  - {name: SPI_RA_REQ_NO_ALLOC, encoding: 'block=SPI,event=79', description: Cycles in which a launch was asked for and not made}
+  - {name: SPI_RA_REQ_NO_ALLOC_CSN, encoding: 'block=SPI,event=85', description: Cycles in which a compute launch was asked for and not made}
+  - {name: SPI_RA_RES_STALL_CSN, encoding: 'block=SPI,event=91', description: Cycles in which a launch fitted nowhere}
+  - {name: SPI_RA_SGPR_SIMD_FULL_CSN, encoding: 'block=SPI,event=115', description: Launches held up for want of scalar registers}
+  - {name: SPI_RA_TGLIM_CU_FULL_CSN, encoding: 'block=SPI,event=127', description: Launches held up by the limit on workgroups}
+  - {name: SPI_RA_TMP_STALL_CSN, encoding: 'block=SPI,event=97', description: Launches held up for want of scratch memory}
+  - {name: SPI_RA_VGPR_SIMD_FULL_CSN, encoding: 'block=SPI,event=109', description: Launches held up for want of vector registers}
+  - {name: SPI_RA_WAVE_SIMD_FULL_CSN, encoding: 'block=SPI,event=103', description: Launches held up for want of wave slots}
+  - {name: SPI_RA_WVLIM_STALL_CSN, encoding: 'block=SPI,event=133', description: Launches held up by the limit on waves}
+  - {name: SPI_SWC_CSC_WR, encoding: 'block=SPI,event=189', description: Cycles spent filling scalar registers at launch}
+  - {name: SPI_VWC_CSC_WR, encoding: 'block=SPI,event=195', description: Cycles spent filling vector registers at launch}
+  - {name: SQC_DCACHE_ATOMIC, encoding: 'block=SQ,event=298', description: Atomics in the scalar cache}
+  - {name: SQC_DCACHE_HITS, encoding: 'block=SQ,event=291', description: Hits in the scalar cache}
+  - {name: SQC_DCACHE_INPUT_VALID_READYB, encoding: 'block=SQ,event=260', description: Cycles in which the scalar cache refused a request}
+  - {name: SQC_DCACHE_MISSES, encoding: 'block=SQ,event=292', description: Misses in the scalar cache that began a fetch}
+  - {name: SQC_DCACHE_MISSES_DUPLICATE, encoding: 'block=SQ,event=293', description: Misses in the scalar cache on a line already on its way}
+  - {name: SQC_DCACHE_REQ, encoding: 'block=SQ,event=290', description: Requests to the scalar cache}
+  - {name: SQC_DCACHE_REQ_READ_1, encoding: 'block=SQ,event=323', description: Scalar reads of 1 x 4 bytes}
+  - {name: SQC_DCACHE_REQ_READ_16, encoding: 'block=SQ,event=327', description: Scalar reads of 16 x 4 bytes}
+  - {name: SQC_DCACHE_REQ_READ_2, encoding: 'block=SQ,event=324', description: Scalar reads of 2 x 4 bytes}
+  - {name: SQC_DCACHE_REQ_READ_4, encoding: 'block=SQ,event=325', description: Scalar reads of 4 x 4 bytes}
+  - {name: SQC_DCACHE_REQ_READ_8, encoding: 'block=SQ,event=326', description: Scalar reads of 8 x 4 bytes}
+  - {name: SQC_ICACHE_HITS, encoding: 'block=SQ,event=271', description: Hits in the instruction cache}
+  - {name: SQC_ICACHE_MISSES, encoding: 'block=SQ,event=272', description: Misses in the instruction cache that began a fetch}
+  - {name: SQC_ICACHE_MISSES_DUPLICATE, encoding: 'block=SQ,event=273', description: Misses in the instruction cache on a line already on its way}
+  - {name: SQC_ICACHE_REQ, encoding: 'block=SQ,event=270', description: Requests to the instruction cache}
+  - {name: SQC_TC_DATA_ATOMIC_REQ, encoding: 'block=SQ,event=266', description: Scalar atomic requests to L2}
+  - {name: SQC_TC_DATA_READ_REQ, encoding: 'block=SQ,event=264', description: Scalar read requests to L2}
+  - {name: SQC_TC_DATA_WRITE_REQ, encoding: 'block=SQ,event=265', description: Scalar write requests to L2}
+  - {name: SQC_TC_INST_REQ, encoding: 'block=SQ,event=263', description: Instruction requests to L2}
+  - {name: SQC_TC_REQ, encoding: 'block=SQ,event=262', description: Scalar and instruction requests to L2}
+  - {name: SQC_TC_STALL, encoding: 'block=SQ,event=267', description: Cycles in which scalar and instruction requests waited for L2}
+  - {name: SQ_ACCUM_PREV, encoding: 'block=SQ,event=1', description: Adds up the counter before it in every fourth cycle}
+  - {name: SQ_BUSY_CU_CYCLES, encoding: 'block=SQ,event=13', description: Cycles in which a compute unit had a wave}
+  - {name: SQ_BUSY_CYCLES, encoding: 'block=SQ,event=3', description: Cycles in which a sequencer had a wave}
+  - {name: SQ_CYCLES, encoding: 'block=SQ,event=2', description: Clock cycles of the sequencers}
+  - {name: SQ_INSTS, encoding: 'block=SQ,event=25', description: Instructions}
+  - {name: SQ_INSTS_VALU, encoding: 'block=SQ,event=26', description: VALU instructions}
+  - {name: SQ_ITEMS, encoding: 'block=SQ,event=14', description: Work-items launched}
+  - {name: SQ_LEVEL_WAVES, encoding: 'block=SQ,event=5', description: Waves in flight}
+  - {name: SQ_WAVES, encoding: 'block=SQ,event=4', description: Waves launched}
+  - {name: SQ_WAVES_EQ_64, encoding: 'block=SQ,event=6', description: Waves launched with all 64 lanes on}
+  - {name: SQ_WAVES_LT_16, encoding: 'block=SQ,event=10', description: Waves launched with fewer than 16 lanes on}
+  - {name: SQ_WAVES_LT_32, encoding: 'block=SQ,event=9', description: Waves launched with fewer than 32 lanes on}
+  - {name: SQ_WAVES_LT_48, encoding: 'block=SQ,event=8', description: Waves launched with fewer than 48 lanes on}
+  - {name: SQ_WAVES_LT_64, encoding: 'block=SQ,event=7', description: Waves launched with fewer than 64 lanes on}
+  - {name: TCA_BUSY, encoding: 'block=TCA,event=2', description: Cycles in which an L2 arbiter had work}
+  - {name: TCA_CYCLE, encoding: 'block=TCA,event=1', description: Clock cycles of an L2 arbiter}
+  - {name: TCC_BUSY, encoding: 'block=TCC,event=2', description: Cycles in which an L2 channel had a request}
+  - {name: TCC_CYCLE, encoding: 'block=TCC,event=1', description: Clock cycles of an L2 channel}
+  - {name: TCP_GATE_EN1, encoding: 'block=TCP,event=0', description: Cycles in which an L1's interface was clocked}
+  - {name: TCP_GATE_EN2, encoding: 'block=TCP,event=1', description: Cycles in which an L1's core was clocked}
+  - {name: TCP_TCP_TA_DATA_STALL_CYCLES, encoding: 'block=TCP,event=6', description: Cycles in which L1 held up the data path}
+  - {name: TCP_TCR_TCP_STALL_CYCLES, encoding: 'block=TCP,event=8', description: Cycles in which L1 could not send to L2}
+  - {name: TCP_TD_TCP_STALL_CYCLES, encoding: 'block=TCP,event=7', description: Cycles in which the data unit held up L1}
+  - {name: TD_TD_BUSY, encoding: 'block=TD,event=1', description: Cycles in which a data unit had work}

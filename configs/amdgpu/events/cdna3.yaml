@@ -1,0 +1,59 @@
+# The hardware counters that gfx942 and gfx950 share, beyond cdna.yaml.
+events:
+  - {name: SQC_DCACHE_BUSY_CYCLES, encoding: 'block=SQ,event=289', description: Cycles in which the scalar cache had work}
+  - {name: SQC_ICACHE_BUSY_CYCLES, encoding: 'block=SQ,event=269', description: Cycles in which the instruction cache had work}
+  - {name: SQC_ICACHE_INPUT_VALID_READYB, encoding: 'block=SQ,event=257', description: Cycles in which the instruction cache refused a request}
+  - {name: SQ_INSTS_VALU_ADD_F16, encoding: 'block=SQ,event=27', description: Vector add instructions on F16}
+  - {name: SQ_INSTS_VALU_ADD_F32, encoding: 'block=SQ,event=31', description: Vector add instructions on F32}
+  - {name: SQ_INSTS_VALU_ADD_F64, encoding: 'block=SQ,event=35', description: Vector add instructions on F64}
+  - {name: SQ_INSTS_VALU_CVT, encoding: 'block=SQ,event=41', description: Vector type conversions}
+  - {name: SQ_INSTS_VALU_FMA_F16, encoding: 'block=SQ,event=29', description: Vector multiply-add instructions on F16}
+  - {name: SQ_INSTS_VALU_FMA_F32, encoding: 'block=SQ,event=33', description: Vector multiply-add instructions on F32}
+  - {name: SQ_INSTS_VALU_FMA_F64, encoding: 'block=SQ,event=37', description: Vector multiply-add instructions on F64}
+  - {name: SQ_INSTS_VALU_INT32, encoding: 'block=SQ,event=39', description: Vector instructions on 32-bit integers}
+  - {name: SQ_INSTS_VALU_INT64, encoding: 'block=SQ,event=40', description: Vector instructions on 64-bit integers}
+  - {name: SQ_INSTS_VALU_MFMA_BF16, encoding: 'block=SQ,event=44', description: Matrix instructions on BF16}
+  - {name: SQ_INSTS_VALU_MFMA_F16, encoding: 'block=SQ,event=43', description: Matrix instructions on F16}
+  - {name: SQ_INSTS_VALU_MFMA_F32, encoding: 'block=SQ,event=45', description: Matrix instructions on F32}
+  - {name: SQ_INSTS_VALU_MFMA_F64, encoding: 'block=SQ,event=46', description: Matrix instructions on F64}
+  - {name: SQ_INSTS_VALU_MFMA_F8, encoding: 'block=SQ,event=48', description: Matrix instructions on F8}
+  - {name: SQ_INSTS_VALU_MFMA_I8, encoding: 'block=SQ,event=42', description: Matrix instructions on I8}
+  - {name: SQ_INSTS_VALU_MUL_F16, encoding: 'block=SQ,event=28', description: Vector multiply instructions on F16}
+  - {name: SQ_INSTS_VALU_MUL_F32, encoding: 'block=SQ,event=32', description: Vector multiply instructions on F32}
+  - {name: SQ_INSTS_VALU_MUL_F64, encoding: 'block=SQ,event=36', description: Vector multiply instructions on F64}
+  - {name: SQ_INSTS_VALU_TRANS_F16, encoding: 'block=SQ,event=30', description: Vector transcendental instructions on F16}
+  - {name: SQ_INSTS_VALU_TRANS_F32, encoding: 'block=SQ,event=34', description: Vector transcendental instructions on F32}
+  - {name: SQ_INSTS_VALU_TRANS_F64, encoding: 'block=SQ,event=38', description: Vector transcendental instructions on F64}
+  - {name: TA_ADDR_STALLED_BY_TC_CYCLES, encoding: 'block=TA,event=42', description: Cycles in which the address path waited for L1}
+  - {name: TA_ADDR_STALLED_BY_TD_CYCLES, encoding: 'block=TA,event=43', description: Cycles in which the address path waited for the data unit}
+  - {name: TA_BUFFER_ATOMIC_WAVEFRONTS, encoding: 'block=TA,event=35', description: Buffer atomic instructions}
+  - {name: TA_BUFFER_COALESCED_READ_CYCLES, encoding: 'block=TA,event=40', description: Cycles spent on coalesced buffer reads}
+  - {name: TA_BUFFER_COALESCED_WRITE_CYCLES, encoding: 'block=TA,event=41', description: Cycles spent on coalesced buffer writes}
+  - {name: TA_BUFFER_READ_WAVEFRONTS, encoding: 'block=TA,event=33', description: Buffer read instructions}
+  - {name: TA_BUFFER_TOTAL_CYCLES, encoding: 'block=TA,event=37', description: Cycles spent on buffer instructions}
+  - {name: TA_BUFFER_WAVEFRONTS, encoding: 'block=TA,event=32', description: Buffer instructions}
+  - {name: TA_BUFFER_WRITE_WAVEFRONTS, encoding: 'block=TA,event=34', description: Buffer write instructions}
+  - {name: TA_DATA_STALLED_BY_TC_CYCLES, encoding: 'block=TA,event=44', description: Cycles in which the data path waited for L1}
+  - {name: TA_FLAT_ATOMIC_WAVEFRONTS, encoding: 'block=TA,event=54', description: Flat atomic instructions}
+  - {name: TA_FLAT_READ_WAVEFRONTS, encoding: 'block=TA,event=52', description: Flat read instructions}
+  - {name: TA_FLAT_WAVEFRONTS, encoding: 'block=TA,event=51', description: Flat instructions}
+  - {name: TA_FLAT_WRITE_WAVEFRONTS, encoding: 'block=TA,event=53', description: Flat write instructions}
+  - {name: TA_TA_BUSY, encoding: 'block=TA,event=13', description: Cycles in which an address unit had work}
+  - {name: TA_TOTAL_WAVEFRONTS, encoding: 'block=TA,event=29', description: Vector memory instructions}
+  - {name: TCP_ATOMIC_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=12', description: Cycles that L1 atomics lost to tag conflicts}
+  - {name: TCP_PENDING_STALL_CYCLES, encoding: 'block=TCP,event=21', description: Cycles in which L1 waited for data from L2}
+  - {name: TCP_READ_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=10', description: Cycles that L1 reads lost to tag conflicts}
+  - {name: TCP_TA_TCP_STATE_READ, encoding: 'block=TCP,event=25', description: Instructions that reached L1}
+  - {name: TCP_TOTAL_ACCESSES, encoding: 'block=TCP,event=27', description: Lanes that accessed L1}
+  - {name: TCP_TOTAL_ATOMIC_WITHOUT_RET, encoding: 'block=TCP,event=37', description: Lanes that made an atomic without a result}
+  - {name: TCP_TOTAL_ATOMIC_WITH_RET, encoding: 'block=TCP,event=36', description: Lanes that made an atomic with a result}
+  - {name: TCP_TOTAL_READ, encoding: 'block=TCP,event=28', description: Lanes that made a read in L1}
+  - {name: TCP_TOTAL_WRITE, encoding: 'block=TCP,event=30', description: Lanes that made a write in L1}
+  - {name: TCP_VOLATILE, encoding: 'block=TCP,event=26', description: Volatile accesses to L1}
+  - {name: TCP_WRITE_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=11', description: Cycles that L1 writes lost to tag conflicts}
+  - {name: TD_ATOMIC_WAVEFRONT, encoding: 'block=TD,event=17', description: Atomic instructions in a data unit}
+  - {name: TD_COALESCABLE_WAVEFRONT, encoding: 'block=TD,event=21', description: Coalescable instructions in a data unit}
+  - {name: TD_LOAD_WAVEFRONT, encoding: 'block=TD,event=16', description: Load instructions in a data unit}
+  - {name: TD_SPI_STALL, encoding: 'block=TD,event=15', description: Cycles in which a data unit waited for wave launches}
+  - {name: TD_STORE_WAVEFRONT, encoding: 'block=TD,event=18', description: Store instructions in a data unit}
+  - {name: TD_TC_STALL, encoding: 'block=TD,event=12', description: Cycles in which a data unit waited for L1}

@@ -1,0 +1,42 @@
+# The hardware counters of gfx11.
+events:
+  - {name: GL2C_EA_RDREQ_128B, encoding: 'block=GL2C,event=102', description: Read requests of 128 bytes from L2 to memory}
+  - {name: GL2C_EA_RDREQ_32B, encoding: 'block=GL2C,event=99', description: Read requests of 32 bytes from L2 to memory}
+  - {name: GL2C_EA_RDREQ_64B, encoding: 'block=GL2C,event=100', description: Read requests of 64 bytes from L2 to memory}
+  - {name: GL2C_EA_RDREQ_96B, encoding: 'block=GL2C,event=101', description: Read requests of 96 bytes from L2 to memory}
+  - {name: GL2C_EA_WRREQ_64B, encoding: 'block=GL2C,event=85', description: Write requests of 64 bytes from L2 to memory}
+  - {name: GL2C_HIT, encoding: 'block=GL2C,event=42', description: Hits in L2}
+  - {name: GL2C_MC_RDREQ, encoding: 'block=GL2C,event=96', description: Read requests from L2 to memory}
+  - {name: GL2C_MC_WRREQ, encoding: 'block=GL2C,event=83', description: Write requests from L2 to memory}
+  - {name: GL2C_MC_WRREQ_STALL, encoding: 'block=GL2C,event=88', description: Cycles in which a write to memory was held up}
+  - {name: GL2C_MISS, encoding: 'block=GL2C,event=43', description: Misses in L2}
+  - {name: GRBM_COUNT, encoding: 'block=GRBM,event=0', description: Clock cycles}
+  - {name: GRBM_GUI_ACTIVE, encoding: 'block=GRBM,event=2', description: Cycles in which the GPU had work}
+  - {name: SQC_LDS_BANK_CONFLICT, encoding: 'block=SQ,event=256', description: Cycles that the LDS lost to bank conflicts}
+  - {name: SQC_LDS_IDX_ACTIVE, encoding: 'block=SQ,event=261', description: Cycles in which the LDS served indexed accesses}
+  - {name: SQ_ACCUM_PREV, encoding: 'block=SQ,event=1', description: Adds up the counter before it in every fourth cycle}
+  - {name: SQ_BUSY_CYCLES, encoding: 'block=SQ,event=3', description: Cycles in which a sequencer had a wave}
+  - {name: SQ_INSTS_FLAT, encoding: 'block=SQ,event=56', description: Flat instructions}
+  - {name: SQ_INSTS_GDS, encoding: 'block=SQ,event=54', description: GDS instructions}
+  - {name: SQ_INSTS_LDS, encoding: 'block=SQ,event=57', description: LDS instructions}
+  - {name: SQ_INSTS_SALU, encoding: 'block=SQ,event=58', description: SALU instructions}
+  - {name: SQ_INSTS_SMEM, encoding: 'block=SQ,event=59', description: Scalar memory instructions}
+  - {name: SQ_INSTS_TEX_LOAD, encoding: 'block=SQ,event=66', description: Buffer and image load instructions}
+  - {name: SQ_INSTS_TEX_STORE, encoding: 'block=SQ,event=67', description: Buffer and image store instructions}
+  - {name: SQ_INSTS_VALU, encoding: 'block=SQ,event=62', description: VALU instructions}
+  - {name: SQ_INSTS_WAVE32, encoding: 'block=SQ,event=70', description: Instructions of 32-lane waves}
+  - {name: SQ_INSTS_WAVE32_LDS, encoding: 'block=SQ,event=72', description: LDS instructions of 32-lane waves}
+  - {name: SQ_INSTS_WAVE32_VALU, encoding: 'block=SQ,event=73', description: VALU instructions of 32-lane waves}
+  - {name: SQ_INST_CYCLES_VMEM, encoding: 'block=SQ,event=106', description: Cycles spent on vector memory instructions}
+  - {name: SQ_INST_LEVEL_GDS, encoding: 'block=SQ,event=87', description: GDS instructions in flight}
+  - {name: SQ_INST_LEVEL_LDS, encoding: 'block=SQ,event=88', description: LDS instructions in flight}
+  - {name: SQ_WAIT_ANY, encoding: 'block=SQ,event=35', description: Time in which waves waited on a counter or barrier}
+  - {name: SQ_WAIT_INST_ANY, encoding: 'block=SQ,event=26', description: Time in which waves were ready but could not issue}
+  - {name: SQ_WAIT_INST_LDS, encoding: 'block=SQ,event=29', description: Time in which waves could not issue to the LDS}
+  - {name: SQ_WAVE32_INSTS, encoding: 'block=SQ,event=82', description: Instructions issued by 32-lane waves}
+  - {name: SQ_WAVE64_INSTS, encoding: 'block=SQ,event=83', description: Instructions issued by 64-lane waves}
+  - {name: SQ_WAVES, encoding: 'block=SQ,event=4', description: Waves launched}
+  - {name: SQ_WAVE_CYCLES, encoding: 'block=SQ,event=24', description: Lifetime of all waves}
+  - {name: TA_BUFFER_LOAD_WAVEFRONTS, encoding: 'block=TA,event=45', description: Buffer load instructions}
+  - {name: TA_BUFFER_STORE_WAVEFRONTS, encoding: 'block=TA,event=46', description: Buffer store instructions}
+  - {name: TA_TA_BUSY, encoding: 'block=TA,event=15', description: Cycles in which an address unit had work}

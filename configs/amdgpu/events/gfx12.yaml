@@ -1,0 +1,38 @@
+# The hardware counters of gfx12.
+events:
+  - {name: GL2C_EA_RDREQ, encoding: 'block=GL2C,event=140', description: Read requests from L2 to memory}
+  - {name: GL2C_EA_RDREQ_128B, encoding: 'block=GL2C,event=148', description: Read requests of 128 bytes from L2 to memory}
+  - {name: GL2C_EA_RDREQ_32B, encoding: 'block=GL2C,event=146', description: Read requests of 32 bytes from L2 to memory}
+  - {name: GL2C_EA_RDREQ_64B, encoding: 'block=GL2C,event=147', description: Read requests of 64 bytes from L2 to memory}
+  - {name: GL2C_EA_WRREQ, encoding: 'block=GL2C,event=108', description: Write requests from L2 to memory}
+  - {name: GL2C_EA_WRREQ_64B, encoding: 'block=GL2C,event=114', description: Write requests of 64 bytes from L2 to memory}
+  - {name: GL2C_EA_WRREQ_STALL, encoding: 'block=GL2C,event=122', description: Cycles in which a write to memory was held up}
+  - {name: GL2C_HIT, encoding: 'block=GL2C,event=41', description: Hits in L2}
+  - {name: GL2C_MISS, encoding: 'block=GL2C,event=42', description: Misses in L2}
+  - {name: GRBM_COUNT, encoding: 'block=GRBM,event=0', description: Clock cycles}
+  - {name: GRBM_GUI_ACTIVE, encoding: 'block=GRBM,event=2', description: Cycles in which the GPU had work}
+  - {name: SQC_LDS_BANK_CONFLICT, encoding: 'block=SQ,event=288', description: Cycles that the LDS lost to bank conflicts}
+  - {name: SQC_LDS_IDX_ACTIVE, encoding: 'block=SQ,event=293', description: Cycles in which the LDS served indexed accesses}
+  - {name: SQ_ACCUM_PREV, encoding: 'block=SQ,event=1', description: Adds up the counter before it in every fourth cycle}
+  - {name: SQ_BUSY_CYCLES, encoding: 'block=SQ,event=3', description: Cycles in which a sequencer had a wave}
+  - {name: SQ_INSTS_FLAT, encoding: 'block=SQ,event=44', description: Flat instructions}
+  - {name: SQ_INSTS_LDS, encoding: 'block=SQ,event=45', description: LDS instructions}
+  - {name: SQ_INSTS_SALU, encoding: 'block=SQ,event=46', description: SALU instructions}
+  - {name: SQ_INSTS_SMEM, encoding: 'block=SQ,event=47', description: Scalar memory instructions}
+  - {name: SQ_INSTS_TEX_LOAD, encoding: 'block=SQ,event=54', description: Buffer and image load instructions}
+  - {name: SQ_INSTS_TEX_STORE, encoding: 'block=SQ,event=55', description: Buffer and image store instructions}
+  - {name: SQ_INSTS_VALU, encoding: 'block=SQ,event=50', description: VALU instructions}
+  - {name: SQ_INSTS_WAVE32, encoding: 'block=SQ,event=58', description: Instructions of 32-lane waves}
+  - {name: SQ_INSTS_WAVE32_LDS, encoding: 'block=SQ,event=60', description: LDS instructions of 32-lane waves}
+  - {name: SQ_INSTS_WAVE32_VALU, encoding: 'block=SQ,event=61', description: VALU instructions of 32-lane waves}
+  - {name: SQ_INST_CYCLES_VMEM, encoding: 'block=SQ,event=102', description: Cycles spent on vector memory instructions}
+  - {name: SQ_INST_LEVEL_LDS, encoding: 'block=SQ,event=75', description: LDS instructions in flight}
+  - {name: SQ_WAIT_ANY, encoding: 'block=SQ,event=27', description: Time in which waves waited on a counter or barrier}
+  - {name: SQ_WAIT_INST_ANY, encoding: 'block=SQ,event=26', description: Time in which waves were ready but could not issue}
+  - {name: SQ_WAVE32_INSTS, encoding: 'block=SQ,event=70', description: Instructions issued by 32-lane waves}
+  - {name: SQ_WAVE64_INSTS, encoding: 'block=SQ,event=71', description: Instructions issued by 64-lane waves}
+  - {name: SQ_WAVES, encoding: 'block=SQ,event=4', description: Waves launched}
+  - {name: SQ_WAVE_CYCLES, encoding: 'block=SQ,event=24', description: Lifetime of all waves}
+  - {name: TA_BUFFER_LOAD_WAVEFRONTS, encoding: 'block=TA,event=45', description: Buffer load instructions}
+  - {name: TA_BUFFER_STORE_WAVEFRONTS, encoding: 'block=TA,event=46', description: Buffer store instructions}
+  - {name: TA_TA_BUSY, encoding: 'block=TA,event=15', description: Cycles in which an address unit had work}

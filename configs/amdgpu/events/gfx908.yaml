@@ -1,0 +1,145 @@
+# The hardware counters of gfx908, beyond cdna.yaml.
+events:
+  - {name: SQ_ACCUM_PREV_HIRES, encoding: 'block=SQ,event=158', description: Adds up the counter before it in every cycle}
+  - {name: SQ_ACTIVE_INST_ANY, encoding: 'block=SQ,event=69', description: 'Time spent issuing any instruction, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_EXP_GDS, encoding: 'block=SQ,event=74', description: 'Time spent on export and GDS instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_FLAT, encoding: 'block=SQ,event=76', description: 'Time spent on flat instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_LDS, encoding: 'block=SQ,event=71', description: 'Time spent on LDS instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_MISC, encoding: 'block=SQ,event=75', description: 'Time spent on branch and message instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_SCA, encoding: 'block=SQ,event=73', description: 'Time spent on scalar instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_VALU, encoding: 'block=SQ,event=72', description: 'Time spent on VALU instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_VMEM, encoding: 'block=SQ,event=70', description: 'Time spent on vector memory instructions, in units of 4 cycles'}
+  - {name: SQ_IFETCH, encoding: 'block=SQ,event=88', description: Instruction fetches}
+  - {name: SQ_IFETCH_LEVEL, encoding: 'block=SQ,event=89', description: Instruction fetches in flight}
+  - {name: SQ_INSTS_BRANCH, encoding: 'block=SQ,event=39', description: Branch instructions}
+  - {name: SQ_INSTS_EXP_GDS, encoding: 'block=SQ,event=38', description: Export and GDS instructions}
+  - {name: SQ_INSTS_FLAT, encoding: 'block=SQ,event=33', description: Flat instructions}
+  - {name: SQ_INSTS_FLAT_LDS_ONLY, encoding: 'block=SQ,event=34', description: Flat instructions that touched only the LDS}
+  - {name: SQ_INSTS_GDS, encoding: 'block=SQ,event=36', description: GDS instructions}
+  - {name: SQ_INSTS_LDS, encoding: 'block=SQ,event=35', description: LDS instructions}
+  - {name: SQ_INSTS_MFMA, encoding: 'block=SQ,event=27', description: Matrix instructions}
+  - {name: SQ_INSTS_SALU, encoding: 'block=SQ,event=31', description: SALU instructions}
+  - {name: SQ_INSTS_SENDMSG, encoding: 'block=SQ,event=40', description: Message instructions}
+  - {name: SQ_INSTS_SMEM, encoding: 'block=SQ,event=32', description: Scalar memory instructions}
+  - {name: SQ_INSTS_SMEM_NORM, encoding: 'block=SQ,event=161', description: 'Scalar memory instructions, weighted like SQ_INST_LEVEL_SMEM'}
+  - {name: SQ_INSTS_VMEM, encoding: 'block=SQ,event=30', description: Vector memory instructions}
+  - {name: SQ_INSTS_VMEM_RD, encoding: 'block=SQ,event=29', description: Vector memory read instructions}
+  - {name: SQ_INSTS_VMEM_WR, encoding: 'block=SQ,event=28', description: Vector memory write instructions}
+  - {name: SQ_INSTS_VSKIPPED, encoding: 'block=SQ,event=41', description: Vector instructions that were skipped}
+  - {name: SQ_INST_CYCLES_SALU, encoding: 'block=SQ,event=85', description: Cycles spent on SALU instructions}
+  - {name: SQ_INST_CYCLES_SMEM, encoding: 'block=SQ,event=84', description: Cycles spent on scalar memory instructions}
+  - {name: SQ_INST_CYCLES_VMEM_RD, encoding: 'block=SQ,event=78', description: Cycles spent sending vector memory reads}
+  - {name: SQ_INST_CYCLES_VMEM_WR, encoding: 'block=SQ,event=77', description: Cycles spent sending vector memory writes}
+  - {name: SQ_INST_LEVEL_LDS, encoding: 'block=SQ,event=44', description: LDS instructions in flight}
+  - {name: SQ_INST_LEVEL_SMEM, encoding: 'block=SQ,event=43', description: Scalar memory instructions in flight}
+  - {name: SQ_INST_LEVEL_VMEM, encoding: 'block=SQ,event=42', description: Vector memory instructions in flight}
+  - {name: SQ_LDS_ADDR_CONFLICT, encoding: 'block=SQ,event=95', description: Cycles that the LDS lost to address conflicts}
+  - {name: SQ_LDS_ATOMIC_RETURN, encoding: 'block=SQ,event=98', description: Cycles in which the LDS returned an atomic's result}
+  - {name: SQ_LDS_BANK_CONFLICT, encoding: 'block=SQ,event=94', description: Cycles that the LDS lost to bank conflicts}
+  - {name: SQ_LDS_IDX_ACTIVE, encoding: 'block=SQ,event=99', description: Cycles in which the LDS served indexed accesses}
+  - {name: SQ_LDS_MEM_VIOLATIONS, encoding: 'block=SQ,event=97', description: LDS accesses out of bounds}
+  - {name: SQ_LDS_UNALIGNED_STALL, encoding: 'block=SQ,event=96', description: Cycles that the LDS lost to unaligned accesses}
+  - {name: SQ_THREAD_CYCLES_VALU, encoding: 'block=SQ,event=86', description: VALU time multiplied by the lanes that were on}
+  - {name: SQ_WAIT_ANY, encoding: 'block=SQ,event=58', description: 'Time in which waves waited on a counter or barrier, in units of 4 cycles'}
+  - {name: SQ_WAIT_INST_ANY, encoding: 'block=SQ,event=61', description: 'Time in which waves were ready but could not issue, in units of 4 cycles'}
+  - {name: SQ_WAIT_INST_LDS, encoding: 'block=SQ,event=64', description: 'Time in which waves could not issue to the LDS, in units of 4 cycles'}
+  - {name: SQ_WAVES_RESTORED, encoding: 'block=SQ,event=159', description: Waves put back after a context switch}
+  - {name: SQ_WAVES_SAVED, encoding: 'block=SQ,event=160', description: Waves taken off the GPU by a context switch}
+  - {name: SQ_WAVE_CYCLES, encoding: 'block=SQ,event=47', description: 'Lifetime of all waves, in units of 4 cycles'}
+  - {name: TA_ADDR_STALLED_BY_TC_CYCLES, encoding: 'block=TA,event=54', description: Cycles in which the address path waited for L1}
+  - {name: TA_ADDR_STALLED_BY_TD_CYCLES, encoding: 'block=TA,event=55', description: Cycles in which the address path waited for the data unit}
+  - {name: TA_BUFFER_ATOMIC_WAVEFRONTS, encoding: 'block=TA,event=47', description: Buffer atomic instructions}
+  - {name: TA_BUFFER_COALESCED_READ_CYCLES, encoding: 'block=TA,event=52', description: Cycles spent on coalesced buffer reads}
+  - {name: TA_BUFFER_COALESCED_WRITE_CYCLES, encoding: 'block=TA,event=53', description: Cycles spent on coalesced buffer writes}
+  - {name: TA_BUFFER_READ_WAVEFRONTS, encoding: 'block=TA,event=45', description: Buffer read instructions}
+  - {name: TA_BUFFER_TOTAL_CYCLES, encoding: 'block=TA,event=49', description: Cycles spent on buffer instructions}
+  - {name: TA_BUFFER_WAVEFRONTS, encoding: 'block=TA,event=44', description: Buffer instructions}
+  - {name: TA_BUFFER_WRITE_WAVEFRONTS, encoding: 'block=TA,event=46', description: Buffer write instructions}
+  - {name: TA_DATA_STALLED_BY_TC_CYCLES, encoding: 'block=TA,event=56', description: Cycles in which the data path waited for L1}
+  - {name: TA_FLAT_ATOMIC_WAVEFRONTS, encoding: 'block=TA,event=103', description: Flat atomic instructions}
+  - {name: TA_FLAT_READ_WAVEFRONTS, encoding: 'block=TA,event=101', description: Flat read instructions}
+  - {name: TA_FLAT_WAVEFRONTS, encoding: 'block=TA,event=100', description: Flat instructions}
+  - {name: TA_FLAT_WRITE_WAVEFRONTS, encoding: 'block=TA,event=102', description: Flat write instructions}
+  - {name: TA_TA_BUSY, encoding: 'block=TA,event=15', description: Cycles in which an address unit had work}
+  - {name: TA_TOTAL_WAVEFRONTS, encoding: 'block=TA,event=32', description: Vector memory instructions}
+  - {name: TCC_ALL_TC_OP_INV_EVICT, encoding: 'block=TCC,event=80', description: Lines evicted from L2 by invalidations}
+  - {name: TCC_ALL_TC_OP_WB_WRITEBACK, encoding: 'block=TCC,event=73', description: Lines written back from L2 on command}
+  - {name: TCC_ATOMIC, encoding: 'block=TCC,event=14', description: Atomic requests to L2}
+  - {name: TCC_BUBBLE, encoding: 'block=TCC,event=56', description: 128-byte reads from memory on gfx942}
+  - {name: TCC_CC_REQ, encoding: 'block=TCC,event=7', description: Requests to L2 for coherent memory}
+  - {name: TCC_EA0_ATOMIC, aliases: [TCC_EA_ATOMIC], encoding: 'block=TCC,event=36', description: Atomics from L2 to memory}
+  - {name: TCC_EA0_ATOMIC_LEVEL, aliases: [TCC_EA_ATOMIC_LEVEL], encoding: 'block=TCC,event=37', description: 'Atomics to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_RDREQ_DRAM, aliases: [TCC_EA_RDREQ_DRAM], encoding: 'block=TCC,event=102', description: Read requests from L2 to local memory}
+  - {name: TCC_EA0_RDREQ_DRAM_CREDIT_STALL, aliases: [TCC_EA_RDREQ_DRAM_CREDIT_STALL], encoding: 'block=TCC,event=43', description: Cycles in which reads waited for credit from local memory}
+  - {name: TCC_EA0_RDREQ_GMI_CREDIT_STALL, aliases: [TCC_EA_RDREQ_GMI_CREDIT_STALL], encoding: 'block=TCC,event=42', description: Cycles in which reads waited for credit from another die}
+  - {name: TCC_EA0_RDREQ_IO_CREDIT_STALL, aliases: [TCC_EA_RDREQ_IO_CREDIT_STALL], encoding: 'block=TCC,event=41', description: Cycles in which reads waited for credit from PCIe}
+  - {name: TCC_EA0_RDREQ_LEVEL, aliases: [TCC_EA_RDREQ_LEVEL], encoding: 'block=TCC,event=44', description: 'Read requests to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_RD_UNCACHED_32B, aliases: [TCC_EA_RD_UNCACHED_32B], encoding: 'block=TCC,event=40', description: 'Data of uncached reads, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_DRAM, aliases: [TCC_EA_WRREQ_DRAM], encoding: 'block=TCC,event=103', description: Write requests from L2 to local memory}
+  - {name: TCC_EA0_WRREQ_DRAM_CREDIT_STALL, aliases: [TCC_EA_WRREQ_DRAM_CREDIT_STALL], encoding: 'block=TCC,event=33', description: Cycles in which writes waited for credit from local memory}
+  - {name: TCC_EA0_WRREQ_GMI_CREDIT_STALL, aliases: [TCC_EA_WRREQ_GMI_CREDIT_STALL], encoding: 'block=TCC,event=32', description: Cycles in which writes waited for credit from another die}
+  - {name: TCC_EA0_WRREQ_IO_CREDIT_STALL, aliases: [TCC_EA_WRREQ_IO_CREDIT_STALL], encoding: 'block=TCC,event=31', description: Cycles in which writes waited for credit from PCIe}
+  - {name: TCC_EA0_WRREQ_LEVEL, aliases: [TCC_EA_WRREQ_LEVEL], encoding: 'block=TCC,event=35', description: 'Write requests to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_WRREQ_STALL, aliases: [TCC_EA_WRREQ_STALL], encoding: 'block=TCC,event=30', description: Cycles in which a write to memory was held up}
+  - {name: TCC_EA0_WR_UNCACHED_32B, aliases: [TCC_EA_WR_UNCACHED_32B], encoding: 'block=TCC,event=29', description: 'Data of uncached writes, in units of 32 bytes'}
+  - {name: TCC_EA_RDREQ, encoding: 'block=TCC,event=38', description: Read requests from L2 to memory}
+  - {name: TCC_EA_RDREQ_32B, encoding: 'block=TCC,event=39', description: Read requests of 32 bytes from L2 to memory}
+  - {name: TCC_EA_WRREQ, encoding: 'block=TCC,event=26', description: Write requests from L2 to memory}
+  - {name: TCC_EA_WRREQ_64B, encoding: 'block=TCC,event=27', description: Write requests of 64 bytes from L2 to memory}
+  - {name: TCC_HIT, encoding: 'block=TCC,event=17', description: Hits in L2}
+  - {name: TCC_MISS, encoding: 'block=TCC,event=19', description: Misses in L2}
+  - {name: TCC_NC_REQ, encoding: 'block=TCC,event=5', description: Requests to L2 for non-coherent memory}
+  - {name: TCC_NORMAL_EVICT, encoding: 'block=TCC,event=74', description: Lines evicted from L2 to make room}
+  - {name: TCC_NORMAL_WRITEBACK, encoding: 'block=TCC,event=68', description: Lines written back from L2 to make room}
+  - {name: TCC_PROBE, encoding: 'block=TCC,event=9', description: Coherence probes of L2}
+  - {name: TCC_PROBE_ALL, encoding: 'block=TCC,event=10', description: Coherence probes of all of L2}
+  - {name: TCC_READ, encoding: 'block=TCC,event=12', description: Read requests to L2}
+  - {name: TCC_REQ, encoding: 'block=TCC,event=3', description: Requests to L2}
+  - {name: TCC_RW_REQ, encoding: 'block=TCC,event=8', description: Requests to L2 for read-write memory}
+  - {name: TCC_STREAMING_REQ, encoding: 'block=TCC,event=4', description: Streaming requests to L2}
+  - {name: TCC_TAG_STALL, encoding: 'block=TCC,event=45', description: Cycles in which the tag lookup of L2 was held up}
+  - {name: TCC_TOO_MANY_EA_WRREQS_STALL, encoding: 'block=TCC,event=34', description: Cycles in which L2 had too many writes in flight}
+  - {name: TCC_UC_REQ, encoding: 'block=TCC,event=6', description: Requests to L2 for uncached memory}
+  - {name: TCC_WRITE, encoding: 'block=TCC,event=13', description: Write requests to L2}
+  - {name: TCC_WRITEBACK, encoding: 'block=TCC,event=22', description: Lines written back from L2}
+  - {name: TCP_ATOMIC_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=13', description: Cycles that L1 atomics lost to tag conflicts}
+  - {name: TCP_PENDING_STALL_CYCLES, encoding: 'block=TCP,event=22', description: Cycles in which L1 waited for data from L2}
+  - {name: TCP_READ_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=11', description: Cycles that L1 reads lost to tag conflicts}
+  - {name: TCP_TA_TCP_STATE_READ, encoding: 'block=TCP,event=27', description: Instructions that reached L1}
+  - {name: TCP_TCC_ATOMIC_WITHOUT_RET_REQ, encoding: 'block=TCP,event=72', description: 'Atomics from L1 to L2, without a result'}
+  - {name: TCP_TCC_ATOMIC_WITH_RET_REQ, encoding: 'block=TCP,event=71', description: 'Atomics from L1 to L2, with a result'}
+  - {name: TCP_TCC_CC_ATOMIC_REQ, encoding: 'block=TCP,event=83', description: 'Atomic requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_CC_READ_REQ, encoding: 'block=TCP,event=81', description: 'Read requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_CC_WRITE_REQ, encoding: 'block=TCP,event=82', description: 'Write requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_NC_ATOMIC_REQ, encoding: 'block=TCP,event=77', description: 'Atomic requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_NC_READ_REQ, encoding: 'block=TCP,event=75', description: 'Read requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_NC_WRITE_REQ, encoding: 'block=TCP,event=76', description: 'Write requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_READ_REQ, encoding: 'block=TCP,event=69', description: Read requests from L1 to L2}
+  - {name: TCP_TCC_READ_REQ_LATENCY, encoding: 'block=TCP,event=66', description: Cycles that all read requests to L2 took}
+  - {name: TCP_TCC_RW_ATOMIC_REQ, encoding: 'block=TCP,event=87', description: 'Atomic requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_RW_READ_REQ, encoding: 'block=TCP,event=85', description: 'Read requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_RW_WRITE_REQ, encoding: 'block=TCP,event=86', description: 'Write requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_UC_ATOMIC_REQ, encoding: 'block=TCP,event=80', description: 'Atomic requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_UC_READ_REQ, encoding: 'block=TCP,event=78', description: 'Read requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_UC_WRITE_REQ, encoding: 'block=TCP,event=79', description: 'Write requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_WRITE_REQ, encoding: 'block=TCP,event=70', description: Write requests from L1 to L2}
+  - {name: TCP_TCC_WRITE_REQ_LATENCY, encoding: 'block=TCP,event=67', description: Cycles that all write requests to L2 took}
+  - {name: TCP_TCP_LATENCY, encoding: 'block=TCP,event=65', description: Cycles that all instructions spent in L1}
+  - {name: TCP_TOTAL_ACCESSES, encoding: 'block=TCP,event=29', description: Lanes that accessed L1}
+  - {name: TCP_TOTAL_ATOMIC_WITHOUT_RET, encoding: 'block=TCP,event=39', description: Lanes that made an atomic without a result}
+  - {name: TCP_TOTAL_ATOMIC_WITH_RET, encoding: 'block=TCP,event=38', description: Lanes that made an atomic with a result}
+  - {name: TCP_TOTAL_CACHE_ACCESSES, encoding: 'block=TCP,event=60', description: Line lookups in L1}
+  - {name: TCP_TOTAL_READ, encoding: 'block=TCP,event=30', description: Lanes that made a read in L1}
+  - {name: TCP_TOTAL_WRITE, encoding: 'block=TCP,event=32', description: Lanes that made a write in L1}
+  - {name: TCP_TOTAL_WRITEBACK_INVALIDATES, encoding: 'block=TCP,event=45', description: Invalidations of L1}
+  - {name: TCP_UTCL1_PERMISSION_MISS, encoding: 'block=TCP,event=50', description: Permission misses in the L1 TLB}
+  - {name: TCP_UTCL1_REQUEST, encoding: 'block=TCP,event=47', description: Lookups in the L1 TLB}
+  - {name: TCP_UTCL1_TRANSLATION_HIT, encoding: 'block=TCP,event=49', description: Hits in the L1 TLB}
+  - {name: TCP_UTCL1_TRANSLATION_MISS, encoding: 'block=TCP,event=48', description: Misses in the L1 TLB}
+  - {name: TCP_VOLATILE, encoding: 'block=TCP,event=28', description: Volatile accesses to L1}
+  - {name: TCP_WRITE_TAGCONFLICT_STALL_CYCLES, encoding: 'block=TCP,event=12', description: Cycles that L1 writes lost to tag conflicts}
+  - {name: TD_ATOMIC_WAVEFRONT, encoding: 'block=TD,event=26', description: Atomic instructions in a data unit}
+  - {name: TD_COALESCABLE_WAVEFRONT, encoding: 'block=TD,event=32', description: Coalescable instructions in a data unit}
+  - {name: TD_LOAD_WAVEFRONT, encoding: 'block=TD,event=25', description: Load instructions in a data unit}
+  - {name: TD_STORE_WAVEFRONT, encoding: 'block=TD,event=27', description: Store instructions in a data unit}
+  - {name: TD_TC_STALL, encoding: 'block=TD,event=15', description: Cycles in which a data unit waited for L1}

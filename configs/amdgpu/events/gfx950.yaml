@@ -1,0 +1,282 @@
+# The hardware counters of gfx950, beyond cdna.yaml and cdna3.yaml.
+events:
+  - {name: CPC_ADC_DISPATCH_ALLOC_DONE, encoding: 'block=CPC,event=4', description: The packet processor's signal ADC_DISPATCH_ALLOC_DONE}
+  - {name: CPC_ADC_VALID_CHUNK_END, encoding: 'block=CPC,event=9', description: The packet processor's signal ADC_VALID_CHUNK_END}
+  - {name: CPC_ADC_VALID_CHUNK_NOT_AVAIL, encoding: 'block=CPC,event=3', description: The packet processor's signal ADC_VALID_CHUNK_NOT_AVAIL}
+  - {name: CPC_ALWAYS_COUNT, encoding: 'block=CPC,event=0', description: Clock cycles of the packet processor}
+  - {name: CPC_CANE_BUSY, encoding: 'block=CPC,event=70', description: The packet processor's signal CANE_BUSY}
+  - {name: CPC_CANE_STALL, encoding: 'block=CPC,event=71', description: The packet processor's signal CANE_STALL}
+  - {name: CPC_GD_BUSY, encoding: 'block=CPC,event=61', description: The packet processor's signal GD_BUSY}
+  - {name: CPC_LTE_ALL, encoding: 'block=CPC,event=68', description: The packet processor's signal LTE_ALL}
+  - {name: CPC_STALLED_BY_SE0_SPI, encoding: 'block=CPC,event=64', description: Cycles in which shader engine 0 held up the packet processor}
+  - {name: CPC_STALLED_BY_SE1_SPI, encoding: 'block=CPC,event=65', description: Cycles in which shader engine 1 held up the packet processor}
+  - {name: CPC_STALLED_BY_SE2_SPI, encoding: 'block=CPC,event=66', description: Cycles in which shader engine 2 held up the packet processor}
+  - {name: CPC_STALLED_BY_SE3_SPI, encoding: 'block=CPC,event=67', description: Cycles in which shader engine 3 held up the packet processor}
+  - {name: CPC_SYNC_FIFO_FULL, encoding: 'block=CPC,event=44', description: The packet processor's signal SYNC_FIFO_FULL}
+  - {name: CPC_SYNC_FIFO_FULL_LEVEL, encoding: 'block=CPC,event=43', description: The packet processor's signal SYNC_FIFO_FULL_LEVEL}
+  - {name: CPC_SYNC_WRREQ_FIFO_BUSY, encoding: 'block=CPC,event=69', description: The packet processor's signal SYNC_WRREQ_FIFO_BUSY}
+  - {name: CPC_TG_SEND, encoding: 'block=CPC,event=62', description: Workgroups sent for launch}
+  - {name: CPC_WALK_NEXT_CHUNK, encoding: 'block=CPC,event=63', description: The packet processor's signal WALK_NEXT_CHUNK}
+  - {name: SPI_CS0_BUSY, encoding: 'block=SPI,event=1', description: Cycles in which pipe 0 had waves to launch}
+  - {name: SPI_CS0_CRAWLER_STALL, encoding: 'block=SPI,event=3', description: Cycles in which pipe 0 waited for its event queue}
+  - {name: SPI_CS0_EVENT_WAVE, encoding: 'block=SPI,event=4', description: Events and waves of pipe 0}
+  - {name: SPI_CS0_NUM_THREADGROUPS, encoding: 'block=SPI,event=2', description: Workgroups launched by pipe 0}
+  - {name: SPI_CS0_WAVE, encoding: 'block=SPI,event=5', description: Waves launched by pipe 0}
+  - {name: SPI_CS0_WINDOW_VALID, encoding: 'block=SPI,event=0', description: Cycles in which counting was on for pipe 0}
+  - {name: SPI_CS1_BUSY, encoding: 'block=SPI,event=7', description: Cycles in which pipe 1 had waves to launch}
+  - {name: SPI_CS1_CRAWLER_STALL, encoding: 'block=SPI,event=9', description: Cycles in which pipe 1 waited for its event queue}
+  - {name: SPI_CS1_EVENT_WAVE, encoding: 'block=SPI,event=10', description: Events and waves of pipe 1}
+  - {name: SPI_CS1_NUM_THREADGROUPS, encoding: 'block=SPI,event=8', description: Workgroups launched by pipe 1}
+  - {name: SPI_CS1_WAVE, encoding: 'block=SPI,event=11', description: Waves launched by pipe 1}
+  - {name: SPI_CS1_WINDOW_VALID, encoding: 'block=SPI,event=6', description: Cycles in which counting was on for pipe 1}
+  - {name: SPI_CS2_BUSY, encoding: 'block=SPI,event=13', description: Cycles in which pipe 2 had waves to launch}
+  - {name: SPI_CS2_CRAWLER_STALL, encoding: 'block=SPI,event=15', description: Cycles in which pipe 2 waited for its event queue}
+  - {name: SPI_CS2_EVENT_WAVE, encoding: 'block=SPI,event=16', description: Events and waves of pipe 2}
+  - {name: SPI_CS2_NUM_THREADGROUPS, encoding: 'block=SPI,event=14', description: Workgroups launched by pipe 2}
+  - {name: SPI_CS2_WAVE, encoding: 'block=SPI,event=17', description: Waves launched by pipe 2}
+  - {name: SPI_CS2_WINDOW_VALID, encoding: 'block=SPI,event=12', description: Cycles in which counting was on for pipe 2}
+  - {name: SPI_CS3_BUSY, encoding: 'block=SPI,event=19', description: Cycles in which pipe 3 had waves to launch}
+  - {name: SPI_CS3_CRAWLER_STALL, encoding: 'block=SPI,event=21', description: Cycles in which pipe 3 waited for its event queue}
+  - {name: SPI_CS3_EVENT_WAVE, encoding: 'block=SPI,event=22', description: Events and waves of pipe 3}
+  - {name: SPI_CS3_NUM_THREADGROUPS, encoding: 'block=SPI,event=20', description: Workgroups launched by pipe 3}
+  - {name: SPI_CS3_WAVE, encoding: 'block=SPI,event=23', description: Waves launched by pipe 3}
+  - {name: SPI_CS3_WINDOW_VALID, encoding: 'block=SPI,event=18', description: Cycles in which counting was on for pipe 3}
+  - {name: SPI_CSC_WAVE_CNT_BUSY, encoding: 'block=SPI,event=225', description: Cycles in which some compute wave was in flight}
+  - {name: SPI_CSQ_P0_OCCUPANCY, encoding: 'block=SPI,event=172', description: Waves in flight from pipe 0}
+  - {name: SPI_CSQ_P0_Q0_OCCUPANCY, encoding: 'block=SPI,event=140', description: Waves in flight from queue 0 of pipe 0}
+  - {name: SPI_CSQ_P0_Q1_OCCUPANCY, encoding: 'block=SPI,event=141', description: Waves in flight from queue 1 of pipe 0}
+  - {name: SPI_CSQ_P0_Q2_OCCUPANCY, encoding: 'block=SPI,event=142', description: Waves in flight from queue 2 of pipe 0}
+  - {name: SPI_CSQ_P0_Q3_OCCUPANCY, encoding: 'block=SPI,event=143', description: Waves in flight from queue 3 of pipe 0}
+  - {name: SPI_CSQ_P0_Q4_OCCUPANCY, encoding: 'block=SPI,event=144', description: Waves in flight from queue 4 of pipe 0}
+  - {name: SPI_CSQ_P0_Q5_OCCUPANCY, encoding: 'block=SPI,event=145', description: Waves in flight from queue 5 of pipe 0}
+  - {name: SPI_CSQ_P0_Q6_OCCUPANCY, encoding: 'block=SPI,event=146', description: Waves in flight from queue 6 of pipe 0}
+  - {name: SPI_CSQ_P0_Q7_OCCUPANCY, encoding: 'block=SPI,event=147', description: Waves in flight from queue 7 of pipe 0}
+  - {name: SPI_CSQ_P1_OCCUPANCY, encoding: 'block=SPI,event=173', description: Waves in flight from pipe 1}
+  - {name: SPI_CSQ_P1_Q0_OCCUPANCY, encoding: 'block=SPI,event=148', description: Waves in flight from queue 0 of pipe 1}
+  - {name: SPI_CSQ_P1_Q1_OCCUPANCY, encoding: 'block=SPI,event=149', description: Waves in flight from queue 1 of pipe 1}
+  - {name: SPI_CSQ_P1_Q2_OCCUPANCY, encoding: 'block=SPI,event=150', description: Waves in flight from queue 2 of pipe 1}
+  - {name: SPI_CSQ_P1_Q3_OCCUPANCY, encoding: 'block=SPI,event=151', description: Waves in flight from queue 3 of pipe 1}
+  - {name: SPI_CSQ_P1_Q4_OCCUPANCY, encoding: 'block=SPI,event=152', description: Waves in flight from queue 4 of pipe 1}
+  - {name: SPI_CSQ_P1_Q5_OCCUPANCY, encoding: 'block=SPI,event=153', description: Waves in flight from queue 5 of pipe 1}
+  - {name: SPI_CSQ_P1_Q6_OCCUPANCY, encoding: 'block=SPI,event=154', description: Waves in flight from queue 6 of pipe 1}
+  - {name: SPI_CSQ_P1_Q7_OCCUPANCY, encoding: 'block=SPI,event=155', description: Waves in flight from queue 7 of pipe 1}
+  - {name: SPI_CSQ_P2_OCCUPANCY, encoding: 'block=SPI,event=174', description: Waves in flight from pipe 2}
+  - {name: SPI_CSQ_P2_Q0_OCCUPANCY, encoding: 'block=SPI,event=156', description: Waves in flight from queue 0 of pipe 2}
+  - {name: SPI_CSQ_P2_Q1_OCCUPANCY, encoding: 'block=SPI,event=157', description: Waves in flight from queue 1 of pipe 2}
+  - {name: SPI_CSQ_P2_Q2_OCCUPANCY, encoding: 'block=SPI,event=158', description: Waves in flight from queue 2 of pipe 2}
+  - {name: SPI_CSQ_P2_Q3_OCCUPANCY, encoding: 'block=SPI,event=159', description: Waves in flight from queue 3 of pipe 2}
+  - {name: SPI_CSQ_P2_Q4_OCCUPANCY, encoding: 'block=SPI,event=160', description: Waves in flight from queue 4 of pipe 2}
+  - {name: SPI_CSQ_P2_Q5_OCCUPANCY, encoding: 'block=SPI,event=161', description: Waves in flight from queue 5 of pipe 2}
+  - {name: SPI_CSQ_P2_Q6_OCCUPANCY, encoding: 'block=SPI,event=162', description: Waves in flight from queue 6 of pipe 2}
+  - {name: SPI_CSQ_P2_Q7_OCCUPANCY, encoding: 'block=SPI,event=163', description: Waves in flight from queue 7 of pipe 2}
+  - {name: SPI_CSQ_P3_OCCUPANCY, encoding: 'block=SPI,event=175', description: Waves in flight from pipe 3}
+  - {name: SPI_CSQ_P3_Q0_OCCUPANCY, encoding: 'block=SPI,event=164', description: Waves in flight from queue 0 of pipe 3}
+  - {name: SPI_CSQ_P3_Q1_OCCUPANCY, encoding: 'block=SPI,event=165', description: Waves in flight from queue 1 of pipe 3}
+  - {name: SPI_CSQ_P3_Q2_OCCUPANCY, encoding: 'block=SPI,event=166', description: Waves in flight from queue 2 of pipe 3}
+  - {name: SPI_CSQ_P3_Q3_OCCUPANCY, encoding: 'block=SPI,event=167', description: Waves in flight from queue 3 of pipe 3}
+  - {name: SPI_CSQ_P3_Q4_OCCUPANCY, encoding: 'block=SPI,event=168', description: Waves in flight from queue 4 of pipe 3}
+  - {name: SPI_CSQ_P3_Q5_OCCUPANCY, encoding: 'block=SPI,event=169', description: Waves in flight from queue 5 of pipe 3}
+  - {name: SPI_CSQ_P3_Q6_OCCUPANCY, encoding: 'block=SPI,event=170', description: Waves in flight from queue 6 of pipe 3}
+  - {name: SPI_CSQ_P3_Q7_OCCUPANCY, encoding: 'block=SPI,event=171', description: Waves in flight from queue 7 of pipe 3}
+  - {name: SPI_VWC0_VDATA_VALID_WR, encoding: 'block=SPI,event=193', description: Cycles spent filling vector registers at launch}
+  - {name: SPI_VWC1_VDATA_VALID_WR, encoding: 'block=SPI,event=194', description: Cycles spent filling vector registers at launch}
+  - {name: SQ_ACCUM_PREV_HIRES, encoding: 'block=SQ,event=200', description: Adds up the counter before it in every cycle}
+  - {name: SQ_ACTIVE_INST_ANY, encoding: 'block=SQ,event=117', description: 'Time spent issuing any instruction, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_EXP_GDS, encoding: 'block=SQ,event=122', description: 'Time spent on export and GDS instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_FLAT, encoding: 'block=SQ,event=124', description: 'Time spent on flat instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_LDS, encoding: 'block=SQ,event=119', description: 'Time spent on LDS instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_MISC, encoding: 'block=SQ,event=123', description: 'Time spent on branch and message instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_SCA, encoding: 'block=SQ,event=121', description: 'Time spent on scalar instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_VALU, encoding: 'block=SQ,event=120', description: 'Time spent on VALU instructions, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_VALU2, encoding: 'block=SQ,event=74', description: 'Time in which two VALU instructions issued together, in units of 4 cycles'}
+  - {name: SQ_ACTIVE_INST_VMEM, encoding: 'block=SQ,event=118', description: 'Time spent on vector memory instructions, in units of 4 cycles'}
+  - {name: SQ_EVENTS, encoding: 'block=SQ,event=16', description: Events that reached the sequencer}
+  - {name: SQ_IFETCH, encoding: 'block=SQ,event=136', description: Instruction fetches}
+  - {name: SQ_IFETCH_LEVEL, encoding: 'block=SQ,event=137', description: Instruction fetches in flight}
+  - {name: SQ_INSTS_BRANCH, encoding: 'block=SQ,event=71', description: Branch instructions}
+  - {name: SQ_INSTS_EXP, encoding: 'block=SQ,event=69', description: Export instructions}
+  - {name: SQ_INSTS_EXP_GDS, encoding: 'block=SQ,event=70', description: Export and GDS instructions}
+  - {name: SQ_INSTS_FLAT, encoding: 'block=SQ,event=64', description: Flat instructions}
+  - {name: SQ_INSTS_FLAT_FLATSEG, encoding: 'block=SQ,event=65', description: Flat instructions with a generic address}
+  - {name: SQ_INSTS_FLAT_NO_LDS, encoding: 'block=SQ,event=66', description: Flat instructions that did not touch the LDS}
+  - {name: SQ_INSTS_GDS, encoding: 'block=SQ,event=68', description: GDS instructions}
+  - {name: SQ_INSTS_LDS, encoding: 'block=SQ,event=67', description: LDS instructions}
+  - {name: SQ_INSTS_LDS_ATOMIC, encoding: 'block=SQ,event=77', description: LDS atomic instructions}
+  - {name: SQ_INSTS_LDS_ATOMIC_BANDWIDTH, encoding: 'block=SQ,event=80', description: 'Data of LDS atomic instructions, in units of 64 bytes'}
+  - {name: SQ_INSTS_LDS_LOAD, encoding: 'block=SQ,event=75', description: LDS load instructions}
+  - {name: SQ_INSTS_LDS_LOAD_BANDWIDTH, encoding: 'block=SQ,event=78', description: 'Data of LDS load instructions, in units of 64 bytes'}
+  - {name: SQ_INSTS_LDS_STORE, encoding: 'block=SQ,event=76', description: LDS store instructions}
+  - {name: SQ_INSTS_LDS_STORE_BANDWIDTH, encoding: 'block=SQ,event=79', description: 'Data of LDS store instructions, in units of 64 bytes'}
+  - {name: SQ_INSTS_MFMA, encoding: 'block=SQ,event=58', description: Matrix instructions}
+  - {name: SQ_INSTS_SALU, encoding: 'block=SQ,event=62', description: SALU instructions}
+  - {name: SQ_INSTS_SENDMSG, encoding: 'block=SQ,event=72', description: Message instructions}
+  - {name: SQ_INSTS_SMEM, encoding: 'block=SQ,event=63', description: Scalar memory instructions}
+  - {name: SQ_INSTS_SMEM_NORM, encoding: 'block=SQ,event=203', description: 'Scalar memory instructions, weighted like SQ_INST_LEVEL_SMEM'}
+  - {name: SQ_INSTS_VALU_FLOPS_FP16, encoding: 'block=SQ,event=81', description: 'Vector FP16 operations, but for transcendental ones'}
+  - {name: SQ_INSTS_VALU_FLOPS_FP16_TRANS, encoding: 'block=SQ,event=84', description: Transcendental FP16 operations}
+  - {name: SQ_INSTS_VALU_FLOPS_FP32, encoding: 'block=SQ,event=82', description: 'Vector FP32 operations, but for transcendental ones'}
+  - {name: SQ_INSTS_VALU_FLOPS_FP32_TRANS, encoding: 'block=SQ,event=85', description: Transcendental FP32 operations}
+  - {name: SQ_INSTS_VALU_FLOPS_FP64, encoding: 'block=SQ,event=83', description: 'Vector FP64 operations, but for transcendental ones'}
+  - {name: SQ_INSTS_VALU_FLOPS_FP64_TRANS, encoding: 'block=SQ,event=86', description: Transcendental FP64 operations}
+  - {name: SQ_INSTS_VALU_IOPS, encoding: 'block=SQ,event=87', description: Vector integer operations}
+  - {name: SQ_INSTS_VALU_MFMA_F6F4, encoding: 'block=SQ,event=49', description: Matrix instructions on F6F4}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_BF16, encoding: 'block=SQ,event=52', description: 'Matrix operations on BF16, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_F16, encoding: 'block=SQ,event=51', description: 'Matrix operations on F16, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_F32, encoding: 'block=SQ,event=53', description: 'Matrix operations on F32, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_F64, encoding: 'block=SQ,event=54', description: 'Matrix operations on F64, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_F6F4, encoding: 'block=SQ,event=57', description: 'Matrix operations on F6F4, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_F8, encoding: 'block=SQ,event=56', description: 'Matrix operations on F8, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_I8, encoding: 'block=SQ,event=50', description: 'Matrix operations on I8, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_MOPS_XF32, encoding: 'block=SQ,event=55', description: 'Matrix operations on XF32, in units of 512'}
+  - {name: SQ_INSTS_VALU_MFMA_XF32, encoding: 'block=SQ,event=47', description: Matrix instructions on XF32}
+  - {name: SQ_INSTS_VMEM, encoding: 'block=SQ,event=61', description: Vector memory instructions}
+  - {name: SQ_INSTS_VMEM_RD, encoding: 'block=SQ,event=60', description: Vector memory read instructions}
+  - {name: SQ_INSTS_VMEM_WR, encoding: 'block=SQ,event=59', description: Vector memory write instructions}
+  - {name: SQ_INSTS_VSKIPPED, encoding: 'block=SQ,event=73', description: Vector instructions that were skipped}
+  - {name: SQ_INST_CYCLES_SALU, encoding: 'block=SQ,event=133', description: Cycles spent on SALU instructions}
+  - {name: SQ_INST_CYCLES_SMEM, encoding: 'block=SQ,event=132', description: Cycles spent on scalar memory instructions}
+  - {name: SQ_INST_CYCLES_VMEM_RD, encoding: 'block=SQ,event=126', description: Cycles spent sending vector memory reads}
+  - {name: SQ_INST_CYCLES_VMEM_WR, encoding: 'block=SQ,event=125', description: Cycles spent sending vector memory writes}
+  - {name: SQ_INST_LEVEL_LDS, encoding: 'block=SQ,event=90', description: LDS instructions in flight}
+  - {name: SQ_INST_LEVEL_SMEM, encoding: 'block=SQ,event=89', description: Scalar memory instructions in flight}
+  - {name: SQ_INST_LEVEL_VMEM, encoding: 'block=SQ,event=88', description: Vector memory instructions in flight}
+  - {name: SQ_LDS_ADDR_CONFLICT, encoding: 'block=SQ,event=143', description: Cycles that the LDS lost to address conflicts}
+  - {name: SQ_LDS_ATOMIC_RETURN, encoding: 'block=SQ,event=146', description: Cycles in which the LDS returned an atomic's result}
+  - {name: SQ_LDS_BANK_CONFLICT, encoding: 'block=SQ,event=142', description: Cycles that the LDS lost to bank conflicts}
+  - {name: SQ_LDS_CMD_FIFO_FULL, encoding: 'block=SQ,event=153', description: Cycles in which the LDS command queue was full}
+  - {name: SQ_LDS_DATA_FIFO_FULL, encoding: 'block=SQ,event=152', description: Cycles in which the LDS data queue was full}
+  - {name: SQ_LDS_IDX_ACTIVE, encoding: 'block=SQ,event=147', description: Cycles in which the LDS served indexed accesses}
+  - {name: SQ_LDS_MEM_VIOLATIONS, encoding: 'block=SQ,event=145', description: LDS accesses out of bounds}
+  - {name: SQ_LDS_UNALIGNED_STALL, encoding: 'block=SQ,event=144', description: Cycles that the LDS lost to unaligned accesses}
+  - {name: SQ_THREAD_CYCLES_VALU, encoding: 'block=SQ,event=134', description: VALU time multiplied by the lanes that were on}
+  - {name: SQ_VALU_MFMA_BUSY_CYCLES, encoding: 'block=SQ,event=93', description: Cycles in which a matrix unit worked}
+  - {name: SQ_VALU_MFMA_COEXEC_CYCLES, encoding: 'block=SQ,event=94', description: Cycles in which matrix and vector work overlapped}
+  - {name: SQ_VMEM_TA_ADDR_FIFO_FULL, encoding: 'block=SQ,event=154', description: Cycles in which the address queue to the address unit was full}
+  - {name: SQ_VMEM_TA_CMD_FIFO_FULL, encoding: 'block=SQ,event=155', description: Cycles in which the command queue to the address unit was full}
+  - {name: SQ_VMEM_WR_TA_DATA_FIFO_FULL, encoding: 'block=SQ,event=157', description: Cycles in which the data queue to the address unit was full}
+  - {name: SQ_WAIT_ANY, encoding: 'block=SQ,event=106', description: 'Time in which waves waited on a counter or barrier, in units of 4 cycles'}
+  - {name: SQ_WAIT_INST_ANY, encoding: 'block=SQ,event=109', description: 'Time in which waves were ready but could not issue, in units of 4 cycles'}
+  - {name: SQ_WAIT_INST_LDS, encoding: 'block=SQ,event=112', description: 'Time in which waves could not issue to the LDS, in units of 4 cycles'}
+  - {name: SQ_WAVES_RESTORED, encoding: 'block=SQ,event=201', description: Waves put back after a context switch}
+  - {name: SQ_WAVES_SAVED, encoding: 'block=SQ,event=202', description: Waves taken off the GPU by a context switch}
+  - {name: SQ_WAVE_CYCLES, encoding: 'block=SQ,event=95', description: 'Lifetime of all waves, in units of 4 cycles'}
+  - {name: TA_BUFFER_COALESCEABLE_WAVEFRONTS, encoding: 'block=TA,event=36', description: Buffer coalescable instructions}
+  - {name: TA_BUFFER_READ_LDS_WAVEFRONTS, encoding: 'block=TA,event=70', description: Buffer reads straight into the LDS}
+  - {name: TA_FLAT_COALESCEABLE_WAVEFRONTS, encoding: 'block=TA,event=55', description: Flat coalescable instructions}
+  - {name: TA_FLAT_READ_LDS_WAVEFRONTS, encoding: 'block=TA,event=71', description: Flat reads straight into the LDS}
+  - {name: TCC_ALL_TC_OP_INV_EVICT, encoding: 'block=TCC,event=86', description: Lines evicted from L2 by invalidations}
+  - {name: TCC_ALL_TC_OP_WB_WRITEBACK, encoding: 'block=TCC,event=79', description: Lines written back from L2 on command}
+  - {name: TCC_ATOMIC, encoding: 'block=TCC,event=18', description: Atomic requests to L2}
+  - {name: TCC_ATOMIC_SECTORS, encoding: 'block=TCC,event=5', description: 32-byte sectors of atomic requests to L2}
+  - {name: TCC_BUBBLE, encoding: 'block=TCC,event=62', description: 128-byte reads from memory on gfx942}
+  - {name: TCC_BYPASS_REQ, encoding: 'block=TCC,event=8', description: Requests that bypassed L2}
+  - {name: TCC_CC_REQ, encoding: 'block=TCC,event=11', description: Requests to L2 for coherent memory}
+  - {name: TCC_EA0_ATOMIC, encoding: 'block=TCC,event=40', description: Atomics from L2 to memory}
+  - {name: TCC_EA0_ATOMIC_LEVEL, encoding: 'block=TCC,event=41', description: 'Atomics to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_RDREQ, encoding: 'block=TCC,event=42', description: Read requests from L2 to memory}
+  - {name: TCC_EA0_RDREQ_128B, encoding: 'block=TCC,event=45', description: Read requests of 128 bytes from L2 to memory}
+  - {name: TCC_EA0_RDREQ_32B, encoding: 'block=TCC,event=43', description: Read requests of 32 bytes from L2 to memory}
+  - {name: TCC_EA0_RDREQ_64B, encoding: 'block=TCC,event=44', description: Read requests of 64 bytes from L2 to memory}
+  - {name: TCC_EA0_RDREQ_DRAM, encoding: 'block=TCC,event=108', description: Read requests from L2 to local memory}
+  - {name: TCC_EA0_RDREQ_DRAM_32B, encoding: 'block=TCC,event=112', description: 'Data read from local memory, in units of 32 bytes'}
+  - {name: TCC_EA0_RDREQ_DRAM_CREDIT_STALL, encoding: 'block=TCC,event=49', description: Cycles in which reads waited for credit from local memory}
+  - {name: TCC_EA0_RDREQ_GMI_32B, encoding: 'block=TCC,event=113', description: 'Data read from another die, in units of 32 bytes'}
+  - {name: TCC_EA0_RDREQ_GMI_CREDIT_STALL, encoding: 'block=TCC,event=48', description: Cycles in which reads waited for credit from another die}
+  - {name: TCC_EA0_RDREQ_IO_32B, encoding: 'block=TCC,event=114', description: 'Data read from PCIe, in units of 32 bytes'}
+  - {name: TCC_EA0_RDREQ_IO_CREDIT_STALL, encoding: 'block=TCC,event=47', description: Cycles in which reads waited for credit from PCIe}
+  - {name: TCC_EA0_RDREQ_LEVEL, encoding: 'block=TCC,event=50', description: 'Read requests to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_RD_UNCACHED_32B, encoding: 'block=TCC,event=46', description: 'Data of uncached reads, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ, encoding: 'block=TCC,event=30', description: Write requests from L2 to memory}
+  - {name: TCC_EA0_WRREQ_64B, encoding: 'block=TCC,event=31', description: Write requests of 64 bytes from L2 to memory}
+  - {name: TCC_EA0_WRREQ_ATOMIC_DRAM, encoding: 'block=TCC,event=111', description: Atomic requests to local memory}
+  - {name: TCC_EA0_WRREQ_ATOMIC_DRAM_32B, encoding: 'block=TCC,event=116', description: 'Data of atomics to local memory, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_ATOMIC_GMI_32B, encoding: 'block=TCC,event=118', description: 'Data of atomics to another die, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_ATOMIC_IO_32B, encoding: 'block=TCC,event=120', description: 'Data of atomics to PCIe, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_DRAM, encoding: 'block=TCC,event=109', description: Write requests from L2 to local memory}
+  - {name: TCC_EA0_WRREQ_DRAM_CREDIT_STALL, encoding: 'block=TCC,event=37', description: Cycles in which writes waited for credit from local memory}
+  - {name: TCC_EA0_WRREQ_GMI_CREDIT_STALL, encoding: 'block=TCC,event=36', description: Cycles in which writes waited for credit from another die}
+  - {name: TCC_EA0_WRREQ_IO_CREDIT_STALL, encoding: 'block=TCC,event=35', description: Cycles in which writes waited for credit from PCIe}
+  - {name: TCC_EA0_WRREQ_LEVEL, encoding: 'block=TCC,event=39', description: 'Write requests to memory in flight, added up in every cycle'}
+  - {name: TCC_EA0_WRREQ_PROBE_COMMAND, encoding: 'block=TCC,event=32', description: Probe commands on the write path to memory}
+  - {name: TCC_EA0_WRREQ_STALL, encoding: 'block=TCC,event=34', description: Cycles in which a write to memory was held up}
+  - {name: TCC_EA0_WRREQ_WRITE_ATOMIC_32B, encoding: 'block=TCC,event=116', description: 'Data of writes and atomics, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_WRITE_DRAM, encoding: 'block=TCC,event=110', description: Write requests to local memory}
+  - {name: TCC_EA0_WRREQ_WRITE_DRAM_32B, encoding: 'block=TCC,event=115', description: 'Data of writes to local memory, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_WRITE_GMI_32B, encoding: 'block=TCC,event=117', description: 'Data of writes to another die, in units of 32 bytes'}
+  - {name: TCC_EA0_WRREQ_WRITE_IO_32B, encoding: 'block=TCC,event=119', description: 'Data of writes to PCIe, in units of 32 bytes'}
+  - {name: TCC_EA0_WR_UNCACHED_32B, encoding: 'block=TCC,event=33', description: 'Data of uncached writes, in units of 32 bytes'}
+  - {name: TCC_HIT, encoding: 'block=TCC,event=21', description: Hits in L2}
+  - {name: TCC_IB_REQ, encoding: 'block=TCC,event=67', description: Requests in the input buffer of L2}
+  - {name: TCC_IB_STALL, encoding: 'block=TCC,event=68', description: Cycles in which the input buffer of L2 was held up}
+  - {name: TCC_INTERNAL_PROBE, encoding: 'block=TCC,event=15', description: Probes that L2 made of itself}
+  - {name: TCC_LATENCY_FIFO_FULL, encoding: 'block=TCC,event=27', description: Cycles in which the latency queue of L2 was full}
+  - {name: TCC_MISS, encoding: 'block=TCC,event=23', description: Misses in L2}
+  - {name: TCC_NC_REQ, encoding: 'block=TCC,event=9', description: Requests to L2 for non-coherent memory}
+  - {name: TCC_NORMAL_EVICT, encoding: 'block=TCC,event=80', description: Lines evicted from L2 to make room}
+  - {name: TCC_NORMAL_WRITEBACK, encoding: 'block=TCC,event=74', description: Lines written back from L2 to make room}
+  - {name: TCC_PROBE, encoding: 'block=TCC,event=13', description: Coherence probes of L2}
+  - {name: TCC_PROBE_ALL, encoding: 'block=TCC,event=14', description: Coherence probes of all of L2}
+  - {name: TCC_PROBE_EVICT, encoding: 'block=TCC,event=87', description: Lines evicted from L2 by probes}
+  - {name: TCC_READ, encoding: 'block=TCC,event=16', description: Read requests to L2}
+  - {name: TCC_READ_SECTORS, encoding: 'block=TCC,event=3', description: 32-byte sectors of read requests to L2}
+  - {name: TCC_REQ, encoding: 'block=TCC,event=6', description: Requests to L2}
+  - {name: TCC_RW_REQ, encoding: 'block=TCC,event=12', description: Requests to L2 for read-write memory}
+  - {name: TCC_SRC_FIFO_FULL, encoding: 'block=TCC,event=28', description: Cycles in which the source queue of L2 was full}
+  - {name: TCC_STREAMING_REQ, encoding: 'block=TCC,event=7', description: Streaming requests to L2}
+  - {name: TCC_TAG_STALL, encoding: 'block=TCC,event=51', description: Cycles in which the tag lookup of L2 was held up}
+  - {name: TCC_TOO_MANY_EA_WRREQS_STALL, encoding: 'block=TCC,event=38', description: Cycles in which L2 had too many writes in flight}
+  - {name: TCC_UC_REQ, encoding: 'block=TCC,event=10', description: Requests to L2 for uncached memory}
+  - {name: TCC_WRITE, encoding: 'block=TCC,event=17', description: Write requests to L2}
+  - {name: TCC_WRITEBACK, encoding: 'block=TCC,event=26', description: Lines written back from L2}
+  - {name: TCC_WRITE_SECTORS, encoding: 'block=TCC,event=4', description: 32-byte sectors of write requests to L2}
+  - {name: TCP_CACHE_MISS, encoding: 'block=TCP,event=63', description: Misses in L1}
+  - {name: TCP_CLIENT_UTCL1_INFLIGHT, encoding: 'block=TCP,event=55', description: 'Translations in flight, added up in every cycle'}
+  - {name: TCP_CP_TCP_INVALIDATE_VOL, encoding: 'block=TCP,event=40', description: Invalidations of volatile lines in L1 by the CP}
+  - {name: TCP_LFIFO_STALL_CYCLES, encoding: 'block=TCP,event=15', description: Cycles in which the LFIFO of L1 was full}
+  - {name: TCP_RFIFO_STALL_CYCLES, encoding: 'block=TCP,event=16', description: Cycles in which the RFIFO of L1 was full}
+  - {name: TCP_SQ_TCP_INVALIDATE_VOL, encoding: 'block=TCP,event=39', description: Invalidations of volatile lines in L1 by the SQ}
+  - {name: TCP_TAGRAM0_REQ, encoding: 'block=TCP,event=59', description: Requests to L2 from tag bank 0}
+  - {name: TCP_TAGRAM1_REQ, encoding: 'block=TCP,event=60', description: Requests to L2 from tag bank 1}
+  - {name: TCP_TAGRAM2_REQ, encoding: 'block=TCP,event=61', description: Requests to L2 from tag bank 2}
+  - {name: TCP_TAGRAM3_REQ, encoding: 'block=TCP,event=62', description: Requests to L2 from tag bank 3}
+  - {name: TCP_TCC_ATOMIC_WITHOUT_RET_REQ, encoding: 'block=TCP,event=71', description: 'Atomics from L1 to L2, without a result'}
+  - {name: TCP_TCC_ATOMIC_WITH_RET_REQ, encoding: 'block=TCP,event=70', description: 'Atomics from L1 to L2, with a result'}
+  - {name: TCP_TCC_CC_ATOMIC_REQ, encoding: 'block=TCP,event=82', description: 'Atomic requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_CC_READ_REQ, encoding: 'block=TCP,event=80', description: 'Read requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_CC_WRITE_REQ, encoding: 'block=TCP,event=81', description: 'Write requests from L1 to L2, for coherent memory'}
+  - {name: TCP_TCC_NC_ATOMIC_REQ, encoding: 'block=TCP,event=76', description: 'Atomic requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_NC_READ_REQ, encoding: 'block=TCP,event=74', description: 'Read requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_NC_WRITE_REQ, encoding: 'block=TCP,event=75', description: 'Write requests from L1 to L2, for non-coherent memory'}
+  - {name: TCP_TCC_READ_REQ, encoding: 'block=TCP,event=68', description: Read requests from L1 to L2}
+  - {name: TCP_TCC_READ_REQ_LATENCY, encoding: 'block=TCP,event=65', description: Cycles that all read requests to L2 took}
+  - {name: TCP_TCC_RW_ATOMIC_REQ, encoding: 'block=TCP,event=85', description: 'Atomic requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_RW_READ_REQ, encoding: 'block=TCP,event=83', description: 'Read requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_RW_WRITE_REQ, encoding: 'block=TCP,event=84', description: 'Write requests from L1 to L2, for read-write memory'}
+  - {name: TCP_TCC_UC_ATOMIC_REQ, encoding: 'block=TCP,event=79', description: 'Atomic requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_UC_READ_REQ, encoding: 'block=TCP,event=77', description: 'Read requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_UC_WRITE_REQ, encoding: 'block=TCP,event=78', description: 'Write requests from L1 to L2, for uncached memory'}
+  - {name: TCP_TCC_WRITE_REQ, encoding: 'block=TCP,event=69', description: Write requests from L1 to L2}
+  - {name: TCP_TCC_WRITE_REQ_HOLE_LATENCY, encoding: 'block=TCP,event=67', description: Cycles that all sparse write requests to L2 took}
+  - {name: TCP_TCC_WRITE_REQ_LATENCY, encoding: 'block=TCP,event=66', description: Cycles that all write requests to L2 took}
+  - {name: TCP_TCP_LATENCY, encoding: 'block=TCP,event=64', description: Cycles that all instructions spent in L1}
+  - {name: TCP_TCP_TA_ADDR_STALL_CYCLES, encoding: 'block=TCP,event=5', description: Cycles in which L1 held up the address path}
+  - {name: TCP_TCR_RDRET_STALL, encoding: 'block=TCP,event=17', description: Cycles in which returning data held up L1}
+  - {name: TCP_TOTAL_CACHE_ACCESSES, encoding: 'block=TCP,event=58', description: Line lookups in L1}
+  - {name: TCP_TOTAL_WBINVL1_VOL, encoding: 'block=TCP,event=38', description: Invalidations of volatile lines in L1}
+  - {name: TCP_TOTAL_WRITEBACK_INVALIDATES, encoding: 'block=TCP,event=41', description: Invalidations of L1}
+  - {name: TCP_UTCL1_LFIFO_FULL, encoding: 'block=TCP,event=52', description: Stalls of the L1 TLB with the cause LFIFO_FULL}
+  - {name: TCP_UTCL1_PERMISSION_MISS, encoding: 'block=TCP,event=47', description: Permission misses in the L1 TLB}
+  - {name: TCP_UTCL1_REQUEST, encoding: 'block=TCP,event=43', description: Lookups in the L1 TLB}
+  - {name: TCP_UTCL1_SERIALIZATION_STALL, encoding: 'block=TCP,event=23', description: Stalls of the L1 TLB with the cause SERIALIZATION}
+  - {name: TCP_UTCL1_STALL_INFLIGHT_MAX, encoding: 'block=TCP,event=49', description: Stalls of the L1 TLB with the cause INFLIGHT_MAX}
+  - {name: TCP_UTCL1_STALL_LFIFO_NOT_RES, encoding: 'block=TCP,event=53', description: Stalls of the L1 TLB with the cause LFIFO_NOT_RES}
+  - {name: TCP_UTCL1_STALL_LFIFO_NO_RES, encoding: 'block=TCP,event=53', description: Stalls of the L1 TLB with the cause LFIFO_NO_RES}
+  - {name: TCP_UTCL1_STALL_LRU_INFLIGHT, encoding: 'block=TCP,event=50', description: Stalls of the L1 TLB with the cause LRU_INFLIGHT}
+  - {name: TCP_UTCL1_STALL_MULTI_MISS, encoding: 'block=TCP,event=51', description: Stalls of the L1 TLB with the cause MULTI_MISS}
+  - {name: TCP_UTCL1_STALL_UTCL2_REQ_OUT_OF_CREDITS, encoding: 'block=TCP,event=54', description: Stalls of the L1 TLB with the cause UTCL2_REQ_OUT_OF_CREDITS}
+  - {name: TCP_UTCL1_THRASHING_STALL, encoding: 'block=TCP,event=44', description: Stalls of the L1 TLB with the cause THRASHING}
+  - {name: TCP_UTCL1_TRANSLATION_HIT, encoding: 'block=TCP,event=46', description: Hits in the L1 TLB}
+  - {name: TCP_UTCL1_TRANSLATION_MISS, encoding: 'block=TCP,event=45', description: Misses in the L1 TLB}
+  - {name: TCP_UTCL1_TRANSLATION_MISS_UNDER_MISS, encoding: 'block=TCP,event=48', description: Misses in the L1 TLB during another miss}
+  - {name: TD_TD_SP_TRAFFIC, encoding: 'block=TD,event=29', description: Transfers from a data unit to the SIMDs}
+  - {name: TD_WRITE_ACKT_WAVEFRONT, encoding: 'block=TD,event=27', description: Writes acknowledged by a data unit}
