@@ -40,5 +40,5 @@ events:
     encoding: event=0x64,umask=0x9
     description: Requests of the level 1 caches that missed level 2
   - name: fp_ret_sse_avx_ops.all
-    encoding: event=0x3,umask=0xff
+    encoding: event=0x3,umask=0xf
     description: Floating-point operations
