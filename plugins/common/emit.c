@@ -184,6 +184,11 @@ void emit_constant(struct emit_file *file, const char *name, const char *value, 
     buffer_puts(out, "}\n");
 }
 
+void emit_open_constant(struct emit_file *file, const char *name)
+{
+    buffer_puts(start_entry(file, EMIT_CONSTANTS, name), ": null\n");
+}
+
 void emit_tree(struct emit_file *file, const char *name, const char *title, bool partition)
 {
     struct buffer *out = &file->sections[EMIT_TREES];

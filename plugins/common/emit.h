@@ -55,6 +55,8 @@ void emit_include(struct emit_file *file, const char *name, const struct emit_ma
 void emit_attribute(struct emit_file *file, const char *key, const char *value);
 void emit_constant(struct emit_file *file, const char *name, const char *value, bool estimated,
                    const char *description);
+/* A constant whose value must come from the machine or from --set. */
+void emit_open_constant(struct emit_file *file, const char *name);
 void emit_tree(struct emit_file *file, const char *name, const char *title, bool partition);
 void emit_event(struct emit_file *file, const struct emit_event *event);
 void emit_metric(struct emit_file *file, const struct emit_metric *metric);
