@@ -103,12 +103,7 @@ static int add_row(struct database *database, struct source_files *files, const 
     if (kind < 0 || access(file.path, F_OK) < 0 ||
         (!is_within(file.path, database->path) && kind != FILE_LATENCIES))
         return 0;
-
-    /* Of the models that a stepping divides, an id without one means the first. */
-    const char *steppings = strstr(cpu, "-[0");
-    cpu = steppings ? arena_printf(arena, "%.*s(%s)?", (int)(steppings - cpu), cpu, steppings)
-                    : arena_strdup(arena, cpu);
-    return add_file(database, files, file, cpu);
+    return add_file(database, files, file, model_from_mapfile(arena, cpu));
 }
 
 static int read_mapfile(struct database *database, struct source_files *files)

@@ -189,16 +189,4 @@ static int fill(struct database *database)
     return rc;
 }
 
-static int probe(const char *path)
-{
-    struct file_list list = {0};
-    struct pmux_error ignored;
-
-    find_json(&list, path, &ignored);
-
-    int score = list.paths.count ? 90 : 0;
-    file_list_free(&list);
-    return score;
-}
-
-DEFINE_CONVERTER("perfmon", "Intel's perfmon repository", probe, fill)
+DEFINE_CONVERTER("perfmon", "Intel's perfmon repository", find_json, fill)
