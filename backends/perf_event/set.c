@@ -268,6 +268,7 @@ static int open_target(struct perf_set *set, const struct pmux_target *target)
     int cpu = target->flags & PMUX_TARGET_ON_CPU ? target->cpu : -1;
 
     set->waits_for_exec = is_task && target->flags & PMUX_TARGET_AT_EXEC;
+    set->command = set->waits_for_exec ? target->pid : 0;
     for (size_t i = 0; i < set->member_count; i++) {
         struct perf_event_attr *attr = &set->members[i].attr;
 

@@ -47,6 +47,7 @@ struct perf_set {
     struct group_values *values;
     struct residency residency;
     bool waits_for_exec;
+    int command;   /* the child, until it is known whether its exec kept the events; else 0 */
     bool is_plain; /* one lane, with every counter open, in order, and nothing hidden */
     bool shares_counters;
 };

@@ -101,6 +101,16 @@ static void leave_out_time_elsewhere(struct perf_set *set, uint64_t resident_ns,
     }
 }
 
+static void check_exec(struct perf_set *set, uint64_t enabled_ns)
+{
+    if (proc_escaped_at_exec(set->command, enabled_ns)) {
+        for (size_t i = 0; i < set->member_count; i++)
+            set->members[i].refusal = PERF_ESCAPED_AT_EXEC;
+        set->is_plain = false;
+    }
+    set->command = 0;
+}
+
 static int read_general(struct perf_set *set, struct pmux_reading *readings, size_t stride,
                         struct pmux_error *error)
 {
@@ -116,6 +126,8 @@ static int read_general(struct perf_set *set, struct pmux_reading *readings, siz
         enabled_ns += set->values->enabled_ns;
         running_ns += set->values->running_ns;
     }
+    if (set->command && enabled_ns)
+        check_exec(set, enabled_ns);
     if (!result && set->residency.is_needed)
         leave_out_time_elsewhere(set, resident_ns, enabled_ns, running_ns, readings, stride);
     mark_unavailable(set,
@@ -135,7 +147,7 @@ int set_read_kernel(struct perf_set *set, struct pmux_reading *readings, size_t 
     const struct group_values *values = set->values;
     uint64_t enabled_ns, running_ns;
 
-    if (!set->is_plain || set_read_lane(set, set->lanes.items) < 0)
+    if (!set->is_plain || set->command || set_read_lane(set, set->lanes.items) < 0)
         return read_general(set, readings, stride, error);
     enabled_ns = set->shares_counters ? values->enabled_ns : 0;
     running_ns = set->shares_counters ? values->running_ns : 0;

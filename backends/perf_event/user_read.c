@@ -119,6 +119,11 @@ static ALWAYS_INLINE void fill(struct pmux_reading *reading, uint64_t value, uin
     reading->reason = NULL;
 }
 
+static uint64_t at_least(uint64_t value, uint64_t floor)
+{
+    return value > floor ? value : floor;
+}
+
 /* The common case: a group that has never been multiplexed, so that stale times do no harm. */
 static ALWAYS_INLINE bool read_simple(const struct user_reader *reader,
                                       struct pmux_reading *reading, size_t stride)
@@ -130,6 +135,8 @@ static ALWAYS_INLINE bool read_simple(const struct user_reader *reader,
 
     if (time_ns != leader->time_running)
         return false;
+    /* The page can be older than what the kernel last said. */
+    time_ns = at_least(time_ns, reader->running_ns);
     do {
         event_page *page = counter->page;
         uint32_t sequence = page->lock;
@@ -154,11 +161,6 @@ static bool read_register(const struct user_reader *reader, event_page *page, ui
         return false;
     *count = count_of(page, *raw);
     return page->lock == sequence;
-}
-
-static uint64_t at_least(uint64_t value, uint64_t floor)
-{
-    return value > floor ? value : floor;
 }
 
 /* The pages' offsets do not hold for slots and their shares, which count from the last reset. */

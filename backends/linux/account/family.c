@@ -35,7 +35,7 @@ struct family {
     struct switches switches;
     struct ledger ledger;
     struct processes processes;
-    bool has_heard;        /* some record has arrived */
+    bool has_escaped;      /* its exec put an end to the records */
     int64_t unseen_cpu_ns; /* in the kernel's totals, but not in the ledger */
     int64_t prior_cpu_ns;  /* the part of those totals from before the start */
     uint64_t looked_ns, next_look_ns, sampled_ns;
@@ -53,7 +53,6 @@ static void take_records(struct family *family)
         /* A task beyond this PID namespace, or one already unhashed, has no id. */
         if (change->task.tid <= 0 && change->kind != CHANGE_LOSS)
             continue;
-        family->has_heard = true;
         ledger_apply(&family->ledger, change);
         if (change->kind == CHANGE_BIRTH && change->task.pid == change->task.tid)
             processes_add(&family->processes, change->task.pid, false);
@@ -227,7 +226,7 @@ static void add_threads(const struct family *family, struct tally *tally)
 {
     const struct ledger *ledger = &family->ledger;
     const struct processes *processes = &family->processes;
-    bool is_recorded = ledger->has_records && (family->has_heard || !family->at_exec);
+    bool is_recorded = ledger->has_records && !family->has_escaped;
     uint32_t doubtful = FIGURES_OF_THREADS;
 
     for (int figure = 0; figure < FIGURE_COUNT; figure++)
@@ -243,7 +242,7 @@ static void add_threads(const struct family *family, struct tally *tally)
     if (ledger->failure)
         tally_miss(tally, doubtful, proc_explain(ledger->failure));
     if (ledger->has_records && !is_recorded)
-        tally_miss(tally, doubtful, "the kernel keeps no record of a set-user-ID program");
+        tally_miss(tally, doubtful, PERF_ESCAPED_AT_EXEC);
     if (!ledger->has_records)
         tally_miss(tally, FIGURE_BIT(FIGURE_MIGRATIONS), "/proc does not count migrations");
     if (ledger->lacks_times)
@@ -269,6 +268,9 @@ static void sample(struct account *account, struct tally *tally)
         look(family);
     else
         take_records(family);
+    if (!family->sampled_ns && family->at_exec && family->ledger.has_records)
+        family->has_escaped =
+            proc_escaped_at_exec(processes->root, (uint64_t)family->ledger.value[FIGURE_CPU_NS]);
     family->sampled_ns = now_ns;
     for (int figure = 0; figure < FIGURE_COUNT; figure++)
         tally->value[figure] = processes->value[figure];
