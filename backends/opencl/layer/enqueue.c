@@ -39,7 +39,13 @@ static void follow_copy(struct command *command, cl_command_queue queue, cl_even
     command->message.is.kind = MESSAGE_COPY;
     command->message.is.bytes = bytes;
     command->message.name = name;
-    follow(command, queue, event);
+    /* A mapping that moves nothing is no copy. */
+    if (bytes)
+        follow(command, queue, event);
+    else if (event)
+        *event = command->event;
+    else
+        below.clReleaseEvent(command->event);
     if (blocking)
         tracker_collect();
 }

@@ -67,9 +67,7 @@ static void send_command(struct command *command)
 
     if (!read_time(command->event, CL_PROFILING_COMMAND_START, &start) ||
         !read_time(command->event, CL_PROFILING_COMMAND_END, &end) || !start || end < start) {
-        /* Drivers give no times for a map or migration that has nothing to move. */
-        if (command->message.is.kind == MESSAGE_DISPATCH || command->message.is.bytes)
-            channel_count_lost(1);
+        channel_count_lost(1);
         return;
     }
     read_time(command->event, CL_PROFILING_COMMAND_QUEUED, &queued);
