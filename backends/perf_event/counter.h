@@ -69,9 +69,10 @@ static inline const struct perf_counter *perf_counter_of(const struct pmux_count
  * name of the device or of its PMU (or "cpu" for any core PMU), and a term is FIELD[=VALUE],
  * name=LABEL or a NAME. A NAME is tried on `resolve`, the device's YAML events (whose `encoding`
  * is terms), the PMU's aliases, and on a core PMU as rNNN and as a generic hardware or cache
- * event. A counter of an uncore PMU gets PMUX_SCOPE_SOCKET. The same name gives the same counter. */
+ * event. A counter of an uncore PMU gets PMUX_SCOPE_SOCKET. The same name gives the same counter.
+ */
 int perf_source_describe(struct perf_source *source, const char *name,
-                         const struct pmux_counter **counter, struct pmux_error *error);
+                         const struct pmux_counter **out, struct pmux_error *error);
 
 /* As pmux_backend.list: the YAML events, the PMU's aliases and a core PMU's generic events. */
 int perf_source_list(struct perf_source *source, pmux_counter_visitor *visit, void *context);

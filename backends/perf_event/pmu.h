@@ -47,7 +47,7 @@ struct perf_pmu {
 int perf_pmu_list(const struct pmux_host *host, pmux_name_visitor *visit, void *context);
 
 /* -ENOENT if there is none of that name. */
-int perf_pmu_load(const struct pmux_host *host, const char *name, struct perf_pmu **pmu,
+int perf_pmu_load(const struct pmux_host *host, const char *name, struct perf_pmu **out,
                   struct pmux_error *error);
 
 /* Entries are separated by spaces or line ends, and `events` may be NULL:
@@ -55,7 +55,7 @@ int perf_pmu_load(const struct pmux_host *host, const char *name, struct perf_pm
  *   events: "slots:event=0x00,umask=0x4 cpu-cycles:event=0x3c"
  * The result is a core PMU of type PERF_TYPE_RAW; change its members as needed. */
 int perf_pmu_from_text(const char *name, const char *format, const char *events,
-                       struct perf_pmu **pmu, struct pmux_error *error);
+                       struct perf_pmu **out, struct pmux_error *error);
 
 void perf_pmu_free(struct perf_pmu *pmu);
 
@@ -70,11 +70,11 @@ const struct perf_alias *perf_pmu_alias(struct perf_pmu *pmu, const char *name);
 const struct perf_alias *perf_pmu_alias_at(struct perf_pmu *pmu, size_t index);
 
 /* A field's value; 0 if the PMU has no such field. */
-uint64_t perf_pmu_get(struct perf_pmu *pmu, const struct perf_event_attr *attr, const char *field);
+uint64_t perf_pmu_get(struct perf_pmu *pmu, const struct perf_event_attr *attr, const char *name);
 
 /* Replaces a field, or all of config, config1 or config2. -EINVAL: no such field (setting one to
  * 0 is allowed), or the value is too wide. */
-int perf_pmu_set(struct perf_pmu *pmu, struct perf_event_attr *attr, const char *field,
+int perf_pmu_set(struct perf_pmu *pmu, struct perf_event_attr *attr, const char *name,
                  uint64_t value, struct pmux_error *error);
 
 /* Sets each of "event=0x3c,umask=1,edge". `period` sets attr->sample_period, which counting

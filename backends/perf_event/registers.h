@@ -43,9 +43,10 @@ static ALWAYS_INLINE uint64_t register_clock(void)
 #define EVENT_CASE(n) READ_CASE(n + 1, "pmevcntr" #n "_el0")
 #define TEN_CASES(tens)                                                                            \
     EVENT_CASE(tens##0)                                                                            \
-    EVENT_CASE(tens##1) EVENT_CASE(tens##2) EVENT_CASE(tens##3) EVENT_CASE(tens##4)                \
-        EVENT_CASE(tens##5) EVENT_CASE(tens##6) EVENT_CASE(tens##7) EVENT_CASE(tens##8)            \
-            EVENT_CASE(tens##9)
+    EVENT_CASE(tens##1)                                                                            \
+    EVENT_CASE(tens##2)                                                                            \
+    EVENT_CASE(tens##3) EVENT_CASE(tens##4) EVENT_CASE(tens##5) EVENT_CASE(tens##6)                \
+        EVENT_CASE(tens##7) EVENT_CASE(tens##8) EVENT_CASE(tens##9)
 
 static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
 {
@@ -125,6 +126,57 @@ static inline bool register_read_guarded(uint32_t index, const volatile uint32_t
                        [signature] "i"(RSEQ_SIG)
                      : "memory", "cc");
     *value = (uint64_t)high << 32 | low;
+    return is_read;
+}
+
+#elif defined(__aarch64__) && __has_include(<sys/rseq.h>)
+
+#include <sys/rseq.h>
+
+static inline bool registers_can_guard(void)
+{
+    return __rseq_size != 0;
+}
+
+/* The same sequence. The register is found by comparing, since a computed branch would need
+ * landing pads. Index 32 is the cycle counter. */
+static inline bool register_read_guarded(uint32_t index, const volatile uint32_t *lock,
+                                         uint32_t sequence, uint64_t *value)
+{
+    struct rseq *area = (struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
+    uint32_t is_read = 0;
+
+    __asm__ volatile(".pushsection .data.rel.ro, \"aw\"\n"
+                     ".balign 32\n"
+                     "3: .long 0, 0\n"
+                     ".quad 1f, 2f - 1f, 4f\n"
+                     ".popsection\n"
+                     "adrp %[value], 3b\n"
+                     "add %[value], %[value], :lo12:3b\n"
+                     "str %[value], [%[slot]]\n"
+                     "1: ldr %w[value], [%[lock]]\n"
+                     "cmp %w[value], %w[sequence]\n"
+                     "b.ne 4f\n"
+                     "cmp %w[index], #32\n"
+                     "b.ne 5f\n"
+                     "mrs %[value], pmccntr_el0\n"
+                     "b 2f\n"
+                     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,"
+                     "26,27,28,29,30\n"
+                     "5: cmp %w[index], #\\n + 1\n"
+                     "b.ne 5f\n"
+                     "mrs %[value], pmevcntr\\n\\()_el0\n"
+                     "b 2f\n"
+                     ".endr\n"
+                     "5: b 4f\n"
+                     "2: mov %w[is_read], #1\n"
+                     "b 4f\n"
+                     ".inst %c[signature]\n"
+                     "4: str xzr, [%[slot]]\n"
+                     : [value] "=&r"(*value), [is_read] "+&r"(is_read)
+                     : [index] "r"(index), [lock] "r"(lock), [sequence] "r"(sequence),
+                       [slot] "r"(&area->rseq_cs), [signature] "i"((uint64_t)RSEQ_SIG_CODE)
+                     : "memory", "cc");
     return is_read;
 }
 

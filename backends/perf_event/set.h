@@ -16,17 +16,17 @@
 #include "backends/perf_event/counter.h"
 
 int perf_set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
-                    void **set, struct pmux_error *error);
-int perf_set_start(void *set, struct pmux_error *error);
-int perf_set_read(void *set, struct pmux_reading *readings, size_t stride,
+                    void **out, struct pmux_error *error);
+int perf_set_start(void *handle, struct pmux_error *error);
+int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
                   struct pmux_error *error);
-int perf_set_stop(void *set, struct pmux_error *error);
-void perf_set_destroy(void *set);
+int perf_set_stop(void *handle, struct pmux_error *error);
+void perf_set_destroy(void *handle);
 
 /* Fails for a target that no set can count. */
 int perf_target_check(const struct pmux_target *target, struct pmux_error *error);
 
 /* Why the group's counter `index` did not open, or NULL if it did. */
-const char *perf_set_refusal(const void *set, size_t index);
+const char *perf_set_refusal(const void *handle, size_t index);
 
 #endif

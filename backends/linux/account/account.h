@@ -64,7 +64,7 @@ struct account {
 struct account *account_of_family(const struct pmux_target *target, uint32_t wanted);
 /* Thread 0 is the caller. */
 struct account *account_of_thread(int tid, uint32_t wanted);
-struct account *account_of_cpu(const struct pmux_host *host, int cpu);
+struct account *account_of_cpu(const struct pmux_host *host, int number);
 struct account *account_of_cgroup(const char *folder);
 
 #endif

@@ -26,6 +26,6 @@ extern struct sim {
 
 /* Runs the thread. An ordinary event counts its `config` in each nanosecond. */
 void sim_run(uint64_t ns);
-void sim_move(enum sim_place place);
+void sim_move(enum sim_place to);
 
 #endif
