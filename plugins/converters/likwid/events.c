@@ -19,26 +19,31 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Those of fixed counters and of model-specific registers. */
+/* Those of fixed counters, of model-specific registers and of AMD's uncore. */
 static const char *fixed_name(const char *event)
 {
-    static const struct pmux_pair names[] = {{"INSTR_RETIRED_ANY", "instructions"},
-                                             {"CPU_CLK_UNHALTED_CORE", "cycles"},
-                                             {"CPU_CLK_UNHALTED_REF", "ref-cycles"},
-                                             {"TOPDOWN_SLOTS", "slots"},
-                                             {"INST_RETIRED_ANY", "instructions"},
-                                             {"ACTUAL_CPU_CLOCK", "msr/aperf/"},
-                                             {"MAX_CPU_CLOCK", "msr/mperf/"},
-                                             {"APERF", "msr/aperf/"},
-                                             {"MPERF", "msr/mperf/"},
-                                             {"PPERF", "msr/pperf/"},
-                                             {"PWR_PKG_ENERGY", "power/energy-pkg/"},
-                                             {"PWR_PP0_ENERGY", "power/energy-cores/"},
-                                             {"PWR_PP1_ENERGY", "power/energy-gpu/"},
-                                             {"PWR_DRAM_ENERGY", "power/energy-ram/"},
-                                             {"PWR_PLATFORM_ENERGY", "power/energy-psys/"},
-                                             {"RAPL_PKG_ENERGY", "power/energy-pkg/"},
-                                             {"RAPL_CORE_ENERGY", "power_core/energy-core/"}};
+    static const struct pmux_pair names[] = {
+        {"INSTR_RETIRED_ANY", "instructions"},
+        {"CPU_CLK_UNHALTED_CORE", "cycles"},
+        {"CPU_CLK_UNHALTED_REF", "ref-cycles"},
+        {"TOPDOWN_SLOTS", "slots"},
+        {"INST_RETIRED_ANY", "instructions"},
+        {"ACTUAL_CPU_CLOCK", "msr/aperf/"},
+        {"MAX_CPU_CLOCK", "msr/mperf/"},
+        {"APERF", "msr/aperf/"},
+        {"MPERF", "msr/mperf/"},
+        {"PPERF", "msr/pperf/"},
+        {"PWR_PKG_ENERGY", "power/energy-pkg/"},
+        {"PWR_PP0_ENERGY", "power/energy-cores/"},
+        {"PWR_PP1_ENERGY", "power/energy-gpu/"},
+        {"PWR_DRAM_ENERGY", "power/energy-ram/"},
+        {"PWR_PLATFORM_ENERGY", "power/energy-psys/"},
+        {"RAPL_PKG_ENERGY", "power/energy-pkg/"},
+        {"RAPL_CORE_ENERGY", "power_core/energy-core/"},
+        {"CAS_CMD_RD", "umc_cas_cmd.rd"},
+        {"CAS_CMD_WR", "umc_cas_cmd.wr"},
+        {"L3_LOOKUP_STATE_MISS", "l3_lookup_state.l3_miss"},
+        {"L3_LOOKUP_STATE_ALL_TYPES", "l3_lookup_state.all_coherent_accesses_to_l3"}};
 
     return look_up(names, COUNT_OF(names), event);
 }
@@ -67,7 +72,8 @@ static const char *intel_name(struct arena *arena, const char *prefix, const cha
         "ARITH ASSISTS AVX_INSTS BACLEARS BR_INST_RETIRED BR_MISP_RETIRED CAS_COUNT CAS_COUNT_SCH0 "
         "CAS_COUNT_SCH1 CPU_CLK_UNHALTED CYCLE_ACTIVITY DTLB_LOAD_MISSES DTLB_STORE_MISSES "
         "EXE_ACTIVITY FP_ARITH_INST_RETIRED FP_ARITH_INST_RETIRED2 FP_COMP_OPS_EXE "
-        "FP_FLOPS_RETIRED FP_INST_RETIRED FRONTEND_RETIRED ICACHE ICACHE_16B ICACHE_64B ICACHE_DATA "
+        "FP_FLOPS_RETIRED FP_INST_RETIRED FRONTEND_RETIRED ICACHE ICACHE_16B ICACHE_64B "
+        "ICACHE_DATA "
         "ICACHE_TAG IDI_MISC IDQ IDQ_UOPS_NOT_DELIVERED INST_RETIRED INT_MISC ITLB_MISSES L1D "
         "L1D_PEND_MISS L2_LINES_IN L2_LINES_OUT L2_RQSTS L2_TRANS LD_BLOCKS LLC_LOOKUP LLC_VICTIMS "
         "LONGEST_LAT_CACHE MACHINE_CLEARS MEM_INST_RETIRED MEM_LOAD_L3_HIT_RETIRED "

@@ -44,9 +44,9 @@ static void note_version(struct database *database, const struct source_file *so
 
     version = version ? version : source->version;
     if (version && *version)
-        emit_key(file, "version",
-                 arena_printf(&database->arena, "%s%s%s", version, tma ? ", TMA " : "",
-                              or_empty(tma)));
+        emit_key(
+            file, "version",
+            arena_printf(&database->arena, "%s%s%s", version, tma ? ", TMA " : "", or_empty(tma)));
     if (strlen(date) != strlen("MM/DD/YYYY"))
         return;
     date = arena_printf(&database->arena, "%.4s-%.2s-%.2s", date + 6, date, date + 3);
@@ -151,25 +151,33 @@ static int convert_file(struct converter *converter, const struct source_file *s
     return 0;
 }
 
-/* Tells the backend the PMUs of a hybrid CPU that is not at hand. */
-static int save_core_pmus(struct converter *converter, const struct source_file *big)
+static bool has_third_pmu(const struct converter *converter, const char *cpu)
 {
-    static const char *const lists[] = {"cpu_core,cpu_atom", "cpu_core,cpu_atom,cpu_lowpower"};
-    int rc = 0;
+    FOR_EACH (file, converter->files)
+        if (!strcmp(or_empty(file->pmu), "cpu_lowpower") && source_file_serves(file, cpu))
+            return true;
+    return false;
+}
 
-    for (size_t i = 0; big->cpus.items[i] && rc == 0; i++) {
-        const char *cpus[] = {big->cpus.items[i], NULL};
-        struct source_file alone = {.path = big->path, .cpus = {cpus}};
-        struct emit_file file = {0};
-        bool has_third = false;
+/* Tells the backend the PMUs of a hybrid CPU that is not at hand. */
+static int save_core_pmus(struct converter *converter, const struct source_file *big, bool three)
+{
+    const char **cpus = ARENA_NEW(&converter->database->arena, const char *, big->cpus.count);
+    struct source_file chosen = {.path = big->path, .cpus = {cpus}};
+    struct emit_file file = {0};
 
-        FOR_EACH (other, converter->files)
-            has_third |=
-                !strcmp(or_empty(other->pmu), "cpu_lowpower") && source_file_serves(other, cpus[0]);
-        emit_attribute(&file, "core_pmus", lists[has_third]);
-        rc = save(converter, &alone, &file, "_pmus");
-        emit_free(&file);
-    }
+    if (!cpus)
+        return fail_memory(converter->database->error);
+    FOR_EACH (cpu, big->cpus)
+        if (*cpu && has_third_pmu(converter, *cpu) == three)
+            cpus[chosen.cpus.count++] = *cpu;
+    if (!chosen.cpus.count)
+        return 0;
+    emit_attribute(&file, "core_pmus",
+                   three ? "cpu_core,cpu_atom,cpu_lowpower" : "cpu_core,cpu_atom");
+
+    int rc = save(converter, &chosen, &file, "_pmus");
+    emit_free(&file);
     return rc;
 }
 
@@ -181,8 +189,9 @@ static int fill(struct database *database)
     FOR_EACH (source, converter.files) {
         if (rc == 0 && source->kind != FILE_LATENCIES)
             rc = convert_file(&converter, source);
-        if (rc == 0 && source->kind == FILE_CORE && !strcmp(or_empty(source->pmu), "cpu_core"))
-            rc = save_core_pmus(&converter, source);
+        if (rc == 0 && source->kind == FILE_CORE && !strcmp(or_empty(source->pmu), "cpu_core") &&
+            (rc = save_core_pmus(&converter, source, false)) == 0)
+            rc = save_core_pmus(&converter, source, true);
     }
     source_files_free(&converter.files);
     map_free(&converter.names);

@@ -33,7 +33,7 @@ struct importer {
     uint64_t begin_ns;
     size_t previous_count; /* of lines in the interval before */
     bool ended;            /* the run's elapsed time has been printed */
-    bool has_means, has_cgroups, has_threads, said_core_wide;
+    bool has_means, has_cgroups, has_threads, said_core_wide, said_tsc;
     size_t stray_count, first_stray;
     char cpu_id[ID_SIZE];
 };
@@ -148,6 +148,18 @@ static int say_core_wide(struct importer *importer)
     return sink->constant(sink, "", "core_wide", 1);
 }
 
+/* Ticks and running time are summed over the same CPUs or threads, so their ratio is the clock. */
+static int say_tsc_frequency(struct importer *importer, const struct line *line)
+{
+    const struct pmux_sink *sink = importer->table.sink;
+
+    if (line->outcome != COUNTED || !line->running_ns || line->coverage < 100 ||
+        (!span_is(line->event, "msr/tsc/") && !span_is(line->event, "TSC")))
+        return 0;
+    importer->said_tsc = true;
+    return sink->constant(sink, "", "tsc_hz", line->value.value / (double)line->running_ns * 1e9);
+}
+
 static int take_count(struct importer *importer, const struct line *line)
 {
     int rc = 0;
@@ -162,6 +174,8 @@ static int take_count(struct importer *importer, const struct line *line)
         if (!importer->has_threads && !importer->said_core_wide)
             rc = say_core_wide(importer);
     }
+    if (rc >= 0 && !importer->said_tsc && !importer->table.block)
+        rc = say_tsc_frequency(importer, line);
     if (rc < 0)
         return rc;
     importer->has_means |= line->is_mean;
