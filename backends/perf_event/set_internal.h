@@ -52,6 +52,16 @@ struct perf_set {
     bool shares_counters;
 };
 
+static inline void fill_reading(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,
+                                uint64_t running_ns)
+{
+    reading->value.u64 = value;
+    reading->enabled_ns = enabled_ns;
+    reading->running_ns = running_ns;
+    reading->status = PMUX_MEASURED;
+    reading->reason = NULL;
+}
+
 /* Fills the readings with system calls. */
 int set_read_kernel(struct perf_set *set, struct pmux_reading *readings, size_t stride,
                     struct pmux_error *error);

@@ -31,16 +31,6 @@ static int read_settled_lane(struct perf_set *set, const struct lane *lane)
     return result;
 }
 
-static void fill(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,
-                 uint64_t running_ns)
-{
-    reading->value.u64 = value;
-    reading->enabled_ns = enabled_ns;
-    reading->running_ns = running_ns;
-    reading->status = PMUX_MEASURED;
-    reading->reason = NULL;
-}
-
 static void add_lane(const struct perf_set *set, size_t lane, struct pmux_reading *readings,
                      size_t stride)
 {
@@ -78,7 +68,7 @@ static void mark_unavailable(const struct perf_set *set, const char *reason,
             struct pmux_reading *reading =
                 PMUX_AT(struct pmux_reading, readings, stride, (size_t)member->reading + i);
 
-            fill(reading, 0, 0, 0);
+            fill_reading(reading, 0, 0, 0);
             reading->status = PMUX_UNAVAILABLE;
             reading->reason = member->refusal ? member->refusal : reason;
         }
@@ -118,7 +108,7 @@ static int read_general(struct perf_set *set, struct pmux_reading *readings, siz
     int result = 0;
 
     for (size_t i = 0; i < set->reading_count; i++)
-        fill(PMUX_AT(struct pmux_reading, readings, stride, i), 0, 0, 0);
+        fill_reading(PMUX_AT(struct pmux_reading, readings, stride, i), 0, 0, 0);
     for (size_t lane = 0; lane < set->lanes.count; lane++) {
         if ((result = read_settled_lane(set, &set->lanes.items[lane])) < 0)
             break;
@@ -152,7 +142,7 @@ int set_read_kernel(struct perf_set *set, struct pmux_reading *readings, size_t 
     enabled_ns = set->shares_counters ? values->enabled_ns : 0;
     running_ns = set->shares_counters ? values->running_ns : 0;
     for (size_t i = 0; i < set->reading_count; i++)
-        fill(PMUX_AT(struct pmux_reading, readings, stride, i), values->values[i], enabled_ns,
-             running_ns);
+        fill_reading(PMUX_AT(struct pmux_reading, readings, stride, i), values->values[i],
+                     enabled_ns, running_ns);
     return 0;
 }

@@ -109,16 +109,6 @@ static uint64_t time_since_update(event_page *page)
            ((ticks & ((UINT64_C(1) << shift) - 1)) * multiplier >> shift);
 }
 
-static ALWAYS_INLINE void fill(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,
-                               uint64_t running_ns)
-{
-    reading->value.u64 = value;
-    reading->enabled_ns = enabled_ns;
-    reading->running_ns = running_ns;
-    reading->status = PMUX_MEASURED;
-    reading->reason = NULL;
-}
-
 static uint64_t at_least(uint64_t value, uint64_t floor)
 {
     return value > floor ? value : floor;
@@ -143,7 +133,7 @@ static ALWAYS_INLINE bool read_simple(const struct user_reader *reader,
 
         if (!register_read(page->index, &raw))
             return false;
-        fill(reading, count_of(page, raw), time_ns, time_ns);
+        fill_reading(reading, count_of(page, raw), time_ns, time_ns);
         if (page->lock != sequence)
             return false;
         reading = PMUX_AT(struct pmux_reading, reading, stride, 1);
@@ -276,8 +266,8 @@ static __attribute__((noinline)) int read_slowly(struct perf_set *set,
         /* A rounded share can step back, which a total must not. */
         counter->reported = at_least(counter->last, counter->reported);
         if (set->members[i].reading >= 0)
-            fill(PMUX_AT(struct pmux_reading, readings, stride, set->members[i].reading),
-                 counter->reported, reader->enabled_ns, reader->running_ns);
+            fill_reading(PMUX_AT(struct pmux_reading, readings, stride, set->members[i].reading),
+                         counter->reported, reader->enabled_ns, reader->running_ns);
     }
     return 0;
 }
