@@ -32,6 +32,9 @@ int analysis_flush(struct analysis *analysis, struct pmux_error *error);
  * fed afterwards, and this be called again. */
 int analysis_finish(struct analysis *analysis, struct pmux_error *error);
 
+/* The facts and notes so far. They live until the next call on the analysis. */
+const struct pmux_report *analysis_report(struct analysis *analysis);
+
 /* The bottleneck of a CPU's tree in the total so far, or NULL. Sets *device to its device. */
 int analysis_bottleneck(struct analysis *analysis, const struct metric **metric,
                         const char **device, struct pmux_error *error);

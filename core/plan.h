@@ -4,8 +4,15 @@
 
 #include "core/session.h"
 
+/* Facts that a plan leaves for the analysis: FACT_SHOWN + a counter that -e asked for, and
+ * FACT_ALIAS + "device/spelling", whose value is the counter that a formula's spelling means. */
+#define FACT_SHOWN "request.shown/"
+#define FACT_ALIAS "request.alias/"
+/* The nodes that --drill has opened so far, one on each line. */
+#define FACT_DRILLED "request.drilled"
+
 struct plan_counter {
-    const struct provider *provider;
+    const struct provider *provider;   /* NULL for an unavailable one that no backend knows */
     const struct pmux_counter *handle; /* the backend's own */
     struct pmux_counter counter;       /* under the name that the report uses */
 };
@@ -19,13 +26,12 @@ struct plan_group {
     uint32_t pass;
     uint32_t reading_count; /* the instances of all its counters */
     uint32_t *series;       /* of each reading, after plan_declare */
-    const char *serves;
 };
 
 struct plan {
     ARRAY_OF(struct plan_group) groups;
     ARRAY_OF(const struct plan_counter *) unavailable;
-    ARRAY_OF(struct pmux_pair) aliases; /* facts that tie formulas' spellings to counters */
+    ARRAY_OF(struct pmux_pair) facts;
     uint32_t pass_count;
     struct arena memory;
 };
@@ -40,6 +46,8 @@ void plan_free(struct plan *plan);
  * The bases are added to the numbers of groups and passes, to keep several plans apart. */
 int plan_declare(struct plan *plan, uint32_t group_base, uint32_t pass_base,
                  const struct pmux_sink *sink);
+
+uint32_t counter_reading_count(const struct pmux_counter *counter);
 
 /* Declares the session's devices, their constants and the machine's. */
 int plan_declare_machine(const struct session *session, const struct pmux_sink *sink);

@@ -62,3 +62,14 @@ int request_parse_by(const char *list, unsigned *by, struct pmux_error *error)
     } while (*list++);
     return 0;
 }
+
+const char *request_option(const struct request *request, const char *key)
+{
+    const struct strings *options = &request->options;
+    size_t length = strlen(key);
+
+    for (size_t i = options->count; i--;)
+        if (strncmp(options->items[i], key, length) == 0 && options->items[i][length] == '=')
+            return options->items[i] + length + 1;
+    return NULL;
+}

@@ -49,6 +49,9 @@ struct request {
 bool request_copy(struct request *copy, const struct request *request);
 void request_free(struct request *request);
 
+/* The value of --option KEY, or NULL. */
+const char *request_option(const struct request *request, const char *key);
+
 /* Adds the scopes that a list such as "interval,core" names to *by. */
 int request_parse_by(const char *list, unsigned *by, struct pmux_error *error);
 

@@ -27,13 +27,7 @@ static void host_write_log(const struct pmux_host *host, uint32_t level, const c
 
 static const char *host_option(const struct pmux_host *host, const char *key)
 {
-    const struct strings *options = &((const struct session *)host->context)->request.options;
-    size_t length = strlen(key);
-
-    for (size_t i = options->count; i--;)
-        if (strncmp(options->items[i], key, length) == 0 && options->items[i][length] == '=')
-            return options->items[i] + length + 1;
-    return NULL;
+    return request_option(&((const struct session *)host->context)->request, key);
 }
 
 static struct catalog *catalog_of(const struct pmux_host *host)

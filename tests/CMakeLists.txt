@@ -17,9 +17,11 @@ function(pmux_add_test name)
   target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} test_support)
   set_target_properties(test_${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  # Criterion finds its tests in sections that nothing refers to.
+  target_link_options(test_${name} PRIVATE LINKER:--no-gc-sections)
   add_test(NAME ${name} COMMAND test_${name} --jobs 1 --verbose --color=never)
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" RUN_SERIAL ${ARG_SERIAL}
-                       TIMEOUT 600)
+                       TIMEOUT 600 FAIL_REGULAR_EXPRESSION "^.====. Synthesis: Tested: 0 ")
 endfunction()
 
 # pmux_add_workload(NAME SOURCES ... [LIBRARIES ...]) builds tests/bin/NAME, for tests to measure.

@@ -349,6 +349,7 @@ static struct metric *new_metric(struct reader *reader, const struct yaml_node *
         return NULL;
     *metric =
         (struct metric){.file = reader->file, .node = node, .low = -INFINITY, .high = INFINITY};
+    metric->position = reader->file->metrics.count - 1;
     return metric;
 }
 
@@ -404,6 +405,7 @@ static int add_metric(struct reader *reader, const struct yaml_node *node, void 
     if (!(metric = new_metric(reader, node)))
         return fail_memory(reader->error);
     rc = read_fields(reader, node, fields, metric);
+    reader->file->names_a_tree |= metric->tree != NULL;
     return rc < 0 ? rc : index_metric(reader, metric);
 }
 

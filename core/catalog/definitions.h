@@ -33,6 +33,7 @@ struct metric {
     const char *domain, *area, *usage;
     struct names aliases, groups, siblings, samples;
     double low, high;
+    size_t position; /* in file->metrics */
     bool is_constant, estimated, partition, needs_smt_off, zero_on_division, hidden, whole;
 };
 
@@ -61,6 +62,7 @@ struct definitions {
     struct match match;
     struct names backends, counted, reported;
     unsigned level;
+    bool names_a_tree; /* some metric has the key `tree` */
     ARRAY_OF(struct include) includes;
     struct pairs options, attributes;
     ARRAY_OF(struct tree) trees;

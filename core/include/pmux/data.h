@@ -189,7 +189,7 @@ struct pmux_record {
     uint32_t tid;
     uint32_t cpu;
     uint64_t begin_ns;
-    uint64_t end_ns; /* both 0: the time is not known */
+    uint64_t end_ns; /* begin_ns 0: only the duration is known; both 0: not even that */
     uint64_t id;     /* a dispatch's number */
     uint64_t queue;
     uint64_t grid;      /* work-items */

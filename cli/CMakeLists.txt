@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(pmux ${sources})
+pmux_product(pmux)
+target_link_libraries(pmux PRIVATE $<TARGET_NAME_IF_EXISTS:pmux_regions> pmux_core)
+set_target_properties(pmux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+include(diff/diff.cmake OPTIONAL)
+install(TARGETS pmux RUNTIME DESTINATION bin)

@@ -1,0 +1,111 @@
+/* Sets up an analysis with its report and its profile, and ends them in the right order. */
+#include "cli/cli.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { TEXT_DISPATCH_COUNT = 20 };
+
+static int check_distinct(const char *written, const char *other, const char *role,
+                          struct pmux_error *error)
+{
+    struct stat a, b;
+
+    if (!written || !other)
+        return 0;
+    if (stat(written, &a) == 0 && stat(other, &b) == 0
+            ? a.st_dev == b.st_dev && a.st_ino == b.st_ino && S_ISREG(a.st_mode)
+            : strcmp(written, other) == 0)
+        return fail(error, -EINVAL, "%s is also %s, and would be overwritten", written, role);
+    return 0;
+}
+
+static int open_store(struct reporting *reporting, const char *path, struct pmux_error *error)
+{
+    struct session *session = reporting->session;
+    int rc = loader_open_plugin(&session->modules, "importers", "profile", PMUX_EXTENSION_STORE,
+                                &reporting->store, sizeof reporting->store, error);
+
+    return rc < 0 ? rc : reporting->store.open(&session->host, path, &reporting->saved, error);
+}
+
+int reporting_open(struct reporting *reporting, struct options *options, bool live,
+                   struct pmux_error *error)
+{
+    bool reports = options->output.stream || options->output.path;
+    struct request *request = &options->request;
+    int rc;
+
+    reporting->format = output_format_for(options->output.format, options->output.path);
+    /* Text cuts its tables, and should be left with the longest dispatches, not the first. */
+    if (request->by & BY_DISPATCH && !request->top && strcmp(reporting->format, "text") == 0)
+        request->top = TEXT_DISPATCH_COUNT;
+    if ((rc = check_distinct(options->output.path, options->save, "the profile", error)) < 0 ||
+        (!reporting->session && (rc = session_open(request, &reporting->session, error)) < 0) ||
+        (reports &&
+         (rc = output_open(reporting->session, &options->output, &reporting->output, error)) < 0) ||
+        (options->save && (rc = open_store(reporting, options->save, error)) < 0))
+        return rc;
+    reporting->session->request.top = request->top;
+    return analysis_open(reporting->session,
+                         &(struct analysis_options){reports ? &reporting->output.writer : NULL,
+                                                    reporting->saved, live},
+                         &reporting->analysis, error);
+}
+
+/* For formats that have no place for notes. Beside a report on stderr, only warnings are worth
+ * breaking its format for. */
+static void say_report_notes(struct reporting *reporting)
+{
+    static const char *const with_notes[] = {"text", "json", "html"};
+    const struct pmux_report *report = analysis_report(reporting->analysis);
+    FILE *stream = reporting->output.settings.stream;
+
+    for (size_t i = 0; i < COUNT_OF(with_notes) && reporting->output.writer.calls.table; i++)
+        if (strcmp(reporting->format, with_notes[i]) == 0)
+            return;
+    if (stream)
+        fflush(stream);
+    for (size_t i = 0; i < report->note_count; i++)
+        if (stream != stderr || strcmp(report->notes[i].key, "warning") == 0)
+            say("%s: %s", report->notes[i].key, report->notes[i].value);
+}
+
+int reporting_close(struct reporting *reporting, int rc, struct pmux_error *error)
+{
+    struct pmux_error unsaved;
+    int saving = 0;
+
+    if (rc >= 0 && reporting->analysis && (rc = analysis_finish(reporting->analysis, error)) == 0)
+        say_report_notes(reporting);
+    else if (rc != -EPIPE)
+        say_notes(reporting->session, PMUX_LEVEL_WARNING);
+    analysis_close(reporting->analysis);
+    if (reporting->saved)
+        saving = reporting->store.close(reporting->saved, rc >= 0, &unsaved);
+    rc = output_close(&reporting->output, rc, error);
+    if (saving < 0 && (rc >= 0 || rc == saving)) {
+        *error = unsaved;
+        rc = saving;
+    }
+    session_close(reporting->session);
+    *reporting = (struct reporting){0};
+    return rc;
+}
+
+int report_inputs(struct options *options, struct pmux_error *error)
+{
+    struct reporting reporting = {0};
+    int rc = 0;
+
+    if (!options->operands.count)
+        return fail(error, -EINVAL, "give a profile or a capture; '-' is the standard input");
+    FOR_EACH (input, options->operands)
+        if ((rc = check_distinct(options->output.path, *input, "an input", error)) < 0 ||
+            (rc = check_distinct(options->save, *input, "an input", error)) < 0)
+            return rc;
+    if ((rc = reporting_open(&reporting, options, false, error)) == 0)
+        rc = analysis_import(reporting.analysis, options->operands.items, options->operands.count,
+                             error);
+    return reporting_close(&reporting, rc, error);
+}

@@ -1,0 +1,209 @@
+/* Runs a layout's program over rows, and fills their cells. */
+#include "core/analysis/state.h"
+
+#include <stdlib.h>
+
+static void load_row(const struct program *program, const struct values *values, size_t row)
+{
+    FOR_EACH (input, program->inputs) {
+        struct value value = values_at(values, (int)input->input);
+        struct column column = program_column(program, input->slot);
+
+        column.values[row] = value.number;
+        column.qualities[row] = value.quality;
+    }
+}
+
+/* ---- mean_of() and the like ---- */
+
+struct gathered {
+    ARRAY_OF(double) numbers;
+    quality worst, lack;
+};
+
+struct crossing {
+    struct analysis *analysis;
+    const struct program *program;
+    struct gathered *gathered; /* for each of the program's acrosses */
+    struct values member;
+    size_t loaded;
+    uint32_t depth;
+    bool failed;
+};
+
+static void gather(struct crossing *crossing)
+{
+    const struct program *program = crossing->program;
+
+    program_run(program, crossing->loaded, true);
+    for (size_t i = 0; i < program->acrosses.count; i++) {
+        struct column operand = program_column(program, program->acrosses.items[i].operand);
+        struct gathered *gathered = &crossing->gathered[i];
+
+        for (size_t row = 0;
+             row < crossing->loaded && program->acrosses.items[i].depth == crossing->depth; row++) {
+            quality word = operand.qualities[row];
+
+            if (!quality_has_value(word)) {
+                gathered->lack = word < gathered->lack ? word : gathered->lack;
+                continue;
+            }
+            gathered->worst = quality_worst(gathered->worst, word);
+            crossing->failed |= !ARRAY_PUSH(gathered->numbers, operand.values[row]);
+        }
+    }
+    crossing->loaded = 0;
+}
+
+static void load_member(struct crossing *crossing, const struct member *member)
+{
+    const struct member_value *kept = &crossing->analysis->member_values.items[member->first_value];
+
+    for (size_t i = 0; i < member->value_count; i++)
+        crossing->member.items[kept[i].series] = value_of_number(kept[i].number, kept[i].quality);
+    load_row(crossing->program, &crossing->member, crossing->loaded++);
+    for (size_t i = 0; i < member->value_count; i++)
+        crossing->member.items[kept[i].series].present = false;
+    if (crossing->loaded == PROGRAM_ROWS)
+        gather(crossing);
+}
+
+static void visit_members(struct crossing *crossing, const struct membership *members)
+{
+    const struct analysis *analysis = crossing->analysis;
+
+    for (size_t at = members->kernel ? members->kernel->last_member : analysis->members.count;
+         at;) {
+        const struct member *member = &analysis->members.items[at - 1];
+
+        if ((members->part == ANY || (uint32_t)members->part == member->tally->part) &&
+            (members->run == ANY || (uint32_t)members->run == member->tally->run))
+            load_member(crossing, member);
+        at = members->kernel ? member->earlier : at - 1;
+    }
+    gather(crossing);
+}
+
+static void combine(const struct program *program, const struct program_across *across,
+                    struct gathered *gathered)
+{
+    struct column column = program_column(program, across->slot);
+    quality word = gathered->worst;
+    double result = 0;
+
+    if (!gathered->numbers.count)
+        word = gathered->lack;
+    else if (!op_across(across->how, across->quantile, gathered->numbers.items,
+                        gathered->numbers.count, &result))
+        word = QUALITY_FAILED | REASON_TOO_FEW;
+    for (size_t row = 0; row < PROGRAM_ROWS; row++) {
+        column.values[row] = result;
+        column.qualities[row] = word;
+    }
+}
+
+/* One walk over the dispatches for each depth of nesting. */
+static int cross(struct analysis *analysis, const struct program *program,
+                 const struct membership *members)
+{
+    size_t count = program->acrosses.count, done = 0;
+    struct crossing crossing = {analysis, program,
+                                .gathered = calloc(count, sizeof(struct gathered))};
+
+    crossing.failed =
+        !crossing.gathered || !ARRAY_EXTEND(crossing.member, analysis->table.series.count);
+    for (size_t i = 0; i < count && !crossing.failed; i++)
+        crossing.gathered[i].lack = QUALITY_ABSENT;
+    for (crossing.depth = 1; done < count && !crossing.failed; crossing.depth++) {
+        visit_members(&crossing, members);
+        for (size_t i = 0; i < count; i++)
+            if (program->acrosses.items[i].depth == crossing.depth) {
+                combine(program, &program->acrosses.items[i], &crossing.gathered[i]);
+                done++;
+            }
+    }
+    for (size_t i = 0; i < count && crossing.gathered; i++)
+        free(crossing.gathered[i].numbers.items);
+    free(crossing.gathered);
+    free(crossing.member.items);
+    return crossing.failed ? analysis_out_of_memory(analysis) : 0;
+}
+
+/* ---- Cells ---- */
+
+static inline struct pmux_cell make_cell(const struct analysis *analysis, struct value value)
+{
+    struct pmux_cell cell = {.value = value.number + 0.0, /* no negative zero */
+                             .count = value.count,
+                             .status = PMUX_MEASURED,
+                             .flags = value.whole ? PMUX_CELL_WHOLE : 0};
+
+    if (value.quality == QUALITY_MEASURED)
+        return cell;
+    if (!quality_has_value(value.quality))
+        cell = (struct pmux_cell){.flags = value.quality >= QUALITY_ABSENT ? PMUX_CELL_ABSENT : 0};
+    cell.status = (uint16_t)quality_status(value.quality);
+    cell.coverage = quality_coverage(value.quality);
+    cell.reason = quality_reason(&analysis->reasons, value.quality);
+    return cell;
+}
+
+static struct pmux_cell metric_cell(struct analysis *analysis, const struct layout *layout,
+                                    const struct recipe *recipe, size_t row)
+{
+    const struct program *program = &layout->program;
+    struct column result = program_column(program, program->outputs[recipe->output]);
+    struct column over = program_column(program, program->outputs[recipe->threshold]);
+    const struct metric *metric = recipe->chosen->instance.metric;
+    struct pmux_cell cell =
+        make_cell(analysis, value_of_number(result.values[row], result.qualities[row]));
+
+    if (cell.status != PMUX_UNAVAILABLE && (recipe->chosen->level || metric->threshold) &&
+        quality_has_value(over.qualities[row]) && over.values[row] != 0)
+        cell.flags |= PMUX_CELL_OVER;
+    return cell;
+}
+
+static void fill_row(struct analysis *analysis, const struct layout *layout, const struct row *row,
+                     size_t loaded, struct pmux_cell *cells)
+{
+    const struct counter *counters = analysis->table.counters.items;
+    struct pmux_cell *cell = cells;
+
+    FOR_EACH (recipe, layout->recipes) {
+        if (row->device != HOST_DEVICE && recipe->device != row->device &&
+            analysis->devices.items[recipe->device].has_dispatch)
+            *cell++ = (struct pmux_cell){.flags = PMUX_CELL_ABSENT};
+        else if (recipe->chosen)
+            *cell++ = metric_cell(analysis, layout, recipe, loaded);
+        else if (recipe->unavailable)
+            *cell++ = make_cell(analysis, value_of_number(0, recipe->unavailable));
+        else
+            *cell++ = make_cell(
+                analysis, values_of_copy(&row->values,
+                                         &counters[recipe->counter].copies.items[recipe->copy]));
+    }
+    marks_apply(layout, cells);
+}
+
+int layout_evaluate(struct analysis *analysis, const struct layout *layout, const struct row *rows,
+                    size_t count, struct pmux_cell *cells)
+{
+    const struct program *program = &layout->program;
+
+    for (size_t first = 0, batch; first < count; first += batch) {
+        bool crosses = program->acrosses.count && rows[first].members.applies;
+        int rc = crosses ? cross(analysis, program, &rows[first].members) : 0;
+
+        if (rc < 0)
+            return rc;
+        batch = crosses ? 1 : count - first < PROGRAM_ROWS ? count - first : PROGRAM_ROWS;
+        for (size_t i = 0; i < batch; i++)
+            load_row(program, &rows[first + i].values, i);
+        program_run(program, batch, crosses);
+        for (size_t i = 0; i < batch; i++)
+            fill_row(analysis, layout, &rows[first + i], i,
+                     cells + (first + i) * layout->recipes.count);
+    }
+    return 0;
+}

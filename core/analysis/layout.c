@@ -1,0 +1,320 @@
+/* Decides which columns a scope has. */
+#include "core/analysis/state.h"
+
+#include "core/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct builder {
+    struct analysis *analysis;
+    struct layout *layout;
+    struct binder binder;
+    struct node_list outputs, reached;
+    node_id *conditions; /* by chosen metric, in the model's graph */
+    int *column_of;
+    struct map names;
+    bool failed;
+};
+
+void layout_free(struct layout *layout)
+{
+    free(layout->present.items);
+    free(layout->columns.items);
+    free(layout->recipes.items);
+    program_free(&layout->program);
+    arena_free(&layout->memory);
+}
+
+static void add_column(struct builder *builder, struct pmux_column column, struct recipe recipe)
+{
+    column.device = builder->analysis->hardware.devices.items[recipe.device].name;
+    builder->failed |=
+        !ARRAY_RESERVE(builder->layout->recipes, builder->layout->columns.count + 1) ||
+        !ARRAY_PUSH(builder->layout->columns, column) ||
+        !ARRAY_PUSH(builder->layout->recipes, recipe);
+}
+
+/* ---- Counters ---- */
+
+static bool is_statistic(const struct analysis *analysis, const struct counter *counter)
+{
+    const struct series *series = analysis->table.series.items;
+    size_t number = (size_t)(counter - analysis->table.counters.items);
+
+    for (enum derived which = DERIVED_SAMPLES; which < DERIVED_COUNT && counter->derived; which++) {
+        int id = derived_series(analysis, counter->device, which);
+
+        if (id != NO_SERIES && series[id].counter == number)
+            return true;
+    }
+    return false;
+}
+
+/* A capture's counter that no metric uses would otherwise be nowhere in a report for people. */
+static bool is_shown(const struct analysis *analysis, const struct counter *counter,
+                     const struct copy *copy)
+{
+    char key[sizeof FACT_SHOWN + NAME_LIMIT];
+
+    snprintf(key, sizeof key, FACT_SHOWN "%s", counter->about.name);
+    if (counter->asked || copy->sampled || facts_get(analysis, key))
+        return true;
+    return !analysis->was_live && !counter->used && !counter->derived &&
+           !analysis->request.metrics.count && !analysis->selection.events.count;
+}
+
+static void add_counters(struct builder *builder, bool statistics)
+{
+    struct analysis *analysis = builder->analysis;
+    const struct layout *layout = builder->layout;
+
+    FOR_EACH (counter, analysis->table.counters) {
+        int chosen = bind_first_copy(analysis, layout, counter);
+        const struct copy *copy = chosen < 0 ? NULL : &counter->copies.items[chosen];
+        struct pmux_column column = {.kind = PMUX_COLUMN_COUNTER,
+                                     .name = counter->label,
+                                     .unit = counter->about.unit,
+                                     .description = counter->about.description};
+
+        if (!copy || is_statistic(analysis, counter) != statistics ||
+            (layout->kind == LAYOUT_KERNELS && counter->device == HOST_DEVICE && counter->derived))
+            continue;
+        column.flags = statistics                          ? PMUX_COLUMN_STATISTIC
+                       : is_shown(analysis, counter, copy) ? PMUX_COLUMN_SHOWN
+                                                           : 0;
+        FOR_EACH (series, copy->series)
+            if (*series != NO_SERIES &&
+                analysis->table.series.items[*series].kind == PMUX_KIND_CUMULATIVE)
+                column.flags |= PMUX_COLUMN_CUMULATIVE;
+        add_column(builder, column,
+                   (struct recipe){.device = counter->device,
+                                   .counter = (uint32_t)(counter - analysis->table.counters.items),
+                                   .copy = (uint32_t)chosen,
+                                   .unavailable = bind_lack(analysis, layout, copy)});
+    }
+}
+
+/* ---- Metrics ---- */
+
+static void list_inputs(struct builder *builder, node_id root, struct pmux_column *column)
+{
+    struct graph *graph = &builder->analysis->model.graph;
+    struct strings names = {0};
+
+    builder->failed |= !graph_reach(graph, &root, 1, false, &builder->reached);
+    for (size_t i = 0; i < builder->reached.count && !builder->failed; i++) {
+        const struct node *node = graph_node(graph, builder->reached.items[i]);
+        struct counter *counter;
+        size_t at = names.count;
+
+        if (node->op != OP_INPUT)
+            continue;
+        counter = &builder->analysis->table.counters.items[node->tag];
+        counter->used = true;
+        while (at && strcmp(names.items[at - 1], counter->label) != 0)
+            at--;
+        builder->failed |= !at && !ARRAY_PUSH(names, counter->label);
+    }
+    if (names.count)
+        column->inputs =
+            arena_copy(&builder->layout->memory, names.items, names.count, sizeof *names.items);
+    column->input_count = (uint32_t)names.count;
+    free(names.items);
+}
+
+static bool belongs(const struct builder *builder, const struct chosen *chosen, node_id bound)
+{
+    const struct node *node = graph_node(&builder->binder.graph, bound);
+    enum layout_kind kind = builder->layout->kind;
+
+    if (kind == LAYOUT_KERNELS &&
+        !builder->analysis->devices.items[chosen->instance.device].has_dispatch)
+        return false;
+    return node->op != OP_CONSTANT || (node->tag != QUALITY_ABSENT && kind != LAYOUT_SAMPLES);
+}
+
+/* A name that a device already has from another source gets its own source in front. */
+static const char *unique_name(struct builder *builder, const struct chosen *chosen)
+{
+    const struct metric *metric = chosen->instance.metric;
+    struct arena *memory = &builder->layout->memory;
+    size_t known = builder->names.entries.count;
+    const char *key = arena_printf(memory, "%zu %s", chosen->instance.device, metric->name);
+
+    builder->failed |= !key || map_add_text(&builder->names, key) < 0;
+    return builder->names.entries.count > known
+               ? metric->name
+               : arena_printf(memory, "%s:%s", metric->file->source, metric->name);
+}
+
+static uint32_t add_output(struct builder *builder, node_id node)
+{
+    builder->failed |= !ARRAY_PUSH(builder->outputs, node);
+    return (uint32_t)builder->outputs.count - 1;
+}
+
+static void add_metric(struct builder *builder, size_t index)
+{
+    const struct chosen *chosen = &builder->analysis->selection.metrics.items[index];
+    const struct metric *metric = chosen->instance.metric;
+    const struct vector *value = &chosen->instance.value;
+    int parent = chosen->parent < 0 ? -1 : builder->column_of[chosen->parent];
+    struct pmux_column column = {
+        .kind = PMUX_COLUMN_METRIC,
+        .level = value->items ? 0 : chosen->level,
+        .unit = metric->unit   ? metric->unit
+                : chosen->tree ? "%"
+                               : NULL,
+        .description = metric->description,
+        .formula = metric->expr ? metric->expr->text : NULL,
+        .threshold = metric->threshold ? metric->threshold->text : NULL,
+        .advice = metric->advice,
+        .parent = chosen->parent_metric ? chosen->parent_metric->name : NULL,
+        .tree = value->items ? NULL : chosen->tree,
+        .tree_title = chosen->about_tree ? chosen->about_tree->title : NULL,
+        .source = metric->file->source};
+    const char *name = NULL;
+
+    builder->column_of[index] = -1;
+    for (uint32_t i = 0; i < (value->items ? value->count : 1) && !builder->failed; i++) {
+        node_id root = value->items ? value->items[i] : value->sum;
+        node_id bound = bind_formula(&builder->binder, root);
+        struct recipe recipe = {
+            .device = chosen->instance.device, .chosen = chosen, .parent = parent};
+
+        if (!belongs(builder, chosen, bound) || (chosen->parent >= 0 && parent < 0))
+            continue;
+        name = name ? name : unique_name(builder, chosen);
+        column.name =
+            value->items ? arena_printf(&builder->layout->memory, "%s[%u]", name, i) : name;
+        list_inputs(builder, root, &column);
+        recipe.output = add_output(builder, bound);
+        recipe.threshold =
+            add_output(builder, bind_formula(&builder->binder, builder->conditions[index]));
+        builder->column_of[index] = (int)builder->layout->columns.count;
+        add_column(builder, column, recipe);
+    }
+}
+
+static void link_siblings(struct builder *builder, size_t index)
+{
+    struct layout *layout = builder->layout;
+    struct recipe *recipe = &layout->recipes.items[index];
+    const struct names *names = &recipe->chosen->instance.metric->siblings;
+    uint32_t *siblings = ARENA_NEW(&layout->memory, uint32_t, names->count);
+
+    recipe->siblings = siblings;
+    for (size_t i = 0; i < names->count && siblings; i++)
+        FOR_EACH (other, layout->recipes)
+            if (other->chosen && other->device == recipe->device &&
+                name_equal(other->chosen->instance.metric->name, names->items[i])) {
+                siblings[recipe->sibling_count++] = (uint32_t)(other - layout->recipes.items);
+                break;
+            }
+}
+
+static void link_trees(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    const struct pmux_column *columns = layout->columns.items;
+    struct recipe *recipes = layout->recipes.items;
+
+    for (size_t i = layout->columns.count; i--;) {
+        size_t next = i + 1;
+        bool continues = next < layout->columns.count && columns[i].level && columns[next].level &&
+                         recipes[next].device == recipes[i].device &&
+                         name_equal(columns[next].tree, columns[i].tree);
+
+        recipes[i].tree_end = continues ? recipes[next].tree_end : (uint32_t)next;
+        while (next < recipes[i].tree_end && recipes[next].parent == (int)i)
+            next = recipes[next].subtree_end;
+        recipes[i].subtree_end = (uint32_t)next;
+        if (columns[i].level && recipes[i].chosen->instance.metric->siblings.count)
+            link_siblings(builder, i);
+    }
+}
+
+/* ---- The layout ---- */
+
+static int compile_conditions(struct builder *builder)
+{
+    struct analysis *analysis = builder->analysis;
+    const struct selection *selection = &analysis->selection;
+    int rc = 0;
+
+    for (size_t i = 0; i < selection->metrics.count && rc == 0; i++)
+        rc = model_threshold(&analysis->model, &selection->metrics.items[i].instance,
+                             selection->metrics.items[i].parent_metric, &builder->conditions[i],
+                             &analysis->error);
+    return rc;
+}
+
+static int fill(struct builder *builder, struct arena *scratch)
+{
+    struct analysis *analysis = builder->analysis;
+    struct layout *layout = builder->layout;
+    size_t count = analysis->selection.metrics.count;
+    int rc;
+
+    builder->conditions = ARENA_NEW(scratch, node_id, count);
+    builder->column_of = ARENA_NEW(scratch, int, count);
+    if ((rc = scratch->failed ? analysis_out_of_memory(analysis) : compile_conditions(builder)) < 0)
+        return rc;
+    builder->binder.cloned = ARENA_NEW(scratch, node_id, analysis->model.graph.nodes.count);
+    builder->binder.bound = ARENA_NEW(scratch, node_id, analysis->model.graph.nodes.count);
+    builder->binder.choices = ARENA_NEW(scratch, int, analysis->table.counters.count);
+    builder->failed = scratch->failed;
+    add_counters(builder, true);
+    for (size_t i = 0; i < count && !builder->failed; i++)
+        add_metric(builder, i);
+    add_counters(builder, false);
+    if (!builder->failed)
+        link_trees(builder);
+    if (builder->failed || layout->memory.failed)
+        return analysis_out_of_memory(analysis);
+    return program_build(&layout->program, &builder->binder.graph, builder->outputs.items,
+                         builder->outputs.count, &analysis->error);
+}
+
+static int build(struct analysis *analysis, struct layout *layout)
+{
+    struct builder builder = {analysis, layout, .binder = {.analysis = analysis, .layout = layout}};
+    struct arena scratch = {0};
+    int rc;
+
+    layout->columns.count = layout->recipes.count = 0;
+    program_free(&layout->program);
+    arena_free(&layout->memory);
+    rc = fill(&builder, &scratch);
+    layout->number = ++analysis->layout_count;
+    layout->generation = rc == 0 ? analysis->generation : 0;
+    graph_free(&builder.binder.graph);
+    free(builder.outputs.items);
+    free(builder.reached.items);
+    map_free(&builder.names);
+    arena_free(&scratch);
+    return rc;
+}
+
+static int note_series(struct analysis *analysis, struct layout *layout, const struct row *row)
+{
+    if (!ARRAY_EXTEND(layout->present, row->values.count))
+        return analysis_out_of_memory(analysis);
+    for (size_t i = 0; i < row->values.count; i++)
+        if (row->values.items[i].present && !layout->present.items[i]) {
+            layout->present.items[i] = true;
+            layout->generation = 0;
+        }
+    return 0;
+}
+
+int layout_update(struct analysis *analysis, struct layout *layout, const struct row *rows,
+                  size_t count)
+{
+    int rc = lookup_update_model(analysis);
+
+    for (size_t i = 0; i < count && rc == 0; i++)
+        rc = note_series(analysis, layout, &rows[i]);
+    return rc < 0 || layout->generation == analysis->generation ? rc : build(analysis, layout);
+}

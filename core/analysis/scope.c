@@ -1,0 +1,51 @@
+#include "core/analysis/scope.h"
+
+#include <stdlib.h>
+
+void scope_free(struct scope *scope)
+{
+    FOR_EACH (subject, scope->subjects)
+        for (struct tally *tally = subject->newest; tally; tally = tally->earlier)
+            free(tally->amounts.items);
+    free(scope->subjects.items);
+    map_free(&scope->keys);
+    arena_free(&scope->memory);
+}
+
+struct subject *scope_subject(struct scope *scope, const void *key, size_t length)
+{
+    int index = map_add(&scope->keys, key, length);
+
+    if (index < 0 || index >= SUBJECT_LIMIT || !ARRAY_EXTEND(scope->subjects, (size_t)index + 1))
+        return NULL;
+    return &scope->subjects.items[index];
+}
+
+struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t part, uint32_t run)
+{
+    struct tally *tally;
+
+    for (tally = subject->newest; tally && tally->part == part; tally = tally->earlier)
+        if (tally->run == run)
+            return tally;
+    if (!(tally = ARENA_NEW(&scope->memory, struct tally, 1)))
+        return NULL;
+    *tally = (struct tally){.part = part, .run = run, .earlier = subject->newest};
+    return subject->newest = tally;
+}
+
+void timing_add(struct timing *timing, uint64_t duration_ns, uint64_t id)
+{
+    double distance = (double)duration_ns - timing->mean_ns;
+
+    if (!timing->count || duration_ns < timing->min_ns) {
+        timing->min_ns = duration_ns;
+        timing->shortest = id;
+    }
+    if (!timing->count || duration_ns > timing->max_ns) {
+        timing->max_ns = duration_ns;
+        timing->longest = id;
+    }
+    timing->mean_ns += distance / (double)++timing->count;
+    timing->squares += distance * ((double)duration_ns - timing->mean_ns);
+}

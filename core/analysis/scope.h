@@ -1,0 +1,55 @@
+/* The things of one kind that counts are added up for: CPUs, regions, kernels and so on. */
+#ifndef CORE_ANALYSIS_SCOPE_H
+#define CORE_ANALYSIS_SCOPE_H
+
+#include "core/analysis/tally.h"
+
+#include <pmux/plugin.h>
+
+enum { SUBJECT_LIMIT = 4 << 20, ANY = -1 };
+
+/* The durations of a kernel's dispatches. */
+struct timing {
+    uint64_t count, min_ns, max_ns;
+    uint64_t shortest, longest; /* their ids */
+    double mean_ns, squares;    /* the sum of squared distances from the mean */
+};
+
+/* One subject in one run of one part. */
+struct tally {
+    struct amounts amounts;
+    uint32_t part, run;
+    struct tally *earlier;
+};
+
+struct subject {
+    struct pmux_label label;
+    uint64_t order;
+    size_t device;
+    struct tally *newest; /* those of a part are adjacent */
+    struct timing timing;
+    uint64_t interval; /* the slice for which it has a pending row */
+    size_t pending;
+    uint32_t last_member; /* from 1 */
+    bool excluded;
+};
+
+/* A zeroed scope is empty. */
+struct scope {
+    struct map keys;
+    ARRAY_OF(struct subject) subjects;
+    struct arena memory;
+};
+
+void scope_free(struct scope *scope);
+
+/* The subject of this key, which is valid until the next call. A new one is zeroed. NULL if memory
+ * ran out, or past the limit. */
+struct subject *scope_subject(struct scope *scope, const void *key, size_t length);
+
+struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t part,
+                          uint32_t run);
+
+void timing_add(struct timing *timing, uint64_t duration_ns, uint64_t id);
+
+#endif

@@ -1,0 +1,150 @@
+#include "core/expr/graph.h"
+
+#include <stdlib.h>
+
+void graph_free(struct graph *graph)
+{
+    free(graph->nodes.items);
+    free(graph->visits.items);
+    map_free(&graph->known);
+    *graph = (struct graph){0};
+}
+
+int graph_check(const struct graph *graph, struct pmux_error *error)
+{
+    if (graph->failure == -E2BIG)
+        return fail(error, -EINVAL, "the formulas have more than the limit of %d operations",
+                    GRAPH_NODE_LIMIT);
+    return graph->failure ? fail_memory(error) : 0;
+}
+
+const struct node *graph_node(const struct graph *graph, node_id id)
+{
+    static const struct node after_failure = {.op = OP_CONSTANT, .tag = QUALITY_FAILED};
+
+    return graph->failure ? &after_failure : &graph->nodes.items[id];
+}
+
+static node_id intern(struct graph *graph, const struct node *node)
+{
+    int id;
+
+    if (graph->nodes.count >= GRAPH_NODE_LIMIT)
+        graph->failure = -E2BIG;
+    if (graph->failure)
+        return 0;
+    id = map_add(&graph->known, node, sizeof *node);
+    if (id < 0 || ((size_t)id == graph->nodes.count && !ARRAY_PUSH(graph->nodes, *node))) {
+        graph->failure = -ENOMEM;
+        return 0;
+    }
+    return (node_id)id;
+}
+
+node_id graph_constant(struct graph *graph, double value, quality word)
+{
+    return intern(graph, &(struct node){.value = quality_has_value(word) ? value : 0,
+                                        .op = OP_CONSTANT,
+                                        .tag = word});
+}
+
+node_id graph_input(struct graph *graph, uint32_t input, uint32_t instance)
+{
+    return intern(graph, &(struct node){.value = instance, .op = OP_INPUT, .tag = input});
+}
+
+static node_id fold_if(struct graph *graph, const struct node *node)
+{
+    struct node condition = *graph_node(graph, node->operands[0]);
+    node_id taken = node->operands[condition.value != 0 ? 1 : 2];
+
+    if (!quality_has_value(condition.tag))
+        return node->operands[0];
+    return condition.tag ? graph_unary(graph, OP_DEGRADE, condition.tag, taken) : taken;
+}
+
+node_id graph_add(struct graph *graph, struct node node)
+{
+    unsigned arity = op_arity(node.op), constants = 0;
+    bool is_lazy = node.op == OP_AND || node.op == OP_OR || node.op == OP_IF;
+    double values[4] = {0};
+    quality qualities[4] = {0}, worst = QUALITY_MEASURED;
+    struct column columns[4];
+
+    graph->has_across |= node.op == OP_ACROSS;
+    for (unsigned i = 0; i < 4; i++) {
+        const struct node *operand = i < arity ? graph_node(graph, node.operands[i]) : NULL;
+
+        columns[i] = (struct column){&values[i], &qualities[i]};
+        if (!operand || operand->op != OP_CONSTANT)
+            continue;
+        if (node.op == OP_IF && i == 0)
+            return fold_if(graph, &node);
+        values[i] = operand->value;
+        qualities[i] = operand->tag;
+        worst = quality_worst(worst, operand->tag);
+        constants++;
+    }
+    if (!is_lazy && !quality_has_value(worst))
+        return graph_constant(graph, 0, worst);
+    /* Where neither branch can be had, the condition's inputs are not worth counting. */
+    if (node.op == OP_IF && !quality_has_value(qualities[1]) && !quality_has_value(qualities[2]))
+        return graph_constant(graph, 0, qualities[1] < qualities[2] ? qualities[1] : qualities[2]);
+    if (!arity || constants < arity || node.op == OP_ACROSS)
+        return intern(graph, &node);
+    op_apply(node.op, node.tag, columns, columns[3], 1);
+    return graph_constant(graph, values[3], qualities[3]);
+}
+
+node_id graph_unary(struct graph *graph, enum op op, uint32_t tag, node_id a)
+{
+    return graph_add(graph, (struct node){.op = op, .tag = tag, .operands = {a}});
+}
+
+node_id graph_binary(struct graph *graph, enum op op, node_id a, node_id b)
+{
+    bool swap = (op == OP_ADD || op == OP_MULTIPLY) && a > b;
+
+    return graph_add(graph, (struct node){.op = op, .operands = {swap ? b : a, swap ? a : b}});
+}
+
+static int ascending(const void *left, const void *right)
+{
+    node_id a = *(const node_id *)left, b = *(const node_id *)right;
+
+    return (a > b) - (a < b);
+}
+
+static bool visit(struct graph *graph, node_id id, struct node_list *reached)
+{
+    if (graph->visits.items[id] == graph->visit)
+        return true;
+    graph->visits.items[id] = graph->visit;
+    return ARRAY_PUSH(*reached, id);
+}
+
+bool graph_reach(struct graph *graph, const node_id *roots, size_t count, bool shallow,
+                 struct node_list *reached)
+{
+    bool complete = !graph->failure && ARRAY_EXTEND(graph->visits, graph->nodes.count);
+    size_t root_count;
+
+    graph->visit++;
+    reached->count = 0;
+    for (size_t i = 0; i < count && complete; i++)
+        complete = visit(graph, roots[i], reached);
+    root_count = reached->count;
+    for (size_t i = 0; i < reached->count && complete; i++) {
+        const struct node *node = &graph->nodes.items[reached->items[i]];
+
+        if (shallow && node->op == OP_METRIC && i >= root_count)
+            continue;
+        for (unsigned j = 0; j < op_arity(node->op) && complete; j++)
+            complete = visit(graph, node->operands[j], reached);
+    }
+    if (complete && reached->count)
+        qsort(reached->items, reached->count, sizeof *reached->items, ascending);
+    if (!complete && !graph->failure)
+        graph->failure = -ENOMEM;
+    return complete;
+}

@@ -1,0 +1,28 @@
+/* Compiles the text of a formula into a graph. docs/metrics.md describes the language. */
+#ifndef CORE_EXPR_PARSE_H
+#define CORE_EXPR_PARSE_H
+
+#include "core/expr/vector.h"
+
+/* Brackets and references to other metrics count together. */
+enum { EXPR_DEPTH_LIMIT = 400 };
+
+struct expr_scope {
+    struct graph *graph;
+    struct arena *memory;
+    struct reasons *reasons;
+    void *context;
+    /* Gives all the instances of a name. `probing` is set inside has(). */
+    int (*resolve)(void *context, const char *name, size_t offset, bool probing,
+                   struct vector *value, struct pmux_error *error);
+    /* Whether a node that `resolve` gave can have a value. */
+    bool (*is_available)(void *context, node_id node);
+    unsigned *depth;
+    bool zero_on_division;
+};
+
+/* On failure, *offset is the place in the text. */
+int expr_compile(const struct expr_scope *scope, const char *text, struct vector *result,
+                 size_t *offset, struct pmux_error *error);
+
+#endif

@@ -1,0 +1,373 @@
+/* Decides what a name in a formula means. */
+#include "core/model/model.h"
+
+#include "support/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const derived_names[] = {"duration_time",
+                                            "calls",
+                                            "total_ns",
+                                            "dispatches",
+                                            "dispatch_ns",
+                                            "copies",
+                                            "copy_bytes",
+                                            "accelerator_compute_ns",
+                                            "accelerator_copy_ns",
+                                            "accelerator_idle_ns"};
+
+static const char *const machine_names[] = {"smt_on",   "threads_per_core", "core_wide",
+                                            "num_cpus", "num_cores",        "num_sockets"};
+
+enum { SMT_ON, THREADS_PER_CORE, CORE_WIDE };
+
+static int index_in(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (name_equal(names[i], name))
+            return (int)i;
+    return -1;
+}
+
+bool is_derived_name(const char *name)
+{
+    return index_in(derived_names, COUNT_OF(derived_names), name) >= 0;
+}
+
+/* ---- Constants ---- */
+
+static const struct setting *find_setting(const struct model *model, const char *name)
+{
+    for (size_t i = model->settings.count; i--;)
+        if (name_equal(model->settings.items[i].name, name))
+            return &model->settings.items[i];
+    return NULL;
+}
+
+static node_id setting_node(struct model *model, const struct setting *setting, bool replaces_count)
+{
+    quality word = QUALITY_MEASURED;
+
+    if (replaces_count)
+        word = QUALITY_ESTIMATED | reason_printf(model->reasons, "%s is from --set", setting->name);
+    return graph_constant(&model->graph, setting->value, word);
+}
+
+static bool machine_constant(const struct model *model, size_t device, const char *name,
+                             double *value)
+{
+    int which = index_in(machine_names, COUNT_OF(machine_names), name);
+    bool on = model->request->smt == PMUX_SMT_ON;
+    bool found = hardware_constant(model->hardware, device, name, value);
+
+    if (model->request->smt && which == SMT_ON)
+        *value = on;
+    else if (model->request->smt && which == THREADS_PER_CORE)
+        *value = !on ? 1 : found && *value > 1 ? *value : 2;
+    else if (!found && which == CORE_WIDE)
+        *value = 0;
+    else
+        return found;
+    return true;
+}
+
+bool model_override(struct model *model, const struct metric *metric, size_t device, node_id *node)
+{
+    const struct setting *setting = find_setting(model, metric->name);
+    double value;
+
+    if (setting)
+        *node = setting_node(model, setting, !metric->is_constant);
+    else if (metric->is_constant && machine_constant(model, device, metric->name, &value))
+        *node = graph_constant(&model->graph, value, QUALITY_MEASURED);
+    else
+        return false;
+    return true;
+}
+
+/* ---- Counters ---- */
+
+static int input_vector(struct model *model, const struct input *input, struct vector *value)
+{
+    struct graph *graph = &model->graph;
+    node_id *items;
+
+    if (!ARRAY_EXTEND(model->unavailable_inputs, (size_t)input->id + 1))
+        return -ENOMEM;
+    model->unavailable_inputs.items[input->id] = input->unavailable != NULL;
+    *value = vector_of(graph_input(graph, input->id, 0));
+    if (input->unavailable && model->planning) {
+        value->sum = graph_constant(graph, 0,
+                                    QUALITY_FAILED | reason_of(model->reasons, input->unavailable));
+    } else if (input->flags & PMUX_COUNTER_SUMMED) {
+        value->count = input->instances;
+        value->only_sum = input->instances != 1;
+    } else if (input->instances > 1 &&
+               (items = vector_new(graph, &model->memory, input->instances, value))) {
+        for (uint32_t i = 0; i < input->instances; i++)
+            items[i] = graph_input(graph, input->id, i);
+    }
+    return 0;
+}
+
+struct lookup {
+    struct resolved resolved;
+    struct input first;
+};
+
+/* What can be counted wins over what cannot; equals of one owner are summed. */
+static int look_on(struct model *model, size_t device, const char *name, struct lookup *lookup,
+                   struct pmux_error *error)
+{
+    struct resolved *resolved = &lookup->resolved;
+    struct graph *graph = &model->graph;
+    struct vector value;
+    struct input input;
+    int rc = model->source.find(model->source.context, device, name, false, &input, error);
+
+    if (rc < 0)
+        return rc == -ENOENT ? 0 : rc;
+    if (input_vector(model, &input, &value) < 0)
+        return fail_memory(error);
+    if (!resolved->found || (lookup->first.unavailable && !input.unavailable)) {
+        bool is_hardware = model->hardware->devices.items[device].kind != PMUX_DEVICE_OTHER;
+
+        *lookup = (struct lookup){{value, is_hardware ? device : HOST_DEVICE, true}, input};
+    } else if (!input.unavailable && input.owner == lookup->first.owner) {
+        resolved->value =
+            vector_of(graph_binary(graph, OP_ADD, vector_reduce(graph, OP_ADD, &resolved->value),
+                                   vector_reduce(graph, OP_ADD, &value)));
+    }
+    return 0;
+}
+
+static bool is_settled(const struct lookup *lookup)
+{
+    return lookup->resolved.found && !lookup->first.unavailable;
+}
+
+/* The device itself, then the host, then devices of other kinds: one type of core never borrows
+ * another's counts. */
+static int look_up_counter(struct model *model, size_t device, const char *name,
+                           struct lookup *lookup, struct pmux_error *error)
+{
+    const struct pmux_device *devices = model->hardware->devices.items;
+    int rc = look_on(model, device, name, lookup, error);
+
+    if (rc < 0 || (device != HOST_DEVICE && lookup->resolved.found))
+        return rc;
+    if (device != HOST_DEVICE)
+        rc = look_on(model, HOST_DEVICE, name, lookup, error);
+    if (is_settled(lookup))
+        return rc;
+    for (size_t other = 1; other < model->hardware->devices.count && rc == 0; other++)
+        if (other != device && (devices[other].kind != devices[device].kind ||
+                                devices[other].kind == PMUX_DEVICE_OTHER))
+            rc = look_on(model, other, name, lookup, error);
+    return rc;
+}
+
+static int resolve_counter(struct model *model, size_t device, const char *name,
+                           struct resolved *resolved, struct pmux_error *error)
+{
+    struct {
+        uint32_t device;
+        char name[NAME_LIMIT + 1];
+    } key;
+    size_t length = strnlen(name, NAME_LIMIT);
+    struct lookup lookup = {0};
+    int index, rc;
+
+    key.device = (uint32_t)device;
+    memcpy(key.name, name, length);
+    if ((index = map_add(&model->counter_keys, &key, sizeof key.device + length)) < 0)
+        return fail_memory(error);
+    if ((size_t)index == model->counters.count) {
+        if ((rc = look_up_counter(model, device, name, &lookup, error)) < 0)
+            return rc;
+        if (!ARRAY_PUSH(model->counters, lookup.resolved))
+            return fail_memory(error);
+    }
+    *resolved = model->counters.items[index];
+    return 0;
+}
+
+/* ---- Metrics ---- */
+
+static int use_metric(struct model *model, const struct found_metric *found, size_t device,
+                      struct resolved *resolved, struct pmux_error *error)
+{
+    struct instance instance;
+    int rc = model_instance(model, found->metric, device, &instance, error);
+    bool is_hardware = model->hardware->devices.items[device].kind != PMUX_DEVICE_OTHER;
+
+    *resolved = (struct resolved){instance.value,
+                                  found->matched && is_hardware ? device : instance.anchor, true};
+    return rc;
+}
+
+static int resolve_foreign_metric(struct model *model, size_t device, const char *name,
+                                  struct resolved *resolved, struct pmux_error *error)
+{
+    const struct pmux_device *devices = model->hardware->devices.items;
+    struct found_metric found;
+    int rc = view_find_metric(model->views[device], name, NULL, &found, error);
+    size_t home = device;
+
+    for (size_t other = 1; other < model->hardware->devices.count && !found.metric && rc == 0;
+         other++)
+        if (devices[other].kind != devices[device].kind)
+            rc = view_find_metric(model->views[home = other], name, NULL, &found, error);
+    return rc < 0 || !found.metric ? rc : use_metric(model, &found, home, resolved, error);
+}
+
+static node_id unknown_node(struct model *model, const char *name)
+{
+    int which = index_in(machine_names, COUNT_OF(machine_names), name);
+    quality word;
+
+    if (which == SMT_ON || which == THREADS_PER_CORE)
+        word = QUALITY_FAILED | reason_of(model->reasons, "give --smt on or --smt off");
+    else if (which >= 0)
+        word = QUALITY_FAILED | reason_printf(model->reasons, "give --set %s=N", name);
+    else
+        word =
+            QUALITY_MISSING |
+            reason_printf(model->reasons,
+                          model->planning ? "no backend here has %s" : "%s was not counted", name);
+    return graph_constant(&model->graph, 0, word);
+}
+
+static int resolve_setting(struct model *model, const struct setting *setting, size_t device,
+                           struct resolved *resolved, struct pmux_error *error)
+{
+    const struct input_source *source = &model->source;
+    int rc = resolve_counter(model, device, setting->name, resolved, error);
+    bool is_count =
+        rc == 0 &&
+        (resolved->found || (source->is_known && source->is_known(source->context, setting->name)));
+
+    *resolved =
+        (struct resolved){vector_of(setting_node(model, setting, is_count)), HOST_DEVICE, true};
+    return rc;
+}
+
+/* The formula's own source comes first, so that no other file changes what it means. A counter's
+ * name comes before another spelling of a metric's. */
+int model_resolve(struct model *model, const struct metric *self, const struct definitions *file,
+                  size_t device, const char *name, struct resolved *resolved,
+                  struct pmux_error *error)
+{
+    const struct setting *setting = find_setting(model, name);
+    struct found_metric own;
+    double value;
+    int rc = view_find_metric(model->views[device], name, file, &own, error);
+
+    if (rc < 0)
+        return rc;
+    if (own.metric && own.exact && own.metric != self)
+        return use_metric(model, &own, device, resolved, error);
+    if (setting)
+        return resolve_setting(model, setting, device, resolved, error);
+    if (machine_constant(model, device, name, &value)) {
+        *resolved = (struct resolved){vector_of(graph_constant(&model->graph, value, 0)), 0, true};
+        return 0;
+    }
+    if ((rc = resolve_counter(model, device, name, resolved, error)) < 0 || resolved->found)
+        return rc;
+    /* A metric that only shows the counter of its name is no cycle where that is not at hand. */
+    if (own.metric && own.metric == self &&
+        (!model_is_strict(model, file) ||
+         (model->source.is_known && model->source.is_known(model->source.context, name))))
+        own.metric = NULL;
+    else if (own.metric)
+        return use_metric(model, &own, device, resolved, error);
+    else if ((rc = resolve_foreign_metric(model, device, name, resolved, error)) < 0 ||
+             resolved->found)
+        return rc;
+    resolved->value = vector_of(unknown_node(model, name));
+    resolved->found =
+        is_derived_name(name) || index_in(machine_names, COUNT_OF(machine_names), name) >= 0;
+    return 0;
+}
+
+void model_suggest(struct model *model, bool counters, struct suggestion *suggestion)
+{
+    for (size_t i = 0; i < model->hardware->devices.count; i++)
+        view_suggest_metric(model->views[i], suggestion);
+    if (!counters)
+        return;
+    for (size_t i = 0; i < COUNT_OF(derived_names); i++)
+        suggestion_offer(suggestion, derived_names[i]);
+    for (size_t i = 0; i < COUNT_OF(machine_names); i++)
+        suggestion_offer(suggestion, machine_names[i]);
+    FOR_EACH (key, model->hardware->constant_keys.entries)
+        suggestion_offer(suggestion, key->key + sizeof(uint32_t));
+    model->source.suggest(model->source.context, suggestion);
+}
+
+/* ---- --set ---- */
+
+int model_read_settings(struct model *model, struct pmux_error *error)
+{
+    static const char *const words[] = {"off", "on", "false", "true"};
+
+    FOR_EACH (text, model->request->settings) {
+        const char *equals = strrchr(*text, '=');
+        struct setting setting = {0};
+        int word;
+
+        if (!equals || equals == *text)
+            return fail(error, -EINVAL, "--set %s: expected NAME=VALUE", *text);
+        if ((word = index_in(words, COUNT_OF(words), equals + 1)) >= 0)
+            setting.value = word % 2;
+        else if (!number_parse(equals + 1, &setting.value))
+            return fail(error, -EINVAL, "--set %s: not a number%s", *text,
+                        strchr(equals, ',') ? "; write decimals with a point" : "");
+        setting.name = arena_strndup(&model->memory, *text, (size_t)(equals - *text));
+        if (!setting.name || !ARRAY_PUSH(model->settings, setting))
+            return fail_memory(error);
+    }
+    return 0;
+}
+
+static bool is_meaningful(struct model *model, const char *name)
+{
+    const struct input_source *source = &model->source;
+    char folded[NAME_LIMIT + 1];
+    size_t length = name_fold(folded, name);
+    struct pmux_error ignored;
+    struct found_metric found;
+    struct input input;
+    double value;
+
+    if (index_in(machine_names, COUNT_OF(machine_names), name) >= 0)
+        return true;
+    FOR_EACH (key, model->counter_keys.entries)
+        if (key->length == sizeof(uint32_t) + length &&
+            name_equal(key->key + sizeof(uint32_t), name))
+            return true;
+    for (size_t i = 0; i < model->hardware->devices.count; i++)
+        if (hardware_constant(model->hardware, i, name, &value) ||
+            view_find_metric(model->views[i], name, NULL, &found, &ignored) < 0 || found.metric ||
+            source->find(source->context, i, name, false, &input, &ignored) == 0)
+            return true;
+    return source->is_known && source->is_known(source->context, name);
+}
+
+int model_check_settings(struct model *model, struct pmux_error *error)
+{
+    FOR_EACH (setting, model->settings) {
+        struct suggestion suggestion = {.wanted = setting->name};
+
+        if (is_meaningful(model, setting->name))
+            continue;
+        model_suggest(model, true, &suggestion);
+        host_log(&model->session->host, PMUX_LEVEL_WARNING,
+                 "--set %s: no formula here has that name%s%s%s", setting->name,
+                 suggestion.best[0] ? "; did you mean '" : "", suggestion.best,
+                 suggestion.best[0] ? "'?" : "");
+    }
+    return model->session->notes.lost ? fail_memory(error) : 0;
+}

@@ -1,0 +1,37 @@
+/* The metrics and events that a request asks for, in the order of the report. */
+#ifndef CORE_MODEL_SELECTION_H
+#define CORE_MODEL_SELECTION_H
+
+#include "core/model/model.h"
+
+enum selection_mode {
+    SELECT_FOR_RUN,     /* trees go to level 2 unless told otherwise */
+    SELECT_FOR_CAPTURE, /* trees go as deep as there are counts */
+    SELECT_EVERYTHING   /* for listing: by default also what is outdone or has no inputs */
+};
+
+struct chosen {
+    struct instance instance;
+    const char *tree;
+    const struct tree *about_tree;
+    unsigned level;
+    int parent; /* its index, or -1 where it is not chosen */
+    const struct metric *parent_metric;
+    bool named;            /* it was asked for, so it is reported even without a value */
+    bool has_all_siblings; /* so it can be compared with them */
+};
+
+/* A zeroed selection is empty. */
+struct selection {
+    ARRAY_OF(struct chosen) metrics;
+    struct strings events; /* lists in perf's syntax */
+};
+
+int selection_make(struct model *model, enum selection_mode mode, struct selection *selection,
+                   struct pmux_error *error);
+void selection_free(struct selection *selection);
+
+/* Whether nothing here knows the instance's inputs. */
+bool instance_is_missing(const struct model *model, const struct instance *instance);
+
+#endif
