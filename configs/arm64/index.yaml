@@ -11,6 +11,8 @@ include:
   - {file: cores/neoverse-v3.yaml, match: {cpu: '0x41.fd8[34].'}}
   - {file: cores/cortex-a53.yaml, match: {cpu: 0x41.fd03.}}
   - {file: cores/cortex-a55.yaml, match: {cpu: 0x41.fd05.}}
+  - {file: cores/cortex-a57.yaml, match: {cpu: 0x41.fd07.}}
+  - {file: cores/cortex-a72.yaml, match: {cpu: 0x41.fd08.}}
   - {file: cores/cortex-a76.yaml, match: {cpu: 0x41.fd0b.}}
   - {file: cores/kunpeng920.yaml, match: {cpu: 0x48.fd01.}}
   - {file: cores/ascend-aicpu.yaml, match: {cpu: ascend-aicpu}}
