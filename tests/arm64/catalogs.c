@@ -26,8 +26,7 @@ static void write_counts(json_t *events)
     json_t *event;
 
     buffer_puts(&capture, " Performance counter stats for 'x':\n\n");
-    json_object_foreach(events, name, event)
-    {
+    json_object_foreach (events, name, event) {
         unsigned long code = strtoul(json_string_value(json_object_get(event, "code")), NULL, 16);
         unsigned long count = 100000 + code * 7919 % 90001;
 
@@ -47,8 +46,7 @@ static void check_formulas(json_t *metrics, const char *cpu)
     const char *name, *csv, *values;
     json_t *metric;
 
-    json_object_foreach(metrics, name, metric)
-    {
+    json_object_foreach (metrics, name, metric) {
         buffer_printf(&script, "printf \"%%.17g\\n\", %s\n",
                       json_string_value(json_object_get(metric, "formula")));
         buffer_printf(&names, " -m %s", name);
@@ -57,8 +55,7 @@ static void check_formulas(json_t *metrics, const char *cpu)
                text("BEGIN {\n%s%s}\n", read_file("counts.awk"), buffer_text(&script)));
     values = run_ok("LC_ALL=C awk -f formulas.awk");
     csv = report(cpu, buffer_text(&names));
-    json_object_foreach(metrics, name, metric)
-    {
+    json_object_foreach (metrics, name, metric) {
         char *rest;
         double expected = strtod(values, &rest), actual = csv_total(csv, name);
 
@@ -198,15 +195,15 @@ static void check_event_list(const char *file, const char *cpu)
     const char *plan;
     size_t index;
 
-    json_array_foreach(json_object_get(root, "events"), index,
-                       event) if (json_object_get(event, "name"))
-        buffer_printf(&names, " -e %s", json_string_value(json_object_get(event, "name")));
+    json_array_foreach (json_object_get(root, "events"), index, event)
+        if (json_object_get(event, "name"))
+            buffer_printf(&names, " -e %s", json_string_value(json_object_get(event, "name")));
     plan = run_ok("pmux plan --cpu %s --format csv %s", cpu, buffer_text(&names));
-    json_array_foreach(json_object_get(root, "events"), index,
-                       event) if (json_object_get(event, "name"))
-        assert_contains(plan, text(",%s,config=0x%llx\n",
-                                   json_string_value(json_object_get(event, "name")),
-                                   json_integer_value(json_object_get(event, "code"))));
+    json_array_foreach (json_object_get(root, "events"), index, event)
+        if (json_object_get(event, "name"))
+            assert_contains(plan, text(",%s,config=0x%llx\n",
+                                       json_string_value(json_object_get(event, "name")),
+                                       json_integer_value(json_object_get(event, "code"))));
     buffer_free(&names);
     json_decref(root);
 }

@@ -29,7 +29,7 @@ static int find_files(struct file_list *files, const char *path, struct pmux_err
 static bool looks_like_ours(const char *path)
 {
     char *head = malloc(HEAD_SIZE);
-    bool fits = head && input_head(path, head, HEAD_SIZE) && !strstr(head, "json-schema.org") &&
+    bool fits = head && !strstr(base_name(path), "schema") && input_head(path, head, HEAD_SIZE) &&
                 (strstr(head, "\"product_configuration\"") ||
                  (strstr(head, "\"_type\"") && strstr(head, "\"Events\"")));
 
@@ -83,8 +83,9 @@ static int add_document(struct database *database, const char *path, struct pmux
         host_log(database->host, PMUX_LEVEL_WARNING, "left out %s, which names no core", path);
         rc = 0;
     } else if (rc == 0 && (twin = find_twin(database, &document))) {
-        host_log(database->host, PMUX_LEVEL_WARNING,
-                 "left out %s, which is for the same core as %s", path, twin->path);
+        if (!json_equal(document.root, twin->root))
+            host_log(database->host, PMUX_LEVEL_WARNING,
+                     "left out %s, which is for the same core as %s", path, twin->path);
     } else if (rc == 0 && database->documents.count == DOCUMENT_LIMIT) {
         rc = fail(error, -EFBIG, "%s: more than %d cores", path, DOCUMENT_LIMIT);
     } else if (rc == 0) {
@@ -93,6 +94,21 @@ static int add_document(struct database *database, const char *path, struct pmux
         rc = fail_memory(error);
     }
     json_decref(document.root);
+    return rc;
+}
+
+static int add_mapping(struct database *database, const char *path, struct pmux_error *error)
+{
+    json_t *mapping = NULL;
+    int rc = json_read_file(path, 0, &mapping, error);
+
+    if (rc == 0 && !json_is_object(mapping))
+        rc = fail(error, -EINVAL, "%s: expected a map from MIDRs to specifications", path);
+    if (rc == 0 && !database->mapping)
+        database->mapping = json_incref(mapping);
+    else if (rc == 0 && json_object_update_missing(database->mapping, mapping) < 0)
+        rc = fail_memory(error);
+    json_decref(mapping);
     return rc;
 }
 
@@ -117,8 +133,8 @@ static int read_database(struct database *database, const char *path, struct pmu
 
         if (!database->is_folder || looks_like_ours(file))
             rc = add_document(database, file, error);
-        else if (!database->mapping && strcmp(base_name(file), "mapping.json") == 0)
-            rc = json_read_file(file, 0, &database->mapping, error);
+        else if (strcmp(base_name(file), "mapping.json") == 0)
+            rc = add_mapping(database, file, error);
     }
     if (rc < 0)
         return rc;

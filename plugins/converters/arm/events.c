@@ -80,10 +80,12 @@ static int add_events(struct table *table, struct pmux_error *error)
     size_t index;
     int rc;
 
-    json_object_foreach(events, name,
-                        event) if ((rc = add_event(table, name, event, error)) < 0) return rc;
-    json_array_foreach(events, index, event) if ((rc = add_event(table, json_text(event, "name"),
-                                                                 event, error)) < 0) return rc;
+    json_object_foreach (events, name, event)
+        if ((rc = add_event(table, name, event, error)) < 0)
+            return rc;
+    json_array_foreach (events, index, event)
+        if ((rc = add_event(table, json_text(event, "name"), event, error)) < 0)
+            return rc;
     if (!table->names.entries.count)
         return fail(error, -ENODATA, "%s: no event has a code", table->document->path);
     return 0;

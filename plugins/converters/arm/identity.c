@@ -133,10 +133,10 @@ static size_t find_parts(uint32_t parts[ALIAS_LIMIT], const struct document *doc
     json_t *entry;
 
     parts[count++] = document->part;
-    json_object_foreach(mapping, key, entry) if (!name && part_of_key(key) == document->part) name =
-        json_text(entry, "name");
-    json_object_foreach(mapping, key, entry)
-    {
+    json_object_foreach (mapping, key, entry)
+        if (!name && part_of_key(key) == document->part)
+            name = json_text(entry, "name");
+    json_object_foreach (mapping, key, entry) {
         uint32_t part = part_of_key(key);
         bool is_new =
             name && part != EVERY_CORE && !strcmp(name, or_empty(json_text(entry, "name")));

@@ -59,8 +59,7 @@ static int read_metrics(struct converter *converter, struct pmux_error *error)
 
     if (json_object_size(metrics) > METRIC_LIMIT)
         return fail(error, -EFBIG, "%s: more than %d metrics", document->path, METRIC_LIMIT);
-    json_object_foreach(metrics, name, metric)
-    {
+    json_object_foreach (metrics, name, metric) {
         if (!*name || !json_text(metric, "formula"))
             return fail(error, -EINVAL, "%s: metric '%.100s' has no formula", document->path, name);
         if (map_add_text(&converter->names, name) < 0 ||
@@ -78,14 +77,13 @@ static bool read_groups(struct converter *converter)
     const char *name;
     size_t index;
 
-    json_object_foreach(groups, name, group)
-        json_array_foreach(json_object_get(group, "metrics"), index, member)
-    {
-        struct entry *entry = find_entry(converter, member);
+    json_object_foreach (groups, name, group)
+        json_array_foreach (json_object_get(group, "metrics"), index, member) {
+            struct entry *entry = find_entry(converter, member);
 
-        if (entry && !ARRAY_PUSH(entry->groups, name))
-            return false;
-    }
+            if (entry && !ARRAY_PUSH(entry->groups, name))
+                return false;
+        }
     FOR_EACH (entry, converter->entries)
         if ((name_equal(entry->arm_name, "ipc") && !ARRAY_PUSH(entry->groups, "default")) ||
             !ARRAY_PUSH(entry->groups, NULL))
@@ -122,8 +120,7 @@ static bool add_descendants(struct converter *converter)
         json_t *item;
         size_t index;
 
-        json_array_foreach(json_object_get(parent->node, "next_items"), index, item)
-        {
+        json_array_foreach (json_object_get(parent->node, "next_items"), index, item) {
             struct entry *child = find_entry(converter, item);
 
             if (!child || child->name)
@@ -146,11 +143,10 @@ static int read_tree(struct converter *converter, struct pmux_error *error)
     json_t *item;
     size_t index;
 
-    json_array_foreach(json_object_get(tree, "metrics"), index,
-                       item) if ((entry = find_entry(converter, json_object_get(item, "name"))))
-        entry->node = item;
-    json_array_foreach(json_object_get(tree, "root_nodes"), index, item)
-    {
+    json_array_foreach (json_object_get(tree, "metrics"), index, item)
+        if ((entry = find_entry(converter, json_object_get(item, "name"))))
+            entry->node = item;
+    json_array_foreach (json_object_get(tree, "root_nodes"), index, item) {
         if (!(entry = find_entry(converter, item)))
             return fail(error, -EINVAL, "%s: the decision tree's root '%.100s' is no metric",
                         converter->document->path, or_empty(json_string_value(item)));
@@ -183,10 +179,10 @@ static const char *advice_of(struct converter *converter, const struct entry *en
     json_t *item;
     size_t index;
 
-    json_array_foreach(json_object_get(entry->node, "next_items"), index,
-                       item) if (json_is_string(item) && !find_entry(converter, item))
-        buffer_printf(&text, "%s%s", text.length ? "," : "Look next at -m ",
-                      json_string_value(item));
+    json_array_foreach (json_object_get(entry->node, "next_items"), index, item)
+        if (json_is_string(item) && !find_entry(converter, item))
+            buffer_printf(&text, "%s%s", text.length ? "," : "Look next at -m ",
+                          json_string_value(item));
     converter->arena.failed |= text.failed;
     advice = arena_strdup(&converter->arena, buffer_text(&text));
     buffer_free(&text);
