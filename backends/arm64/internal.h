@@ -95,9 +95,9 @@ int capacity_fits(void *self, const struct pmux_group *group);
 /* ---- set.c: perf_event's sets, but the 0 of a doubtful event is no count ---- */
 
 int set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
-               void **set, struct pmux_error *error);
+               void **out, struct pmux_error *error);
 int set_start(void *set, struct pmux_error *error);
-int set_read(void *set, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
+int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
 int set_stop(void *set, struct pmux_error *error);
 void set_destroy(void *set);
 

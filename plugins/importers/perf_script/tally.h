@@ -47,7 +47,7 @@ struct tally {
 int tally_find_series(struct tally *tally, const struct heading *heading);
 
 /* -EOVERFLOW: a sum passes 64 bits. */
-int tally_add(struct tally *tally, const struct heading *heading, size_t series,
+int tally_add(struct tally *tally, const struct heading *heading, size_t index,
               const struct pmux_frame *frames, size_t frame_count);
 
 /* Gives the sink the sums. */

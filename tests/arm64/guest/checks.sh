@@ -5,13 +5,13 @@ export PATH="$PWD/bin:$PATH" LD_LIBRARY_PATH="$PWD/lib"
 csv=/tmp/report.csv
 three=INST_RETIRED:u,CPU_CYCLES:u,STALL_FRONTEND:u
 
-measure() { pmux stat --format csv -o $csv "$@"; }
+measure() { pmux stat --format csv -o "$csv" "$@"; }
 
 # field SCOPE ID NAME COLUMN; an empty ID fits any.
 field() {
     awk -F, -v scope="$1" -v id="$2" -v name="$3" -v column="$4" '
         NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        $1 == scope && (id == "" || $2 == id) && $5 == name { print $at[column]; exit }' $csv
+        $1 == scope && (id == "" || $2 == id) && $5 == name { print $at[column]; exit }' "$csv"
 }
 
 total() { field total "" "$1" "${2:-value}"; }
@@ -45,8 +45,8 @@ twelve_multiplexed_events_scale_to_within_1_percent() {
     # shellcheck disable=SC2046
     measure $(twelve_events) -- loop 200000000
     for n in 1 2 3 4 5 6 7 8 9 10 11 12; do
-        expect "$(total copy$n status)" = estimated
-        near "$(total copy$n)" 400000000 1
+        expect "$(total "copy$n" status)" = estimated
+        near "$(total "copy$n")" 400000000 1
     done
 }
 
@@ -56,21 +56,21 @@ no_multiplex_is_exact() {
     # shellcheck disable=SC2046
     measure --no-multiplex $(twelve_events) -- loop 20000000
     for n in 1 2 3 4 5 6 7 8 9 10 11 12; do
-        expect "$(total copy$n status)" = measured
-        expect "$(total copy$n)" = "$exact"
+        expect "$(total "copy$n" status)" = measured
+        expect "$(total "copy$n")" = "$exact"
     done
 }
 
 an_event_that_never_ran_has_no_value() {
     # shellcheck disable=SC2046
     measure $(twelve_events) -- loop 1
-    expect "$(grep -c ',copy[0-9]*,0,' $csv)" = 0
+    expect "$(grep -c ',copy[0-9]*,0,' "$csv")" = 0
 }
 
 events_that_the_core_lacks_are_unavailable() {
     measure -e L1D_CACHE_REFILL,r3fe,LD_SPEC,STALL_SLOT,STALL_BACKEND -- loop 1000
     for event in L1D_CACHE_REFILL r3fe LD_SPEC STALL_SLOT; do
-        expect "$(total $event status):$(total $event)" = unavailable:
+        expect "$(total "$event" status):$(total "$event")" = unavailable:
     done
     expect "$(total STALL_BACKEND status):$(total STALL_BACKEND)" = measured:0
 }
@@ -93,7 +93,7 @@ samples_fall_in_the_loop() {
 }
 
 regions_differ_by_exactly_2000000_instructions() {
-    measure -e $three -- region_pair loops
+    measure -e "$three" -- region_pair loops
     expect $(($(field region long INST_RETIRED:u value) - $(field region short INST_RETIRED:u value))) = 2000000
 }
 
@@ -122,7 +122,7 @@ a_papi_preset_counts() {
 }
 
 check() {
-    rm -f $csv
+    rm -f "$csv"
     (
         set -e
         "$1"
@@ -132,7 +132,7 @@ check() {
         echo "ok - $cpu: $1"
     else
         echo "not ok - $cpu: $1"
-        head -n 40 $csv
+        head -n 40 "$csv"
         failed=1
     fi
 }
