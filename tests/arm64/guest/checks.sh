@@ -113,6 +113,18 @@ a_region_pair_makes_no_system_call() {
     expect "$status" = 159
 }
 
+# A second CPU, which the PMU lacks, makes pmux guard its reads against a move to that CPU.
+big_little_also_reads_in_user_space() {
+    cpus=/tmp/root/sys/devices/system/cpu
+    mkdir -p $cpus
+    ln -s /sys/bus /tmp/root/sys
+    ln -s /sys/devices/system/cpu/cpu0 $cpus
+    echo 0-1 >$cpus/online
+    export PMUX_SYSROOT=/tmp/root
+    regions_differ_by_exactly_2000000_instructions
+    PMUX_EVENTS=$three region_pair confined
+}
+
 a_papi_preset_counts() {
     measure -b papi -e PAPI_TOT_INS -- loop 10000000
     short=$(total PAPI_TOT_INS)
@@ -157,5 +169,6 @@ else
     check regions_differ_by_exactly_2000000_instructions
     check a_region_pair_costs_at_most_400_instructions
     check a_region_pair_makes_no_system_call
+    check big_little_also_reads_in_user_space
 fi
 exit $failed
