@@ -1,0 +1,281 @@
+/* Writes profiles with known contents, through the store plugin's public interface. */
+#include <dlfcn.h>
+#include <math.h>
+#include <pmux/plugin.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
+
+enum { READING_LIMIT = 512, START_NS = 1000000000 };
+
+static const char usage[] =
+    "usage: synthesize runs FILE SEED RUNS COUNTERS FACTOR   counter_0 is FACTOR times as large\n"
+    "       synthesize ranks FOLDER COUNT                    FOLDER/rank.N.pmux\n"
+    "       synthesize accelerator FILE DISPATCHES\n"
+    "       synthesize names FILE NAME...                    NAME wherever a profile has text\n";
+
+static const struct pmux_store_extension *store;
+static const struct pmux_sink *sink;
+static struct pmux_error error;
+
+static int check(int rc)
+{
+    if (rc < 0) {
+        fprintf(stderr, "synthesize: %s\n", *error.message ? error.message : strerror(-rc));
+        exit(1);
+    }
+    return rc;
+}
+
+static void log_line(const struct pmux_host *host, uint32_t level, const char *text)
+{
+    (void)host, (void)level;
+    fprintf(stderr, "%s\n", text);
+}
+
+static const struct pmux_host host = {sizeof host, PMUX_ABI_MAJOR, .log = log_line};
+
+static void load_store(void)
+{
+    void *library = dlopen(PROFILE_PLUGIN, RTLD_NOW);
+    const struct pmux_plugin *(*entry)(const struct pmux_host *);
+
+    if (!library) {
+        snprintf(error.message, sizeof error.message, "%s", dlerror());
+        check(-1);
+    }
+    *(void **)&entry = dlsym(library, "pmux_plugin_entry");
+    store = entry(&host)->extension(PMUX_EXTENSION_STORE);
+}
+
+static void add_counter(const char *device, const char *name, const char *unit, uint32_t scope)
+{
+    struct pmux_counter counter = {sizeof counter, .scope = scope, .name = name, .unit = unit};
+    struct pmux_series series = {sizeof series, .device = device, .counter = &counter};
+
+    check(sink->series(sink, &series));
+}
+
+/* The values of series `first` and those after it. */
+static const struct pmux_reading *readings(uint32_t first, const uint64_t *values, uint32_t count)
+{
+    static struct pmux_reading result[READING_LIMIT];
+
+    for (uint32_t i = 0; i < count; i++)
+        result[i] = (struct pmux_reading){
+            .value.u64 = values[i], .status = PMUX_MEASURED, .series = first + i};
+    return result;
+}
+
+static void add_row(struct pmux_row row, const uint64_t *values, uint32_t count)
+{
+    row.size = sizeof row;
+    row.readings = readings(0, values, count);
+    row.reading_count = count;
+    row.reading_stride = sizeof *row.readings;
+    check(sink->row(sink, &row));
+}
+
+static void add_record(struct pmux_record record)
+{
+    record.size = sizeof record;
+    record.pid = record.tid = 100;
+    record.reading_stride = sizeof *record.readings;
+    record.frame_stride = sizeof *record.frames;
+    check(sink->record(sink, &record));
+}
+
+static void add_gpu(const char *name)
+{
+    struct pmux_device device = {sizeof device, PMUX_DEVICE_GPU, .name = name, .id = "model"};
+
+    check(sink->device(sink, &device));
+}
+
+static double normal(void)
+{
+    return sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48());
+}
+
+/* Each counter is a million, with 1% of noise. */
+static void write_runs(long seed, uint32_t runs, uint32_t counters, double factor)
+{
+    uint64_t values[READING_LIMIT];
+    char name[32];
+
+    srand48(seed * 2654435761);
+    for (uint32_t c = 0; c < counters; c++) {
+        snprintf(name, sizeof name, "counter_%u", c);
+        add_counter("", name, NULL, PMUX_SCOPE_THREAD);
+    }
+    for (uint32_t run = 0; run < runs; run++) {
+        for (uint32_t c = 0; c < counters; c++)
+            values[c] = (uint64_t)(1e6 * (c ? 1 : factor) * (1 + normal() / 100));
+        add_row((struct pmux_row){.run = run, .duration_ns = 1000000}, values, counters);
+    }
+}
+
+/* Rank r does 100 (r + 1) of work in 100 (r + 1)^2 of effort, half of it in the region `solve`. */
+static void write_rank(uint64_t rank)
+{
+    uint64_t work = 100 * (rank + 1), effort = work * (rank + 1);
+    char name[32];
+
+    snprintf(name, sizeof name, "%llu", (unsigned long long)rank);
+    check(sink->part(sink, name, "node"));
+    add_counter("", "work", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "effort", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "calls", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "total_ns", "ns", PMUX_SCOPE_THREAD);
+    add_row((struct pmux_row){.duration_ns = 1000000}, (uint64_t[]){work, effort}, 2);
+    add_row((struct pmux_row){.duration_ns = 500000, .region = "solve"},
+            (uint64_t[]){work / 2, effort / 2, 1, 500000}, 4);
+}
+
+enum { STEP_NS = 100000, STEPS_PER_INTERVAL = 20 };
+
+/* Dispatch n takes step n, after a copy if n is a multiple of 10. The kernels take turns. */
+static void add_step(uint64_t step)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns, flops, bytes;
+    } kernels[] = {{"multiply", 60000, 480000000, 6000000},
+                   {"stream", 30000, 6000000, 24000000},
+                   {"gather", 10000, 100000, 1000000}};
+    uint64_t begin_ns = START_NS + step * STEP_NS, kind = step % COUNT_OF(kernels);
+
+    if (step % 10 == 0)
+        add_record((struct pmux_record){.kind = PMUX_RECORD_COPY,
+                                        .name = "host to device",
+                                        .device = "gpu0",
+                                        .bytes = 1 << 20,
+                                        .begin_ns = begin_ns,
+                                        .end_ns = begin_ns + 20000});
+    add_record((struct pmux_record){
+        .kind = PMUX_RECORD_DISPATCH,
+        .name = kernels[kind].name,
+        .device = "gpu0",
+        .region = "step",
+        .id = step,
+        .grid = 4096,
+        .begin_ns = begin_ns + 20000,
+        .end_ns = begin_ns + 20000 + kernels[kind].ns + step * 7919 % 10007,
+        .readings = readings(4, (uint64_t[]){kernels[kind].flops, kernels[kind].bytes}, 2),
+        .reading_count = 2});
+}
+
+static void write_accelerator(uint64_t dispatches)
+{
+    uint64_t interval_ns = (uint64_t)STEP_NS * STEPS_PER_INTERVAL, total_ns = dispatches * STEP_NS;
+
+    check(sink->fact(sink, "command", "./solver"));
+    check(sink->fact(sink, "start_ns", "1000000000"));
+    add_gpu("gpu0");
+    add_counter("", "work", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "effort", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "calls", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "total_ns", "ns", PMUX_SCOPE_THREAD);
+    add_counter("gpu0", "operations", NULL, PMUX_SCOPE_DISPATCH);
+    add_counter("gpu0", "traffic", "bytes", PMUX_SCOPE_DISPATCH);
+    for (uint64_t step = 0; step < dispatches; step++) {
+        uint64_t end_ns = (step + 1) * STEP_NS;
+
+        add_step(step);
+        if (end_ns % interval_ns)
+            continue;
+        add_record((struct pmux_record){.kind = PMUX_RECORD_SPAN,
+                                        .name = "step",
+                                        .begin_ns = START_NS + end_ns - interval_ns,
+                                        .end_ns = START_NS + end_ns - 1000});
+        add_row((struct pmux_row){.flags = PMUX_ROW_INTERVAL,
+                                  .time_ns = end_ns,
+                                  .duration_ns = interval_ns},
+                (uint64_t[]){100 + step * 37 % 200, 1000}, 2);
+    }
+    add_row((struct pmux_row){.duration_ns = total_ns, .region = "step"},
+            (uint64_t[]){100, 1000, dispatches / STEPS_PER_INTERVAL, total_ns}, 4);
+}
+
+static void write_names(char **names, uint32_t count)
+{
+    uint64_t values[READING_LIMIT] = {1, 1000};
+
+    check(sink->fact(sink, "start_ns", "1000000000"));
+    check(sink->fact(sink, "command", names[0]));
+    check(sink->fact(sink, "host", names[count - 1]));
+    add_gpu("gpu0");
+    add_counter("", "calls", NULL, PMUX_SCOPE_THREAD);
+    add_counter("", "total_ns", "ns", PMUX_SCOPE_THREAD);
+    for (uint32_t i = 0; i < count; i++) {
+        check(sink->note(sink, PMUX_LEVEL_WARNING, names[i]));
+        add_counter("", names[i], names[i], PMUX_SCOPE_THREAD);
+        values[2 + i] = 7;
+    }
+    check(sink->row(sink, &(struct pmux_row){sizeof(struct pmux_row), PMUX_ROW_INTERVAL,
+                                             .time_ns = 1000000, .duration_ns = 1000000,
+                                             .readings = readings(2, values + 2, count),
+                                             .reading_count = count,
+                                             .reading_stride = sizeof(struct pmux_reading)}));
+    for (uint32_t i = 0; i < count; i++) {
+        struct pmux_record record = {.kind = PMUX_RECORD_DISPATCH,
+                                     .name = names[i],
+                                     .device = "gpu0",
+                                     .region = names[i],
+                                     .id = i,
+                                     .begin_ns = START_NS + i * 2000,
+                                     .end_ns = START_NS + i * 2000 + 1000};
+
+        add_record(record);
+        record.kind = PMUX_RECORD_SPAN;
+        add_record(record);
+        add_row((struct pmux_row){.duration_ns = 1000, .region = names[i]}, values, 2 + count);
+    }
+}
+
+static unsigned number(const char *text, unsigned limit)
+{
+    unsigned long value = strtoul(text, NULL, 10);
+
+    return value < limit ? (unsigned)value : limit;
+}
+
+static void write_ranks(const char *folder, unsigned count)
+{
+    for (unsigned rank = 0; rank < count; rank++) {
+        char path[4096];
+
+        snprintf(path, sizeof path, "%s/rank.%u.pmux", folder, rank);
+        check(store->open(&host, path, &sink, &error));
+        write_rank(rank);
+        check(store->close(sink, 1, &error));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *scenario = argc < 4 || argc > READING_LIMIT ? "" : argv[1];
+
+    if (!strstr(" ranks accelerator names ", scenario) &&
+        (strcmp(scenario, "runs") != 0 || argc != 7))
+        scenario = "";
+    if (!*scenario) {
+        fputs(usage, stderr);
+        return 2;
+    }
+    load_store();
+    if (strcmp(scenario, "ranks") == 0) {
+        write_ranks(argv[2], number(argv[3], UINT32_MAX));
+        return 0;
+    }
+    check(store->open(&host, argv[2], &sink, &error));
+    if (strcmp(scenario, "runs") == 0)
+        write_runs(number(argv[3], UINT32_MAX), number(argv[4], UINT32_MAX),
+                   number(argv[5], READING_LIMIT), strtod(argv[6], NULL));
+    else if (strcmp(scenario, "accelerator") == 0)
+        write_accelerator(number(argv[3], UINT32_MAX));
+    else
+        write_names(argv + 3, (uint32_t)argc - 3);
+    return check(store->close(sink, 1, &error));
+}
