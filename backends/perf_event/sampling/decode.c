@@ -77,15 +77,13 @@ static int deliver_sample(struct recording *recording, const struct sample *samp
     int number = map_find(&recording->ids, &sample->id, sizeof sample->id);
     const struct sampled_event *event = number < 0 ? NULL : recording->event_of_id.items[number];
     const uint64_t *rest = sample->rest;
-    struct pmux_reading period = {0};
+    struct pmux_reading period = {.status = PMUX_ESTIMATED, .reason = "sampled"};
     uint64_t depth;
 
     if (!event)
         return 0;
     period.value.u64 = event->attr.freq ? *rest++ : event->attr.sample_period;
     period.series = event->series;
-    period.status = !event->attr.freq && period.value.u64 == 1 ? PMUX_MEASURED : PMUX_ESTIMATED;
-    period.reason = period.status == PMUX_MEASURED ? NULL : "sampled";
     depth = recording->with_stacks ? *rest++ : 0;
     if (!add_frames(recording, sample, rest, depth))
         return -ENOMEM;

@@ -25,7 +25,12 @@ struct pmux_handle;
 /* What pmux_read returns for a value that was not counted exactly. */
 enum pmux_read_result { PMUX_READ_ESTIMATED = 1, PMUX_READ_SUSPECT = 2 };
 
+/* Without a PLT, the first pmux_end is not bound inside its own region. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define PMUX_API_ __attribute__((visibility("default"), noplt))
+#else
 #define PMUX_API_ __attribute__((visibility("default")))
+#endif
 #define PMUX_INLINE_ static __inline__ __attribute__((always_inline, unused))
 
 #ifndef PMUX_DISABLE

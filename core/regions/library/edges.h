@@ -1,0 +1,98 @@
+/* What happens at the two edges of a region. Nothing here takes a lock or allocates. */
+#ifndef CORE_REGIONS_LIBRARY_EDGES_H
+#define CORE_REGIONS_LIBRARY_EDGES_H
+
+#include "core/regions/library/thread.h"
+#include "core/regions/library/ticks.h"
+
+#define HOT static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+/* Begins or ends a call, whatever the thread's state. */
+void edge_begin(struct thread *thread, struct node *node);
+void edge_end(struct thread *thread);
+
+void edge_pause(struct thread *thread);
+void edge_resume(struct thread *thread);
+
+/* Keeps the worst status that each reading had at the call's edges. */
+void edge_keep_flaws(struct thread *thread, const struct node *node, const struct snapshot *end);
+
+static inline void edge_update_plain(struct thread *thread)
+{
+    thread->is_plain =
+        !thread->pauses && !thread->refused && !thread->wants_spans && !thread->has_special;
+}
+
+HOT void read_counters(struct thread *thread, struct snapshot *snapshot)
+{
+    int saved_errno = *thread->errno_address;
+
+    for (const struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
+        struct pmux_reading *readings = snapshot->readings + lane->first;
+
+        if (!LIKELY(lane->read(lane->argument, readings, sizeof *readings, &thread->error) >= 0))
+            lane_mark_unavailable(lane, "the counter could not be read", readings);
+    }
+    *thread->errno_address = saved_errno;
+}
+
+HOT void enter_node(struct thread *thread, struct node *node)
+{
+    thread->current = node;
+    RELAXED_STORE(node->tally->is_open, true);
+}
+
+#define ADD_TO(total, amount) RELAXED_STORE(total, RELAXED_LOAD(total) + (amount))
+
+typedef void value_adder(const struct node *node, size_t index, const struct pmux_reading *end);
+
+/* Adds up the call of the current node. Without `add_special`, every counter is a plain sum. */
+HOT void leave_node(struct thread *thread, const struct snapshot *end, value_adder *add_special)
+{
+    const struct node *node = thread->current;
+    struct tally *tally = node->tally;
+    const struct pmux_reading *from = node->start->readings, *to = end->readings;
+    const struct pmux_reading *last = to + thread->count;
+    uint64_t calls = RELAXED_LOAD(tally->calls) + 1;
+    uint32_t flaws = 0;
+
+    RELAXED_STORE(tally->calls_begun, calls);
+    STORE_FENCE(memory_order_release);
+    for (struct sum *sum = tally->sums; to != last; sum++, from++, to++) {
+        uint64_t count = to->value.u64 - from->value.u64;
+        uint64_t enabled_ns = to->enabled_ns - from->enabled_ns;
+        uint64_t running_ns = to->running_ns - from->running_ns;
+
+        flaws |= (from->status ^ PMUX_MEASURED) | (to->status ^ PMUX_MEASURED);
+        if (add_special)
+            add_special(node, (size_t)(sum - tally->sums), to);
+        else
+            ADD_TO(sum->value, count);
+        if (enabled_ns) {
+            ADD_TO(sum->enabled_ns, enabled_ns);
+            ADD_TO(sum->running_ns, running_ns);
+        }
+    }
+    if (!LIKELY(flaws == 0))
+        edge_keep_flaws(thread, node, end);
+    ADD_TO(tally->ticks, end->ticks - node->start->ticks);
+    atomic_store_explicit(&tally->calls, calls, memory_order_release);
+    RELAXED_STORE(tally->is_open, false);
+    thread->current = node->parent;
+}
+
+/* The counters are read last here and first at the end, to count as little of pmux as can be. */
+HOT void take_start(struct thread *thread, struct snapshot *snapshot)
+{
+    snapshot->ticks = ticks_now();
+    read_counters(thread, snapshot);
+}
+
+HOT void take_end(struct thread *thread, struct snapshot *snapshot)
+{
+    read_counters(thread, snapshot);
+    snapshot->ticks = ticks_now();
+}
+
+#endif

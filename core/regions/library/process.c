@@ -1,0 +1,223 @@
+#include "core/regions/library/process.h"
+
+#include "core/regions/handover.h"
+#include "core/regions/library/ticks.h"
+#include "support/escape.h"
+#include "support/name.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NOTE_LIMIT = 100 };
+
+struct process process;
+
+int process_make_store(struct pmux_error *error)
+{
+    int rc;
+
+    if (process.store.header)
+        return 0;
+    if ((rc = store_map(&process.store, -1, STORE_BYTES, error)) < 0)
+        return rc;
+    process.store.header->magic = STORE_MAGIC;
+    process.owner = getpid();
+    return 0;
+}
+
+store_ref process_store_text(const char *text, const char **copy)
+{
+    int number = text ? map_add_text(&process.texts, text) : -1;
+
+    if (number < 0 || !ARRAY_EXTEND(process.text_refs, (size_t)number + 1))
+        return 0;
+    if (copy)
+        *copy = process.texts.entries.items[number].key;
+    if (!process.text_refs.items[number])
+        process.text_refs.items[number] = store_add_text(&process.store, text);
+    return process.text_refs.items[number];
+}
+
+void process_note(enum pmux_level level, const char *text)
+{
+    size_t count = process.notes.entries.count;
+
+    if (process.store.header && count <= NOTE_LIMIT &&
+        map_add_text(&process.notes, text) == (int)count)
+        store_add_note(&process.store, level,
+                       count < NOTE_LIMIT ? text : "further notes on regions are left out");
+}
+
+void process_keep_session_notes(void)
+{
+    enum pmux_level level;
+    const char *text;
+
+    for (; (text = notes_get(&process.session->notes, process.session_notes, &level));
+         process.session_notes++)
+        process_note(level, text);
+}
+
+bool process_is_silent(void)
+{
+    return name_equal(or_empty(process.settings.values[SETTING_FORMAT]), "none");
+}
+
+void process_complain(const char *what, const struct pmux_error *error)
+{
+    struct buffer line = {0};
+
+    escape_terminal(&line, error->message);
+    fprintf(stderr, "pmux: %s: %s\n", what, buffer_text(&line));
+    buffer_free(&line);
+}
+
+static bool add_groups(bool of_thread)
+{
+    bool complete = true;
+
+    FOR_EACH (group, process.plan.groups) {
+        if (group->pass != process.pass || group->scope == PMUX_SCOPE_DISPATCH ||
+            (group->scope == PMUX_SCOPE_THREAD) != of_thread)
+            continue;
+        complete &= ARRAY_PUSH(process.groups, group);
+        for (uint32_t i = 0; i < group->group.counter_count; i++) {
+            const struct pmux_counter *counter = &group->counters[i]->counter;
+
+            for (uint32_t instance = 0; instance < counter_reading_count(counter); instance++)
+                complete &= ARRAY_PUSH(process.columns, counter);
+        }
+    }
+    return complete;
+}
+
+static struct stored_series store_counter(const struct plan_group *group,
+                                          const struct pmux_counter *counter)
+{
+    return (struct stored_series){
+        .group = group->number,
+        .type = counter->type,
+        .kind = counter->kind,
+        .scope = counter->scope,
+        .flags = counter->flags,
+        .instances = counter->instances,
+        .scale = counter->scale,
+        .device = process_store_text(group->provider->device.name, NULL),
+        .name = process_store_text(counter->name, NULL),
+        .description = process_store_text(counter->description, NULL),
+        .unit = process_store_text(counter->unit, NULL),
+        .shape = process_store_text(counter->shape, NULL),
+        .encoding = process_store_text(counter->encoding, NULL),
+        .modifiers = process_store_text(counter->modifiers, NULL),
+    };
+}
+
+static int store_layout(struct pmux_error *error)
+{
+    size_t count = process.columns.count;
+    struct layout_block *layout;
+
+    if (count > COLUMN_LIMIT)
+        return fail(error, -E2BIG, "regions take at most %d counters", COLUMN_LIMIT);
+    layout = store_reserve(&process.store, sizeof *layout + count * sizeof *layout->series);
+    if (!layout)
+        return fail(error, -ENOSPC, "the memory for regions is full");
+    layout->ns_per_tick = ticks_ns_each();
+    FOR_EACH (group, process.groups) {
+        for (uint32_t i = 0; i < (*group)->group.counter_count; i++) {
+            const struct pmux_counter *counter = &(*group)->counters[i]->counter;
+            struct stored_series series = store_counter(*group, counter);
+
+            for (; series.instance < counter_reading_count(counter); series.instance++)
+                layout->series[layout->count++] = series;
+        }
+    }
+    process.layout = store_publish(&process.store, &layout->block, BLOCK_LAYOUT);
+    return 0;
+}
+
+static int make_plan(const struct request *request, struct pmux_error *error)
+{
+    const struct pmux_host *host;
+    bool complete;
+    int rc = session_open(request, &process.session, error);
+
+    if (rc == 0)
+        rc = session_open_backends(process.session, PMUX_TARGET_THREAD, error);
+    if (rc == 0)
+        rc = plan_build(process.session, &process.session->request, process.is_under_stat,
+                        &process.plan, error);
+    if (rc < 0)
+        return rc;
+    host = &process.session->host;
+    process.wants_spans = host->option(host, "spans") != NULL;
+    complete = add_groups(true);
+    process.thread_group_count = process.groups.count;
+    return complete && add_groups(false) ? store_layout(error) : fail_memory(error);
+}
+
+static int join_stat(const char *address, struct request *request, struct pmux_error *error)
+{
+    struct stat status;
+    int rc;
+
+    process.is_under_stat = true;
+    store_unmap(&process.store);
+    rc = handover_accept(address, &process.store, request, &process.pass, &process.settings.memory,
+                         error);
+    /* `pmux stat` has emptied a pipe, or it is the program's own input. */
+    FOR_EACH (config, request->configs)
+        if (rc == 0 && (strncmp(*config, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+                        (stat(*config, &status) == 0 && !S_ISREG(status.st_mode))))
+            rc = fail(error, -ESPIPE, "%s cannot be read again; give -c a file", *config);
+    return rc;
+}
+
+static int stand_alone(struct request *request, struct pmux_error *error)
+{
+    char *folder = getcwd(NULL, 0);
+    int rc = settings_resolve(&process.settings, request, error);
+
+    process.folder = arena_strdup(&process.settings.memory, folder);
+    free(folder);
+    return rc < 0 ? rc : process_make_store(error);
+}
+
+static void give_up(int rc)
+{
+    struct pmux_error note;
+
+    process.failure = rc;
+    fail(&note, rc, "regions are not counted: %s", process.failure_text.message);
+    if (process.is_under_stat && process.store.header)
+        process_note(PMUX_LEVEL_WARNING, note.message);
+    else if (!process_is_silent())
+        process_complain("regions are not counted", &process.failure_text);
+}
+
+int process_start(struct pmux_error *error)
+{
+    const char *address = secure_getenv(HANDOVER_VARIABLE);
+    bool has_stat = address && *address;
+    struct request request = {0};
+    int rc;
+
+    if (process.state == STATE_UNDECIDED)
+        process.state = has_stat || settings_are_in_environment() ? STATE_WANTED : STATE_OFF;
+    if (process.state == STATE_WANTED) {
+        rc = has_stat ? join_stat(address, &request, &process.failure_text)
+                      : stand_alone(&request, &process.failure_text);
+        if (rc == 0)
+            rc = make_plan(&request, &process.failure_text);
+        if (rc < 0)
+            give_up(rc);
+        request_free(&request);
+        process.state = rc < 0 ? STATE_FAILED : STATE_COUNTING;
+    }
+    if (process.failure)
+        *error = process.failure_text;
+    return process.failure;
+}

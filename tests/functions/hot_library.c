@@ -1,0 +1,6 @@
+#include "hot.h"
+
+void one_quarter(long ns)
+{
+    SPIN(ns);
+}
