@@ -49,7 +49,7 @@ unsigned uncore_box_count(const struct uncore *uncore, const char *kind);
 int uncore_load_box(struct uncore *uncore, struct box *box, struct pmux_error *error);
 
 /* uncore.c */
-int uncore_describe(struct uncore *uncore, const char *name, const struct pmux_counter **counter,
+int uncore_describe(struct uncore *uncore, const char *name, const struct pmux_counter **out,
                     struct pmux_error *error);
 int uncore_list(struct uncore *uncore, pmux_counter_visitor *visit, void *context);
 bool uncore_fits(const struct pmux_group *group);
