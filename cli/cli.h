@@ -45,6 +45,15 @@ struct option_spec {
     int (*take)(void *context, const char *argument, struct pmux_error *error);
 };
 
+/* Defines a `take` that is one expression, which is false if memory ran out. */
+#define OPTION_TAKER(name, context_type, ...)                                                      \
+    static int name(void *context, const char *text, struct pmux_error *error)                     \
+    {                                                                                              \
+        struct context_type *options = context;                                                    \
+        (void)text;                                                                                \
+        return (__VA_ARGS__) ? 0 : fail_memory(error);                                             \
+    }
+
 struct command_spec {
     const char *usage; /* what follows "pmux " */
     const char *about;
@@ -64,6 +73,19 @@ bool options_set(struct options *options, const char *key, const char *value);
 /* A whole number from `low` to `high`. */
 int options_number(const char *text, uint64_t low, uint64_t high, uint64_t *value,
                    struct pmux_error *error);
+
+/* ---- launcher.c ---- */
+
+struct launcher {
+    const char *rank; /* NULL without a launcher */
+    bool has_peers;
+};
+
+struct launcher launcher_find(void);
+
+/* Fills in %r, %h and %p, and adds the rank to a name that all the ranks would share. Accepts a
+ * NULL *path. False if memory ran out. */
+bool launcher_name_file(struct launcher launcher, const char **path, struct arena *memory);
 
 /* ---- messages.c ---- */
 

@@ -3,11 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#pragma weak command_merge
-#pragma weak command_diff
-#pragma weak command_catalog
 #pragma weak command_check_backend
-#pragma weak command_stat
 
 static const struct command {
     const char *name, *summary;

@@ -26,27 +26,19 @@ bool options_set(struct options *options, const char *key, const char *value)
     return option && ARRAY_PUSH(options->request.options, option);
 }
 
-#define TAKER(name, ...)                                                                           \
-    static int name(void *context, const char *text, struct pmux_error *error)                     \
-    {                                                                                              \
-        struct options *options = context;                                                         \
-        (void)text;                                                                                \
-        return (__VA_ARGS__) ? 0 : fail_memory(error);                                             \
-    }
-
-TAKER(take_config, ARRAY_PUSH(options->request.configs, text))
-TAKER(take_events, ARRAY_PUSH(options->request.events, text))
-TAKER(take_metrics, ARRAY_PUSH(options->request.metrics, text))
-TAKER(take_setting, ARRAY_PUSH(options->request.settings, text))
-TAKER(take_cpu, (options->request.cpu = text) != NULL)
-TAKER(take_gpu, (options->request.gpu = text) != NULL)
-TAKER(take_verbose, (options->request.verbose = true))
-TAKER(take_path, (options->output.path = text) != NULL)
-TAKER(take_format, (options->output.format = text) != NULL)
-TAKER(take_save, (options->save = text) != NULL)
-TAKER(take_unfold, (options->output.flags |= PMUX_OUTPUT_UNFOLD) != 0)
-TAKER(take_kernel, options_set(options, "kernel", text))
-TAKER(take_device, options_set(options, "device", text))
+OPTION_TAKER(take_config, options, ARRAY_PUSH(options->request.configs, text))
+OPTION_TAKER(take_events, options, ARRAY_PUSH(options->request.events, text))
+OPTION_TAKER(take_metrics, options, ARRAY_PUSH(options->request.metrics, text))
+OPTION_TAKER(take_setting, options, ARRAY_PUSH(options->request.settings, text))
+OPTION_TAKER(take_cpu, options, (options->request.cpu = text) != NULL)
+OPTION_TAKER(take_gpu, options, (options->request.gpu = text) != NULL)
+OPTION_TAKER(take_verbose, options, (options->request.verbose = true))
+OPTION_TAKER(take_path, options, (options->output.path = text) != NULL)
+OPTION_TAKER(take_format, options, (options->output.format = text) != NULL)
+OPTION_TAKER(take_save, options, (options->save = text) != NULL)
+OPTION_TAKER(take_unfold, options, (options->output.flags |= PMUX_OUTPUT_UNFOLD) != 0)
+OPTION_TAKER(take_kernel, options, options_set(options, "kernel", text))
+OPTION_TAKER(take_device, options, options_set(options, "device", text))
 
 static int take_backends(void *context, const char *text, struct pmux_error *error)
 {

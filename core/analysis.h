@@ -35,8 +35,13 @@ int analysis_finish(struct analysis *analysis, struct pmux_error *error);
 /* The facts and notes so far. They live until the next call on the analysis. */
 const struct pmux_report *analysis_report(struct analysis *analysis);
 
-/* The bottleneck of a CPU's tree in the total so far, or NULL. Sets *device to its device. */
-int analysis_bottleneck(struct analysis *analysis, const struct metric **metric,
-                        const char **device, struct pmux_error *error);
+struct bottleneck {
+    const struct metric *path[LEVEL_LIMIT]; /* from level 1 down to it */
+    unsigned depth;                         /* 0 if there is none */
+};
+
+/* The bottleneck in the total so far: of a CPU's tree, or else of the host's. */
+int analysis_bottleneck(struct analysis *analysis, struct bottleneck *found,
+                        struct pmux_error *error);
 
 #endif

@@ -32,6 +32,9 @@ struct plan {
     ARRAY_OF(struct plan_group) groups;
     ARRAY_OF(const struct plan_counter *) unavailable;
     ARRAY_OF(struct pmux_pair) facts;
+    struct strings samples; /* the events that locate the metrics which were named one by one */
+    unsigned depth;         /* the level of the deepest node */
+    bool has_cpu_tree;      /* in which a bottleneck can be found */
     uint32_t pass_count;
     struct arena memory;
 };

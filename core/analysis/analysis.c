@@ -165,13 +165,13 @@ const struct pmux_report *analysis_report(struct analysis *analysis)
     return &analysis->report;
 }
 
-int analysis_bottleneck(struct analysis *analysis, const struct metric **metric,
-                        const char **device, struct pmux_error *error)
+int analysis_bottleneck(struct analysis *analysis, struct bottleneck *found,
+                        struct pmux_error *error)
 {
     int rc = analysis_lock(analysis);
 
-    *metric = NULL;
+    found->depth = 0;
     if (rc == 0)
-        rc = summary_bottleneck(analysis, metric, device);
+        rc = summary_bottleneck(analysis, found);
     return analysis_explain(analysis, analysis_unlock(analysis, rc), error);
 }

@@ -217,7 +217,7 @@ static node_id mark_joined(struct binder *binder, node_id root, struct node_list
         const struct series *series = node->op == OP_INPUT ? &table->series.items[node->tag] : NULL;
         const struct counter *counter = series ? &table->counters.items[series->counter] : NULL;
 
-        if (!counter || counter->derived)
+        if (!counter || (counter->derived && series->kind != KIND_ELAPSED))
             continue;
         first = first ? first : &counter->copies.items[series->copy];
         if (first->pass != counter->copies.items[series->copy].pass)

@@ -133,6 +133,9 @@ int analysis_import(struct analysis *analysis, const char *const *paths, size_t 
         if (rc >= 0)
             rc = import_one(analysis, &importing, paths[i], error);
     }
+    if (rc >= 0 && !facts_get(analysis, "command") && !facts_get(analysis, "target") &&
+        !facts_get(analysis, "inputs"))
+        rc = analysis_explain(analysis, sink->fact(sink, "inputs", paths[0]), error);
     free(importing.importers);
     free(importing.names.items);
     return rc < 0 ? rc : 0;

@@ -117,6 +117,17 @@ static int add_variant(struct analysis *analysis, size_t first, struct pmux_devi
     return index;
 }
 
+/* A report's heading names the first CPU and the first GPU. */
+static int name_model(struct analysis *analysis, const struct pmux_device *device)
+{
+    const char *key = device->kind == PMUX_DEVICE_CPU ? "cpu" : "gpu";
+    const char *name = device->description ? device->description : device->id;
+
+    return device->kind == PMUX_DEVICE_OTHER || !name || facts_get(analysis, key)
+               ? 0
+               : facts_take(analysis, key, name);
+}
+
 static int take_device(struct analysis *analysis, const struct pmux_device *given)
 {
     const struct request *request = &analysis->request;
@@ -132,7 +143,7 @@ static int take_device(struct analysis *analysis, const struct pmux_device *give
                                              : NULL;
     if (model && !analysis->options.live)
         device.id = model;
-    if ((rc = SAVE(analysis, device, &device)) < 0)
+    if ((rc = name_model(analysis, &device)) < 0 || (rc = SAVE(analysis, device, &device)) < 0)
         return rc;
     if ((index = add_device(analysis, device.name)) < 0)
         return index;

@@ -307,7 +307,6 @@ int exclusive_rows(struct analysis *analysis, const struct row *rows, size_t cou
 /* ---- summary.c ---- */
 
 int summary_write(struct analysis *analysis);
-int summary_bottleneck(struct analysis *analysis, const struct metric **metric,
-                       const char **device);
+int summary_bottleneck(struct analysis *analysis, struct bottleneck *found);
 
 #endif

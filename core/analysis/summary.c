@@ -245,7 +245,7 @@ int summary_write(struct analysis *analysis)
     return rc;
 }
 
-int summary_bottleneck(struct analysis *analysis, const struct metric **metric, const char **device)
+int summary_bottleneck(struct analysis *analysis, struct bottleneck *found)
 {
     struct summary summary = {.analysis = analysis};
     const struct layout *layout = &summary.layout;
@@ -262,8 +262,10 @@ int summary_bottleneck(struct analysis *analysis, const struct metric **metric, 
         if (!(analysis->cells.items[i].flags & PMUX_CELL_BOTTLENECK) ||
             owner->kind == PMUX_DEVICE_GPU)
             continue;
-        *metric = recipe->chosen->instance.metric;
-        *device = owner->name;
+        found->depth = recipe->chosen->level < LEVEL_LIMIT ? recipe->chosen->level : 0;
+        for (unsigned level = found->depth; level;
+             recipe = &layout->recipes.items[level ? recipe->parent : 0])
+            found->path[--level] = recipe->chosen->instance.metric;
         if (owner->kind == PMUX_DEVICE_CPU)
             break;
     }

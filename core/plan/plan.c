@@ -308,6 +308,24 @@ static void add_leftovers(struct planner *planner, bool can_rerun)
     }
 }
 
+static void describe_metrics(struct planner *planner)
+{
+    const struct survey *survey = &planner->survey;
+    struct plan *plan = planner->plan;
+
+    FOR_EACH (chosen, survey->selection.metrics) {
+        bool is_compared = chosen->level == 1 && chosen->has_all_siblings;
+
+        plan->depth = chosen->level > plan->depth ? chosen->level : plan->depth;
+        plan->has_cpu_tree |=
+            is_compared &&
+            survey->hardware.devices.items[chosen->instance.device].kind == PMUX_DEVICE_CPU;
+        if (chosen->named && !is_compared)
+            FOR_EACH (event, chosen->instance.metric->samples)
+                planner->failed |= !ARRAY_PUSH(plan->samples, *event);
+    }
+}
+
 static bool allocate(struct planner *planner)
 {
     struct arena *memory = &planner->survey.model.memory;
@@ -333,6 +351,7 @@ int plan_build(struct session *session, const struct request *request, bool can_
         FOR_EACH (pool, planner.pools)
             add_groups(&planner, *pool, request->no_multiplex, can_rerun);
         add_leftovers(&planner, can_rerun);
+        describe_metrics(&planner);
     }
     FOR_EACH (pool, planner.pools) {
         free((*pool)->packing.units.items);
@@ -348,6 +367,7 @@ void plan_free(struct plan *plan)
     free(plan->groups.items);
     free(plan->unavailable.items);
     free(plan->facts.items);
+    free(plan->samples.items);
     arena_free(&plan->memory);
     *plan = (struct plan){0};
 }

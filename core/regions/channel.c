@@ -15,15 +15,19 @@ struct region_channel {
 
 /* Most commands have no regions, so a limit that leaves no room for them must not stop the run. */
 int region_channel_open(const struct request *request, const struct pmux_launch *launch,
-                        unsigned run, unsigned pass, struct region_channel **out,
+                        const struct region_pass *place, struct region_channel **out,
                         struct pmux_error *error)
 {
     struct region_channel *channel = calloc(1, sizeof *channel);
 
     if (!channel)
         return fail_memory(error);
-    channel->options = (struct replay_options){.run = run, .pass = pass, .has_ended = true};
-    if (handover_offer(request, pass, launch, &channel->descriptor, &channel->store,
+    channel->options = (struct replay_options){.run = place->run,
+                                               .pass = place->pass,
+                                               .group_base = place->group_base,
+                                               .pass_base = place->pass_base,
+                                               .has_ended = true};
+    if (handover_offer(request, place->pass, launch, &channel->descriptor, &channel->store,
                        &channel->failure) < 0)
         store_unmap(&channel->store);
     *out = channel;

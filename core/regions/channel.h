@@ -8,10 +8,15 @@
 struct region_channel;
 struct request;
 
+struct region_pass {
+    unsigned run, pass;
+    unsigned group_base, pass_base; /* as plan_declare takes them */
+};
+
 /* Before the fork, once for each run and pass of the command. Spans are recorded if the request
  * has the option "spans". */
 int region_channel_open(const struct request *request, const struct pmux_launch *launch,
-                        unsigned run, unsigned pass, struct region_channel **out,
+                        const struct region_pass *place, struct region_channel **out,
                         struct pmux_error *error);
 
 /* After the command has ended, however it did: gives the sink the series, a row for each thread

@@ -11,7 +11,7 @@ target_link_libraries(x86_simulator PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(x86_simulator PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-pmux_add_workload(x86_regions SOURCES regions_workload.c LIBRARIES pmux ${CMAKE_DL_LIBS})
+pmux_add_workload(x86_regions SOURCES regions_workload.c LIBRARIES libpmux ${CMAKE_DL_LIBS})
 pmux_add_test(x86_live SOURCES live.c sysroot.c simulator/rules_test.c LIBRARIES x86_kernel_rules)
 add_dependencies(test_x86_live x86_simulator x86_regions)
 

@@ -1,0 +1,134 @@
+/* Decides how often the command runs, and what each start of it counts. */
+#include "core/collect/collector.h"
+
+#include "support/buffer.h"
+
+#include <string.h>
+
+static int pass_gate(const struct pmux_sink *sink, const struct pmux_record *record)
+{
+    const struct gate *gate = (const struct gate *)sink;
+    bool is_timed = record->kind <= PMUX_RECORD_SAMPLE && record->begin_ns;
+
+    if (is_timed && record->begin_ns < __atomic_load_n(&gate->opens_ns, __ATOMIC_RELAXED))
+        return 0;
+    return gate->next->record(gate->next, record);
+}
+
+/* Frees the round's plans. */
+static int run_round(struct collector *collector, struct round *round, int rc)
+{
+    const struct collect_options *options = collector->options;
+    unsigned passes = round->request ? round->counted.pass_count : 1;
+
+    if (rc == 0)
+        rc = plan_declare(&round->counted, collector->group_base, collector->pass_base,
+                          collector->sink);
+    for (unsigned run = 0; run < options->runs; run++)
+        for (unsigned pass = 0; pass < passes && rc == 0 && !collector->interrupted; pass++) {
+            if (options->progress && (options->runs > 1 || passes > 1 || collector->pass_base))
+                options->progress(run + 1, options->runs, collector->pass_base + pass + 1);
+            rc = pass_run(collector, round, run, pass);
+        }
+    collector->group_base += (uint32_t)round->counted.groups.count;
+    collector->pass_base += passes;
+    plan_free(&round->counted);
+    plan_free(&round->sampled);
+    return rc;
+}
+
+/* Counts the children of the bottleneck. 1 if it has any, 0 if not, or a failure. */
+static int drill_below(struct collector *collector, const struct bottleneck *found,
+                       struct buffer *drilled)
+{
+    const char *name = found->path[found->depth - 1]->name;
+    struct request request = collector->session->request;
+    struct round round = {.request = &request};
+    int rc;
+
+    request.metrics = (struct strings){&name, 1, 1};
+    request.events = (struct strings){0};
+    request.level = found->depth + 1;
+    rc = plan_build(collector->session, &request, true, &round.counted, collector->error);
+    if (rc == 0 && (round.counted.depth <= found->depth || !round.counted.groups.count)) {
+        plan_free(&round.counted);
+        return 0;
+    }
+    buffer_printf(drilled, "%s\n", name);
+    if (rc == 0)
+        rc = drilled->failed
+                 ? fail_memory(collector->error)
+                 : collector->sink->fact(collector->sink, FACT_DRILLED, buffer_text(drilled));
+    rc = run_round(collector, &round, rc);
+    return rc < 0 ? rc : 1;
+}
+
+static int drill(struct collector *collector)
+{
+    struct buffer drilled = {0};
+    struct bottleneck found;
+    int rc = 1;
+
+    for (unsigned depth = 1;
+         rc > 0 && depth < collector->options->drill_level && !collector->interrupted; depth++) {
+        rc = analysis_bottleneck(collector->analysis, &found, collector->error);
+        if (rc == 0 && found.depth == depth)
+            rc = drill_below(collector, &found, &drilled);
+    }
+    buffer_free(&drilled);
+    return rc < 0 ? rc : 0;
+}
+
+static int run_rounds(struct collector *collector)
+{
+    const struct request *request = &collector->session->request;
+    struct round round = {.request = request}, sampling = {0};
+    int rc = plan_build(collector->session, request, collector_can_rerun(collector), &round.counted,
+                        collector->error);
+    bool samples_later;
+
+    if (rc == 0 && request->by & (BY_FUNCTION | BY_LINE))
+        rc = sampling_plan_first(collector, &round);
+    samples_later = rc > 0;
+    if ((rc = run_round(collector, &round, rc < 0 ? rc : 0)) < 0 || (rc = drill(collector)) < 0)
+        return rc;
+    if (!samples_later || collector->interrupted)
+        return 0;
+    return run_round(collector, &sampling, sampling_plan_bottleneck(collector, &sampling.sampled));
+}
+
+static int check_cpus(const struct session *session, struct pmux_error *error)
+{
+    const char *asked = request_option(&session->request, "cpus");
+    struct cpulist cpus = {0};
+
+    if (asked && !cpulist_parse(&cpus, asked))
+        return fail(error, -EINVAL, "'%s' is not a list of CPUs such as 0-3,8", asked);
+    for (int cpu = cpulist_next(&cpus, -1); cpu >= 0; cpu = cpulist_next(&cpus, cpu))
+        if (!cpulist_has(&session->machine.online, (unsigned)cpu))
+            return fail(error, -EINVAL, "CPU %d is not online", cpu);
+    return 0;
+}
+
+int collect(struct session *session, struct analysis *analysis,
+            const struct collect_options *options, struct collect_result *result,
+            struct pmux_error *error)
+{
+    const struct pmux_sink *sink = analysis_sink(analysis);
+    struct collector collector = {.session = session,
+                                  .analysis = analysis,
+                                  .sink = sink,
+                                  .options = options,
+                                  .result = result,
+                                  .gate = {*sink, sink, 0},
+                                  .error = error};
+    int rc = watch_open(&collector.watch, options, error);
+
+    collector.gate.sink.record = pass_gate;
+    if (rc == 0 && (rc = session_open_backends(session, options->kind, error)) == 0 &&
+        (rc = check_cpus(session, error)) == 0 && (rc = describe_start(&collector)) == 0 &&
+        (rc = plan_declare_machine(session, sink)) == 0 && (rc = run_rounds(&collector)) == 0)
+        rc = describe_end(&collector);
+    watch_close(&collector.watch);
+    return analysis_explain(analysis, rc, error);
+}

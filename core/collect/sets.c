@@ -1,0 +1,240 @@
+#include "core/collect/sets.h"
+
+#include "core/paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct backend *backend_of(const struct set *set)
+{
+    return set->group->provider->backend;
+}
+
+/* One backend's failure costs its own counts, and the others go on. */
+static void check(struct sets *sets, struct set *set, int rc, const struct pmux_error *error)
+{
+    if (rc >= 0)
+        return;
+    set->failure = arena_printf(&sets->memory, "backend %s: %s", backend_of(set)->name,
+                                error->message[0] ? error->message : strerror(-rc));
+    set->failure = set->failure ? set->failure : "out of memory";
+    host_log(&sets->session->host, PMUX_LEVEL_WARNING, "%s", set->failure);
+}
+
+/* ---- Places ---- */
+
+struct opening {
+    struct sets *sets;
+    const struct plan_group *group;
+    struct pmux_target target;
+};
+
+static int open_set(const struct opening *opening, struct pmux_row place)
+{
+    struct sets *sets = opening->sets;
+    const struct plan_group *group = opening->group;
+    const struct backend *backend = group->provider->backend;
+    struct set set = {.group = group,
+                      .place = place,
+                      .totals = ARENA_NEW(&sets->memory, struct pmux_reading, group->reading_count),
+                      .changes =
+                          ARENA_NEW(&sets->memory, struct pmux_reading, group->reading_count)};
+    struct pmux_error error = {""};
+    int rc;
+
+    if (sets->memory.failed || !ARRAY_RESERVE(sets->all, sets->all.count + 1))
+        return -ENOMEM;
+    rc = backend->calls.create(backend->self, &group->group, &opening->target, &set.handle, &error);
+    if (rc == -ENOMEM)
+        return rc;
+    set.handle = rc < 0 ? NULL : set.handle;
+    check(sets, &set, rc, &error);
+    sets->all.items[sets->all.count++] = set;
+    return 0;
+}
+
+static int open_on_cpus(struct opening *opening)
+{
+    const struct session *session = opening->sets->session;
+    const char *own = opening->group->provider->device.cpus;
+    bool of_socket = opening->group->scope == PMUX_SCOPE_SOCKET;
+    const char *asked = of_socket ? NULL : request_option(&session->request, "cpus");
+    const struct cpulist *online = &session->machine.online;
+    struct cpulist of_device = *online, wanted = *online;
+    int rc = 0;
+
+    if (own && !cpulist_parse(&of_device, own))
+        of_device = *online;
+    if (asked)
+        cpulist_parse(&wanted, asked);
+    if (of_socket)
+        opening->target = (struct pmux_target){sizeof opening->target, PMUX_TARGET_CPU, .pid = -1};
+    opening->target.flags |= PMUX_TARGET_ON_CPU;
+    for (int cpu = cpulist_next(online, -1); cpu >= 0 && rc == 0; cpu = cpulist_next(online, cpu)) {
+        struct pmux_row place = {.flags = PMUX_ROW_CPU, .cpu = (uint32_t)cpu};
+
+        if (!cpulist_has(&of_device, place.cpu) || !cpulist_has(&wanted, place.cpu))
+            continue;
+        machine_locate(&session->host, &place);
+        if (of_socket)
+            place =
+                (struct pmux_row){.flags = place.flags & PMUX_ROW_SOCKET, .socket = place.socket};
+        opening->target.cpu = cpu;
+        rc = open_set(opening, place);
+    }
+    return rc;
+}
+
+static int open_on_thread(void *context, const char *name)
+{
+    const struct opening *process = context;
+    struct opening thread = *process;
+
+    thread.target.kind = PMUX_TARGET_THREAD;
+    thread.target.pid = (int32_t)strtol(name, NULL, 10);
+    return open_set(&thread, (struct pmux_row){.flags = PMUX_ROW_THREAD,
+                                               .pid = (uint32_t)process->target.pid,
+                                               .tid = (uint32_t)thread.target.pid});
+}
+
+static int open_on_target(struct opening *opening)
+{
+    const struct session *session = opening->sets->session;
+    const struct request *request = &session->request;
+    char folder[64];
+
+    if (opening->group->scope == PMUX_SCOPE_DEVICE)
+        return open_set(opening, (struct pmux_row){0});
+    if (opening->group->scope == PMUX_SCOPE_SOCKET || opening->target.kind >= PMUX_TARGET_CPU ||
+        request->by & (BY_CPU | BY_CORE | BY_SOCKET) || request_option(request, "cpus"))
+        return open_on_cpus(opening);
+    if (opening->target.kind != PMUX_TARGET_PROCESS || !(request->by & BY_THREAD))
+        return open_set(opening, (struct pmux_row){0});
+    host_log(&session->host, PMUX_LEVEL_INFO,
+             "--by thread counts only the threads that there were when pmux attached");
+    snprintf(folder, sizeof folder, "/proc/%d/task", opening->target.pid);
+    return paths_list(folder, open_on_thread, opening);
+}
+
+int sets_add(struct sets *sets, const struct plan_group *group, const struct pmux_target *targets,
+             size_t target_count, struct pmux_error *error)
+{
+    for (size_t i = 0; i < (group->scope == PMUX_SCOPE_THREAD ? target_count : 1); i++) {
+        int rc = open_on_target(&(struct opening){sets, group, targets[i]});
+
+        if (rc < 0)
+            return rc == -ENOMEM ? fail_memory(error)
+                                 : fail(error, rc, "cannot list the threads of process %d: %s",
+                                        targets[i].pid, strerror(-rc));
+    }
+    return 0;
+}
+
+/* ---- Counting ---- */
+
+static void switch_all(struct sets *sets, bool on)
+{
+    FOR_EACH (set, sets->all) {
+        const struct pmux_backend *calls = &backend_of(set)->calls;
+        struct pmux_error error;
+
+        error.message[0] = '\0';
+        if (!set->failure)
+            check(sets, set, (on ? calls->start : calls->stop)(set->handle, &error), &error);
+    }
+}
+
+void sets_start(struct sets *sets)
+{
+    switch_all(sets, true);
+}
+
+void sets_stop(struct sets *sets)
+{
+    switch_all(sets, false);
+}
+
+static uint64_t advance(uint64_t *total, uint64_t now)
+{
+    uint64_t change = now > *total ? now - *total : 0;
+
+    *total += change;
+    return change;
+}
+
+/* Turns a total into its change. What an unavailable reading missed comes with the next one. */
+static void subtract(struct pmux_reading *reading, struct pmux_reading *total,
+                     const struct pmux_counter *counter)
+{
+    double real = reading->value.f64;
+
+    reading->enabled_ns = advance(&total->enabled_ns, reading->enabled_ns);
+    reading->running_ns = advance(&total->running_ns, reading->running_ns);
+    if (reading->status == PMUX_UNAVAILABLE || counter->kind != PMUX_KIND_CUMULATIVE)
+        return;
+    if (counter->type == PMUX_TYPE_F64) {
+        reading->value.f64 -= total->value.f64;
+        total->value.f64 = real;
+    } else if (reading->value.u64 < total->value.u64) {
+        total->value.u64 = reading->value.u64;
+        *reading = (struct pmux_reading){.reason = "the counter went backwards"};
+    } else {
+        reading->value.u64 = advance(&total->value.u64, reading->value.u64);
+    }
+}
+
+static void read_set(struct sets *sets, struct set *set)
+{
+    const struct plan_group *group = set->group;
+    struct pmux_error error;
+    uint32_t at = 0;
+
+    error.message[0] = '\0';
+    memset(set->changes, 0, group->reading_count * sizeof *set->changes);
+    if (!set->failure)
+        check(sets, set,
+              backend_of(set)->calls.read(set->handle, set->changes, sizeof *set->changes, &error),
+              &error);
+    for (uint32_t i = 0; i < group->group.counter_count; i++) {
+        const struct pmux_counter *counter = &group->counters[i]->counter;
+
+        for (uint32_t end = at + counter_reading_count(counter); at < end; at++) {
+            if (set->failure)
+                set->changes[at] = (struct pmux_reading){.reason = set->failure};
+            subtract(&set->changes[at], &set->totals[at], counter);
+            set->changes[at].series = group->series[at];
+        }
+    }
+}
+
+int sets_emit(struct sets *sets, const struct pmux_row *span, const struct pmux_sink *sink)
+{
+    /* All are read first, so that they cover as nearly the same time as they can. */
+    FOR_EACH (set, sets->all)
+        read_set(sets, set);
+    FOR_EACH (set, sets->all) {
+        struct pmux_row row = set->place;
+        int rc;
+
+        row.size = sizeof row;
+        row.flags |= span->flags;
+        row.run = span->run;
+        row.time_ns = span->time_ns;
+        row.duration_ns = span->duration_ns;
+        row.readings = set->changes;
+        row.reading_count = set->group->reading_count;
+        row.reading_stride = sizeof *set->changes;
+        if ((rc = sink->row(sink, &row)) < 0)
+            return rc;
+    }
+    return sets->all.count ? 0 : sink->row(sink, span);
+}
+
+void sets_free(struct sets *sets)
+{
+    FOR_EACH (set, sets->all)
+        if (set->handle)
+            backend_of(set)->calls.destroy(set->handle);
+    free(sets->all.items);
+    arena_free(&sets->memory);
+}

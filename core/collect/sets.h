@@ -1,0 +1,36 @@
+/* The backends' sets of one pass: each group, in each place that it is counted in. */
+#ifndef CORE_COLLECT_SETS_H
+#define CORE_COLLECT_SETS_H
+
+#include "core/collect.h"
+#include "core/plan.h"
+
+struct set {
+    const struct plan_group *group;
+    void *handle;
+    const char *failure; /* all its readings are unavailable for this reason */
+    struct pmux_row place;
+    struct pmux_reading *totals, *changes; /* as last read, and since the reading before */
+};
+
+/* Zeroed, with `session` set, it is empty. */
+struct sets {
+    struct session *session;
+    ARRAY_OF(struct set) all;
+    struct arena memory;
+};
+
+/* Opens the group on the targets, which name no CPU. What a backend refuses is no failure. */
+int sets_add(struct sets *sets, const struct plan_group *group, const struct pmux_target *targets,
+             size_t target_count, struct pmux_error *error);
+
+void sets_start(struct sets *sets);
+void sets_stop(struct sets *sets);
+
+/* Gives the sink what was counted since the last call, in rows that have the run, the times and
+ * the flags of `span`. */
+int sets_emit(struct sets *sets, const struct pmux_row *span, const struct pmux_sink *sink);
+
+void sets_free(struct sets *sets);
+
+#endif

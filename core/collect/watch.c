@@ -1,0 +1,151 @@
+#include "core/collect/watch.h"
+
+#include "support/clock.h"
+
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Kernels before 5.3 have no descriptor for a process, which is then looked for this often. */
+static const uint64_t LOOK_NS = 20000000;
+enum { WITHOUT_DESCRIPTOR = -1, ENDED = -2 };
+
+static void take_over(struct watch *watch, sigset_t *taken)
+{
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    struct sigaction action;
+
+    sigemptyset(taken);
+    sigaddset(taken, SIGCHLD);
+    for (size_t i = 0; i < COUNT_OF(stopping); i++)
+        if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(taken, stopping[i]);
+    pthread_sigmask(SIG_BLOCK, taken, &watch->mask);
+    /* Where SIGCHLD is ignored, the kernel reaps the command before it can be read. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &watch->on_child);
+    if (getrlimit(RLIMIT_NOFILE, &watch->files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){watch->files.rlim_max, watch->files.rlim_max});
+}
+
+static bool is_gone(pid_t pid)
+{
+    return kill(pid, 0) < 0 && errno == ESRCH;
+}
+
+int watch_open(struct watch *watch, const struct collect_options *options, struct pmux_error *error)
+{
+    struct pollfd entry = {.events = POLLIN};
+    sigset_t taken;
+
+    *watch = (struct watch){.pids = options->pids.items};
+    take_over(watch, &taken);
+    if (!ARRAY_RESERVE(watch->descriptors, options->pids.count + 1))
+        return fail_memory(error);
+    if ((entry.fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
+        return fail_errno(error, "cannot wait for signals");
+    watch->descriptors.items[watch->descriptors.count++] = entry;
+    FOR_EACH (pid, options->pids) {
+        if (is_gone(*pid))
+            return fail(error, -ESRCH, "there is no process %d", *pid);
+        if (options->command.count)
+            continue;
+        entry.fd = (int)syscall(SYS_pidfd_open, *pid, 0);
+        watch->descriptors.items[watch->descriptors.count++] = entry;
+    }
+    return 0;
+}
+
+void watch_restore(const struct watch *watch)
+{
+    if (watch->files.rlim_max)
+        setrlimit(RLIMIT_NOFILE, &watch->files);
+    sigaction(SIGCHLD, &watch->on_child, NULL);
+    pthread_sigmask(SIG_SETMASK, &watch->mask, NULL);
+}
+
+static void take_signals(struct watch *watch, pid_t child)
+{
+    struct signalfd_siginfo signal;
+
+    while (watch->descriptors.count &&
+           read(watch->descriptors.items[0].fd, &signal, sizeof signal) == sizeof signal) {
+        if (signal.ssi_signo == SIGCHLD)
+            continue;
+        watch->signal = (int)signal.ssi_signo;
+        /* A terminal has already sent its signal to the command. */
+        if (child && (signal.ssi_code != SI_KERNEL || watch->signal == SIGHUP))
+            kill(child, watch->signal);
+    }
+}
+
+bool watch_is_interrupted(struct watch *watch)
+{
+    take_signals(watch, 0);
+    return watch->signal;
+}
+
+void watch_close(struct watch *watch)
+{
+    take_signals(watch, 0);
+    FOR_EACH (entry, watch->descriptors)
+        if (entry->fd >= 0)
+            close(entry->fd);
+    free(watch->descriptors.items);
+    watch_restore(watch);
+}
+
+static bool has_child_ended(pid_t child)
+{
+    siginfo_t end = {0};
+
+    return waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) < 0 || end.si_pid;
+}
+
+static bool have_processes_ended(struct watch *watch)
+{
+    bool all = watch->descriptors.count > 1;
+
+    for (size_t i = 1; i < watch->descriptors.count; i++) {
+        struct pollfd *entry = &watch->descriptors.items[i];
+
+        if (entry->fd >= 0 && entry->revents)
+            close(entry->fd);
+        if (entry->revents || (entry->fd == WITHOUT_DESCRIPTOR && is_gone(watch->pids[i - 1])))
+            entry->fd = ENDED;
+        all &= entry->fd == ENDED;
+    }
+    return all;
+}
+
+/* UINT64_MAX stands for no limit. */
+static uint64_t time_to_sleep(const struct watch *watch, uint64_t deadline_ns)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t left_ns = !deadline_ns ? UINT64_MAX : deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+
+    FOR_EACH (entry, watch->descriptors)
+        if (entry->fd == WITHOUT_DESCRIPTOR && left_ns > LOOK_NS)
+            return LOOK_NS;
+    return left_ns;
+}
+
+int watch_wait(struct watch *watch, pid_t child, uint64_t deadline_ns, struct pmux_error *error)
+{
+    do {
+        uint64_t left_ns = time_to_sleep(watch, deadline_ns);
+        struct timespec left = {(time_t)(left_ns / 1000000000), (long)(left_ns % 1000000000)};
+        int ready = ppoll(watch->descriptors.items, watch->descriptors.count,
+                          left_ns == UINT64_MAX ? NULL : &left, NULL);
+
+        if (ready < 0 && errno != EINTR)
+            return fail_errno(error, "cannot wait for the target");
+        if (ready > 0)
+            take_signals(watch, child);
+        if (child ? ready > 0 && has_child_ended(child)
+                  : watch->signal || have_processes_ended(watch))
+            return 1;
+    } while (!deadline_ns || clock_now_ns() < deadline_ns);
+    return 0;
+}
