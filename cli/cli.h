@@ -108,6 +108,7 @@ struct reporting {
     struct pmux_store_extension store;
     const struct pmux_sink *saved;
     const char *format;
+    const char *converted; /* a new profile that is of no use unless it is whole */
 };
 
 /* With no `options->output.stream` and no path, there is no report. */

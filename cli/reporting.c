@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { TEXT_DISPATCH_COUNT = 20 };
 
@@ -40,6 +41,8 @@ int reporting_open(struct reporting *reporting, struct options *options, bool li
     /* Text cuts its tables, and should be left with the longest dispatches, not the first. */
     if (request->by & BY_DISPATCH && !request->top && strcmp(reporting->format, "text") == 0)
         request->top = TEXT_DISPATCH_COUNT;
+    if (!live && options->save && access(options->save, F_OK) < 0)
+        reporting->converted = options->save;
     if ((rc = check_distinct(options->output.path, options->save, "the profile", error)) < 0 ||
         (!reporting->session && (rc = session_open(request, &reporting->session, error)) < 0) ||
         (reports &&
@@ -83,6 +86,8 @@ int reporting_close(struct reporting *reporting, int rc, struct pmux_error *erro
     analysis_close(reporting->analysis);
     if (reporting->saved)
         saving = reporting->store.close(reporting->saved, rc >= 0, &unsaved);
+    if (reporting->saved && reporting->converted && rc < 0 && saving == 0)
+        unlink(reporting->converted);
     rc = output_close(&reporting->output, rc, error);
     if (saving < 0 && (rc >= 0 || rc == saving)) {
         *error = unsaved;

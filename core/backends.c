@@ -1,8 +1,6 @@
 /* Chooses and opens a session's backends. */
 #include "core/session.h"
 
-#include "core/paths.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -243,11 +241,14 @@ int session_open_backends(struct session *session, enum pmux_target_kind target_
     return fail(error, -ENODEV, "no backend works here");
 }
 
-static int add_folder(void *context, const char *name)
+static int add_default_definitions(struct session *session, struct pmux_error *error)
 {
-    struct pmux_error error;
+    int rc = 0;
 
-    return session_add_definitions(context, name, NULL, &error);
+    for (const struct yaml_node *entry = session->defaults.root->first; entry && rc == 0;
+         entry = entry->next)
+        rc = session_add_definitions(session, or_empty(setting(entry, "name")), NULL, error);
+    return rc;
 }
 
 int session_open_model(struct session *session, const struct pmux_device *device,
@@ -260,8 +261,7 @@ int session_open_model(struct session *session, const struct pmux_device *device
 
     if (rc == 0 && !session->for_reports) {
         session->for_reports = true;
-        if (paths_list(session->configs, add_folder, session) == -ENOMEM)
-            return fail_memory(error);
+        rc = add_default_definitions(session, error);
         for (size_t i = 0; i < session->request.backends.count && rc == 0; i++)
             rc = open_backend(session, session->request.backends.items[i], session->request.cpu,
                               session->request.gpu, &backend, error);

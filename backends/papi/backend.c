@@ -93,6 +93,7 @@ static void papi_close(void *self)
         free(component->events.items);
     }
     free(papi->components.items);
+    perf_source_free(&papi->kernel);
     map_free(&papi->trials);
     free(papi->trial_results.items);
     arena_free(&papi->arena);

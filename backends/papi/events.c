@@ -8,14 +8,18 @@
 
 /* The kernel's software events, where PAPI leaves out what matters. */
 static const struct quirk {
-    const char *name;
+    const char *name, *alias;
     const char *unit;
     bool in_kernel; /* happens only there, so it would read 0 in PAPI's user domain */
 } quirks[] = {
-    {"task-clock", "ns", false},      {"cpu-clock", "ns", false},
-    {"context-switches", NULL, true}, {"cs", NULL, true},
-    {"cpu-migrations", NULL, true},   {"migrations", NULL, true},
-    {"cgroup-switches", NULL, true},
+    {"task-clock", "", "ns", false},
+    {"cpu-clock", "", "ns", false},
+    {"page-faults", "faults", NULL, false},
+    {"minor-faults", "page-faults-min", NULL, false},
+    {"major-faults", "page-faults-maj", NULL, false},
+    {"context-switches", "cs", NULL, true},
+    {"cpu-migrations", "migrations", NULL, true},
+    {"cgroup-switches", "", NULL, true},
 };
 
 static const char *after_prefix(const char *text, const char *prefix)
@@ -30,7 +34,7 @@ static const struct quirk *find_quirk(const char *symbol)
 
     snprintf(bare, sizeof bare, "%.*s", (int)strcspn(name, ":"), name);
     for (size_t i = 0; i < COUNT_OF(quirks); i++)
-        if (name_equal(bare, quirks[i].name))
+        if (*bare && (name_equal(bare, quirks[i].name) || name_equal(bare, quirks[i].alias)))
             return &quirks[i];
     return NULL;
 }
@@ -99,6 +103,9 @@ static struct event *make_event(const struct papi *papi, struct arena *arena,
         .encoding = encode(arena, info),
     };
     event->papi_name = event->counter.name;
+    event->in_kernel = quirk && quirk->in_kernel;
+    event->kernel_name =
+        quirk && !strchr(after_prefix(info->symbol, "perf::"), ':') ? quirk->name : NULL;
     if (quirk && quirk->in_kernel && !strstr(info->symbol, ":k="))
         event->papi_name = arena_printf(arena, "%s:k=1", info->symbol);
     if (arena->failed || !event->counter.encoding)

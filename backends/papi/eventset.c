@@ -29,13 +29,6 @@ int library_start(void)
     return PAPI_OK;
 }
 
-static int set_domain(int eventset, int domain)
-{
-    PAPI_option_t option = {.domain = {.eventset = eventset, .domain = domain}};
-
-    return PAPI_set_opt(PAPI_DOMAIN, &option);
-}
-
 static int attach_to_cpu(int eventset, int cpu)
 {
     PAPI_option_t everything = {.granularity = {.eventset = eventset, .granularity = PAPI_GRN_SYS}};
@@ -46,17 +39,29 @@ static int attach_to_cpu(int eventset, int cpu)
     return code == PAPI_OK ? PAPI_set_opt(PAPI_CPU_ATTACH, &where) : code;
 }
 
-static int aim(int eventset, int domain, int tid, int cpu, bool inherit)
+static int aim(int eventset, int tid, int cpu, bool inherit)
 {
     PAPI_option_t children = {.inherit = {.eventset = eventset, .inherit = PAPI_INHERIT_ALL}};
-    int code = set_domain(eventset, domain);
-
-    if (code == PAPI_OK && inherit)
-        code = PAPI_set_opt(PAPI_INHERIT, &children);
+    int code = inherit ? PAPI_set_opt(PAPI_INHERIT, &children) : PAPI_OK;
     if (code == PAPI_OK && cpu >= 0)
         code = attach_to_cpu(eventset, cpu);
     else if (code == PAPI_OK && tid)
         code = PAPI_attach(eventset, (unsigned long)tid);
+    return code;
+}
+
+/* The domain is given as the component's default, because setting it on an event set needs a PMU.
+ */
+static int assign(int eventset, const struct component *component, int domain)
+{
+    int usual = PAPI_get_component_info(component->index)->default_domain;
+    bool differs = component->reach == REACH_TARGET && domain != usual;
+    int code = differs ? PAPI_set_cmp_domain(domain, component->index) : PAPI_OK;
+
+    if (code == PAPI_OK)
+        code = PAPI_assign_eventset_component(eventset, component->index);
+    if (differs)
+        PAPI_set_cmp_domain(usual, component->index);
     return code;
 }
 
@@ -71,9 +76,9 @@ int eventset_open(const struct papi *papi, const struct component *component, in
     if (code != PAPI_OK)
         return code;
     open_eventsets++;
-    code = PAPI_assign_eventset_component(*eventset, component->index);
+    code = assign(*eventset, component, papi->domain);
     if (code == PAPI_OK && component->reach == REACH_TARGET)
-        code = aim(*eventset, papi->domain, tid, cpu, inherit);
+        code = aim(*eventset, tid, cpu, inherit);
     if (code != PAPI_OK)
         eventset_close(eventset);
     return code;
@@ -89,6 +94,14 @@ void eventset_close(int *eventset)
     /* libpapi keeps a record of each thread until it is told to drop it. */
     if (open_eventsets && --open_eventsets == 0 && gettid() != started_thread)
         PAPI_unregister_thread();
+}
+
+bool eventset_can_attach(const struct papi *papi, const struct component *component)
+{
+    int eventset, code = eventset_open(papi, component, 0, -1, true, &eventset);
+
+    eventset_close(&eventset);
+    return code != PAPI_ENOEVNT;
 }
 
 int eventset_try(const struct papi *papi, const struct component *component,

@@ -2,7 +2,7 @@
 #ifndef BACKENDS_PAPI_INTERNAL_H
 #define BACKENDS_PAPI_INTERNAL_H
 
-#include "support/map.h"
+#include "backends/perf_event/counter.h"
 
 #include <papi.h>
 #include <pmux/backend.h>
@@ -26,6 +26,8 @@ struct component {
 struct event {
     struct pmux_counter counter; /* first, so that a counter leads back here */
     const char *papi_name;       /* codes do not survive a fork, so sets are built by name */
+    const char *kernel_name;     /* of a software event, as perf calls it */
+    bool in_kernel;              /* it would read 0 in user mode */
     bool is_float;               /* PAPI returns the bits of a double */
 };
 
@@ -38,6 +40,7 @@ struct papi {
     ARRAY_OF(struct component) components;
     struct map trials; /* groups that `fits` has tried */
     ARRAY_OF(bool) trial_results;
+    struct perf_source kernel; /* for unattached.c */
 };
 
 static inline struct component *component_of(const struct pmux_device *device)
@@ -58,6 +61,8 @@ int library_start(void);
 int eventset_open(const struct papi *papi, const struct component *component, int tid, int cpu,
                   bool inherit, int *eventset);
 void eventset_close(int *eventset);
+/* False on a machine without a PMU. */
+bool eventset_can_attach(const struct papi *papi, const struct component *component);
 /* Whether the events open and start together. */
 int eventset_try(const struct papi *papi, const struct component *component,
                  const struct pmux_counter *const *counters, size_t count);
@@ -70,6 +75,12 @@ int papi_list(void *self, const struct pmux_device *device, pmux_counter_visitor
               void *context);
 int papi_describe(void *self, const struct pmux_device *device, const char *name,
                   const struct pmux_counter **counter, struct pmux_error *error);
+
+/* ---- unattached.c ---- */
+
+/* Makes a set for the calls of backends/perf_event/set.h. */
+int unattached_create(struct papi *papi, const struct pmux_group *group,
+                      const struct pmux_target *target, void **set, struct pmux_error *error);
 
 /* ---- set.c ---- */
 

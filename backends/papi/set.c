@@ -1,6 +1,8 @@
 /* A set: one PAPI event set for each thread of the target. */
 #include "backends/papi/internal.h"
 
+#include "backends/perf_event/set.h"
+
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ struct member {
 struct set {
     pid_t process;
     bool running;
+    void *unattached; /* counts in place of event sets, if it is set */
     ARRAY_OF(int) eventsets;
     long long *values;
     size_t member_count;
@@ -132,7 +135,11 @@ int papi_create(void *self, const struct pmux_group *group, const struct pmux_ta
         set->members[i].failure = group->counters[i]->unavailable;
     }
     set->values = calloc(set->member_count + 1, sizeof *set->values);
-    rc = set->values ? add_target(set, papi, component, target, error) : fail_memory(error);
+    if (component->reach == REACH_TARGET && (target->kind != PMUX_TARGET_THREAD || target->pid) &&
+        !eventset_can_attach(papi, component))
+        rc = unattached_create(papi, group, target, &set->unattached, error);
+    else
+        rc = set->values ? add_target(set, papi, component, target, error) : fail_memory(error);
     if (rc < 0) {
         papi_destroy(set);
         return rc;
@@ -159,6 +166,8 @@ int papi_start(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
 
+    if (set->unattached)
+        return perf_set_start(set->unattached, error);
     for (size_t i = 0; i < set->eventsets.count && !set->running; i++) {
         int code = PAPI_start(set->eventsets.items[i]);
 
@@ -177,6 +186,8 @@ int papi_stop(void *handle, struct pmux_error *error)
     struct set *set = handle;
     int rc = 0;
 
+    if (set->unattached)
+        return perf_set_stop(set->unattached, error);
     for (size_t i = 0; i < set->eventsets.count && set->running; i++) {
         int code = PAPI_stop(set->eventsets.items[i], set->values);
 
@@ -225,6 +236,8 @@ int papi_read(void *handle, struct pmux_reading *readings, size_t stride, struct
 {
     struct set *set = handle;
 
+    if (set->unattached)
+        return perf_set_read(set->unattached, readings, stride, error);
     for (size_t i = 0; i < set->member_count; i++)
         read_stopped(&set->members[i], PMUX_AT(struct pmux_reading, readings, stride, i));
     for (size_t e = 0; e < set->eventsets.count && set->running; e++) {
@@ -260,6 +273,7 @@ void papi_destroy(void *handle)
             eventset_close(eventset);
         }
     }
+    perf_set_destroy(set->unattached);
     free(set->eventsets.items);
     free(set->values);
     free(set);

@@ -1,2 +1,3 @@
+source: papi
 description: Metrics from PAPI's presets
 include: [cache.yaml, pipeline.yaml]

@@ -42,18 +42,27 @@ static bool copy_row(const struct analysis *analysis, const struct row *row, str
     return true;
 }
 
-/* Threads overlap in time, so elapsed time shrinks as their summed time did. */
-static void shrink_duration(const struct analysis *analysis, const struct row *row, struct row *own)
+/* Threads overlap in time, so elapsed time shrinks as their summed time did. The clock and the
+ * counters are not read at the same instant, which spoils the rates of a very small remainder. */
+static void shrink_duration(struct analysis *analysis, const struct row *row, struct row *own)
 {
     int duration = derived_series(analysis, HOST_DEVICE, DERIVED_DURATION);
     int time = derived_series(analysis, HOST_DEVICE, DERIVED_TOTAL_NS);
     struct value whole = values_at(&row->values, time), part = values_at(&own->values, time);
     struct value elapsed = values_at(&own->values, duration);
+    quality word = quality_worst(elapsed.quality, part.quality);
 
-    if (elapsed.present && whole.number > 0 && part.number != whole.number)
-        own->values.items[duration] =
-            value_of_count((uint64_t)(elapsed.number * part.number / whole.number + 0.5),
-                           quality_worst(elapsed.quality, part.quality));
+    if (!elapsed.present || whole.number <= 0 || part.number == whole.number)
+        return;
+    if (part.number < 0.01 * whole.number)
+        word = quality_worst(
+            word,
+            QUALITY_SUSPECT |
+                reason_of(
+                    &analysis->reasons,
+                    "under 1% of the region's time is its own, which is too little for a rate"));
+    own->values.items[duration] =
+        value_of_count((uint64_t)(elapsed.number * part.number / whole.number + 0.5), word);
 }
 
 int exclusive_rows(struct analysis *analysis, const struct row *rows, size_t count, struct row *own)

@@ -50,7 +50,7 @@ static void fold(const struct layout *layout, struct pmux_cell *cells, size_t fi
         for (size_t j = 0;
              j < recipes[i].sibling_count && (cells[i].flags & open) == PMUX_CELL_OVER; j++)
             unfold(layout, cells, (int)recipes[i].siblings[j]);
-        if (recipes[i].chosen->named)
+        if (recipes[i].chosen->unfolded)
             unfold(layout, cells, (int)i);
     }
 }

@@ -61,7 +61,9 @@ static int find_metric(const struct view *view, const char *name, const struct d
         *found = (struct found_metric){search.best->item, search.score > 2, entry->matched};
         within = entry->file;
     }
-    if (!search.rival)
+    /* A constant can be given again, and its first value wins. */
+    if (!search.rival ||
+        (found->metric->is_constant && strcmp(search.rival->spelling, search.best->spelling) == 0))
         return 0;
     return fail(error, -EINVAL, "'%s' is ambiguous: it fits %s:%s and %s:%s", name, within->source,
                 ((const struct metric *)search.rival->item)->name, within->source,

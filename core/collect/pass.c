@@ -169,7 +169,6 @@ static int hand_over(struct pass *pass)
     struct collector *collector = pass->collector;
     int rc;
 
-    sets_stop(&pass->sets);
     if (is_left_out(pass))
         return 0;
     if (pass->is_timed) {
@@ -177,6 +176,7 @@ static int hand_over(struct pass *pass)
         collector->elapsed_ns += pass->end_ns - pass->start_ns;
     }
     rc = pass->round->request ? emit(pass, pass->end_ns) : 0;
+    sets_stop(&pass->sets);
     return rc < 0 || !pass->regions
                ? rc
                : region_channel_collect(pass->regions, collector->sink, collector->error);

@@ -13,7 +13,7 @@ struct entry {
     bool orphan;  /* its parent is not defined for this device */
     bool outdone; /* a better source has a tree of this name */
     /* For the selection. */
-    bool wanted, named, kept;
+    bool wanted, named, unfolded, kept;
     int chosen;
 };
 

@@ -128,6 +128,7 @@ static bool want_group(struct selector *selector, size_t device, const char *ter
             continue;
         entry->wanted = true;
         entry->named |= by_tree ? entry->level == 1 : !by_all || entry->matched;
+        entry->unfolded |= !by_tree;
     }
     return any;
 }
@@ -149,7 +150,7 @@ static int want_term(struct selector *selector, const char *term)
             any = true;
         } else if (found.metric) {
             entry = outline_find(&selector->outlines[device], found.metric);
-            any = entry->wanted = entry->named = true;
+            any = entry->wanted = entry->named = entry->unfolded = true;
             want_subtree(entry, selector->model->request->level);
         }
     }
@@ -350,8 +351,11 @@ static bool has_all_siblings(const struct outline *outline, const struct entry *
 
 static int choose(struct selector *selector, size_t device, struct entry *entry)
 {
-    struct chosen chosen = {
-        .tree = entry->tree, .level = entry->level, .parent = -1, .named = entry->named};
+    struct chosen chosen = {.tree = entry->tree,
+                            .level = entry->level,
+                            .parent = -1,
+                            .named = entry->named,
+                            .unfolded = entry->unfolded};
     int rc = 0;
 
     if (entry->wanted && entry->kept) {

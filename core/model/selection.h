@@ -18,6 +18,7 @@ struct chosen {
     int parent; /* its index, or -1 where it is not chosen */
     const struct metric *parent_metric;
     bool named;            /* it was asked for, so it is reported even without a value */
+    bool unfolded;         /* it was asked for by -m, so its threshold does not hide it */
     bool has_all_siblings; /* so it can be compared with them */
 };
 

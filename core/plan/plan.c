@@ -320,7 +320,7 @@ static void describe_metrics(struct planner *planner)
         plan->has_cpu_tree |=
             is_compared &&
             survey->hardware.devices.items[chosen->instance.device].kind == PMUX_DEVICE_CPU;
-        if (chosen->named && !is_compared)
+        if (chosen->unfolded && !is_compared)
             FOR_EACH (event, chosen->instance.metric->samples)
                 planner->failed |= !ARRAY_PUSH(plan->samples, *event);
     }

@@ -170,55 +170,80 @@ static int ask_for(struct asking *asking, const struct plan_counter *found, cons
     return 0;
 }
 
+struct candidates {
+    ARRAY_OF(struct plan_counter) all;
+    const struct backend *owner; /* the first that can count it */
+    struct pmux_error refusal;
+};
+
+static int find_candidates(const struct session *session, const char *name, bool of_host,
+                           struct candidates *candidates, struct pmux_error *error)
+{
+    FOR_EACH (provider, session->providers) {
+        struct plan_counter found = {.provider = *provider};
+        int rc;
+
+        if (((*provider)->device.name[0] == 0) != of_host ||
+            (candidates->owner && candidates->owner != (*provider)->backend))
+            continue;
+        rc = session_describe(*provider, name, &found.handle, &found.counter, error);
+        if (rc == -ENOMEM || session->catalog->failure)
+            return rc;
+        if (rc < 0 && rc != -ENOENT && !candidates->refusal.message[0])
+            candidates->refusal = *error;
+        if (rc == 0 && !ARRAY_PUSH(candidates->all, found))
+            return fail_memory(error);
+        if (rc == 0 && !found.counter.unavailable)
+            candidates->owner = (*provider)->backend;
+    }
+    return 0;
+}
+
 /* An event is counted on every device that has it, of the first backend that can count it. */
+static int ask_candidates(struct asking *asking, const struct candidates *candidates,
+                          const char *name, unsigned braces)
+{
+    const struct session *session = asking->survey->session;
+    const struct backend *owner = candidates->owner;
+    struct plan_counter unknown = {
+        .counter = {.size = sizeof unknown.counter,
+                    .name = name,
+                    .unavailable = "none of the backends that work here has it"}};
+    int rc = 0;
+
+    if (!owner && candidates->refusal.message[0])
+        return fail(asking->error, -EINVAL, "event '%s': %s", name, candidates->refusal.message);
+    if (!candidates->all.count)
+        return session->backend_missing ? ask_for(asking, &unknown, name, 0)
+                                        : fail_unknown_event(session, name, asking->error);
+    FOR_EACH (found, candidates->all) {
+        bool is_news = !found->counter.unavailable ||
+                       found->provider->device.kind != PMUX_DEVICE_OTHER || !owner;
+
+        owner = owner ? owner : found->provider->backend;
+        if (rc == 0 && is_news && found->provider->backend == owner)
+            rc = ask_for(asking, found, name, braces);
+    }
+    return rc;
+}
+
 static int ask_event(void *context, const char *name, unsigned braces)
 {
     struct asking *asking = context;
     const struct session *session = asking->survey->session;
-    struct plan_counter found, fallback = {0};
-    const struct backend *owner = NULL;
-    struct pmux_error refusal = {""};
+    struct candidates candidates = {0};
     int rc;
 
     if (is_derived_name(name))
         return 0;
     /* The host's device goes first, since asking a CPU can read its large tables. */
-    for (int of_host = 1; of_host >= 0 && !owner; of_host--)
-        FOR_EACH (provider, session->providers) {
-            if (((*provider)->device.name[0] == 0) != of_host ||
-                (owner && owner != (*provider)->backend))
-                continue;
-            found.provider = *provider;
-            rc = session_describe(*provider, name, &found.handle, &found.counter, asking->error);
-            if (rc == -ENOMEM || session->catalog->failure)
-                return rc;
-            if (rc < 0 && rc != -ENOENT && !refusal.message[0])
-                fail(&refusal, 0, "%s", asking->error->message);
-            if (rc == 0 && found.counter.unavailable && !owner) {
-                fallback = fallback.provider ? fallback : found;
-            } else if (rc == 0) {
-                if (!owner && fallback.provider &&
-                    fallback.provider->backend == found.provider->backend &&
-                    fallback.provider->device.kind == PMUX_DEVICE_CPU)
-                    rc = ask_for(asking, &fallback, name, braces);
-                owner = found.provider->backend;
-                if (rc < 0 || (rc = ask_for(asking, &found, name, braces)) < 0)
-                    return rc;
-            }
-        }
-    if (owner)
-        return 0;
-    if (fallback.provider)
-        return ask_for(asking, &fallback, name, braces);
-    if (refusal.message[0])
-        return fail(asking->error, -EINVAL, "event '%s': %s", name, refusal.message);
-    if (!session->backend_missing)
-        return fail_unknown_event(session, name, asking->error);
-    found = (struct plan_counter){
-        .counter = {.size = sizeof found.counter,
-                    .name = name,
-                    .unavailable = "none of the backends that work here has it"}};
-    return ask_for(asking, &found, name, 0);
+    rc = find_candidates(session, name, true, &candidates, asking->error);
+    if (rc == 0 && !candidates.owner)
+        rc = find_candidates(session, name, false, &candidates, asking->error);
+    if (rc == 0)
+        rc = ask_candidates(asking, &candidates, name, braces);
+    free(candidates.all.items);
+    return rc;
 }
 
 /* ---- The survey ---- */

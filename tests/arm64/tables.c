@@ -50,7 +50,7 @@ Test(tables, both_spellings_of_0x22)
 
 Test(tables, codes_from_0xc0_belong_to_one_core)
 {
-    cr_assert_neq(run("pmux plan --cpu neoverse-n1 -e STALL_BACKEND_ILOCK").status, 0);
+    assert_contains(run("pmux plan --cpu neoverse-n1 -e STALL_BACKEND_ILOCK").err, "has no event");
     cr_assert_null(csv_field(report("--cpu neoverse-n1", "7 re4\n"), NULL, NULL, NULL,
                              "STALL_BACKEND_ILOCK", "value"));
 }

@@ -14,7 +14,7 @@ static inline long thread_time_ns(void)
 /* By the clock, since a fixed amount of work takes a varying time on a busy machine. */
 #define SPIN(ns)                                                                                   \
     for (long until = thread_time_ns() + (ns); thread_time_ns() < until;)                          \
-        for (volatile int i = 0; i < 50000; i++)
+        for (volatile int i = 0; i < 200000; i++)
 
 /* Under its C++ name, physics::one_quarter(long). */
 __attribute__((visibility("default"))) void

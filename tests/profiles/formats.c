@@ -73,11 +73,11 @@ Test(text, fits_100_columns_with_the_elapsed_time_first)
     const char *report;
 
     run_ok("synthesize accelerator a.pmux 60 && pmux report --by interval,dispatch -m "
-           "elapsed" HOST_METRICS DEVICE_METRICS "a.pmux -o a.txt");
+           "elapsed,host:all,device:all" HOST_METRICS DEVICE_METRICS "a.pmux -o a.txt");
     report = read_file("a.txt");
     assert_before(report, "\nElapsed", "\nEffort");
     assert_before(strstr(report, "\nEffort"), "\nKernels (gpu0)", "multiply");
-    assert_contains(report, "40 more");
+    assert_contains(report, "\nDispatches");
     cr_assert_str_eq(run("LC_ALL=C.UTF-8 grep -E '.{101}' a.txt").out, "");
 }
 

@@ -23,8 +23,8 @@ static void drive(const char *scenario)
 
 Test(html, shows_a_run_and_answers_to_keys_and_clicks)
 {
-    run_ok("synthesize accelerator a.pmux 600 && pmux report -m elapsed" HOST_METRICS DEVICE_METRICS
-           "a.pmux -o page.html");
+    run_ok("synthesize accelerator a.pmux 600 && pmux report -m "
+           "elapsed,host:all,device:all" HOST_METRICS DEVICE_METRICS "a.pmux -o page.html");
     drive("wholeRun");
 }
 

@@ -62,7 +62,7 @@ Test(profile, answers_the_queries_of_the_manual, .init = need_sqlite)
     run_ok("synthesize accelerator a.pmux 60");
     cr_assert_str_eq(run_ok("sed -n '/^```sql/,/^```$/{/```/!p}' " SOURCE_DIR "/docs/profiles.md | "
                             "sqlite3 -bail a.pmux | cut -d'|' -f1,2"),
-                     "effort|3000\nwork|529\nmultiply|20\nstream|20\ngather|20\n");
+                     "effort|3000\nwork|629\nmultiply|20\nstream|20\ngather|20\n");
 }
 
 Test(profile, outlives_kill_9, .init = need_sqlite)
@@ -107,13 +107,12 @@ Test(profile, is_not_destroyed_by_a_failed_run)
     run_ok("cmp a.pmux before");
 }
 
-Test(profile, can_replace_its_own_input)
+Test(profile, never_replaces_an_input)
 {
-    const char *before =
-        run_ok("synthesize accelerator a.pmux 60 && pmux report --format csv a.pmux");
-
-    cr_assert_str_eq(run_ok("pmux merge -o a.pmux a.pmux && pmux report --format csv a.pmux"),
-                     before);
+    run_ok("synthesize accelerator a.pmux 60 && cp a.pmux before");
+    assert_refused("pmux merge -o a.pmux a.pmux", 2, "would be overwritten");
+    assert_refused("pmux report -o ./a.pmux a.pmux", 2, "would be overwritten");
+    run_ok("cmp a.pmux before");
 }
 
 Test(profile, is_refused_when_newer_or_damaged, .init = need_sqlite)

@@ -22,6 +22,9 @@ static struct pmux_error error;
 static int check(int rc)
 {
     if (rc < 0) {
+        /* The store tells the cause of a failed call when it is closed. */
+        if (!*error.message && sink)
+            store->close(sink, 0, &error);
         fprintf(stderr, "synthesize: %s\n", *error.message ? error.message : strerror(-rc));
         exit(1);
     }

@@ -68,7 +68,7 @@ static void *perform_block(void *block)
     return NULL;
 }
 
-static void *perform_and_hang(void *block)
+static _Noreturn void *perform_and_hang(void *block)
 {
     perform_block(block);
     sem_post(&detached);

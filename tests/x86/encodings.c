@@ -24,7 +24,7 @@ static size_t check_table(const char *cpu, const char *table)
     for (; (line = strsep(&lines, "\n")) && *line; count++) {
         const char *name = strsep(&line, "\t"), *encoding = find_planned(plan, name)->encoding;
 
-        assert_same_event(name, strstr(encoding, "/slots/") ? "umask=4" : encoding, line);
+        assert_same_event(name, encoding, line);
     }
     return count;
 }

@@ -96,7 +96,8 @@ Test(x86_live, every_built_in_metric_has_a_value_on_every_machine)
             measure(machines[i], "watchdog", "-l 3 -m topdown,cache,tlb,branch,frontend,flops");
 
         cr_assert(csv_count(csv, "total", NULL, NULL, NULL) > 35, "%s", csv);
-        cr_assert_null(strstr(csv, "unavailable"), "%s:\n%s", machines[i], csv);
+        cr_assert_str_empty(run("grep ',metric,.*,unavailable,' report.csv").out, "%s:\n%s",
+                            machines[i], csv);
     }
 }
 

@@ -55,11 +55,14 @@ const struct planned *find_planned(struct listed_plan plan, const char *name)
     return NULL;
 }
 
+/* ocperf repeats a term that a suffix replaces, so the last one counts. */
 static uint64_t term(const char *encoding, const char *name)
 {
-    const char *at = strstr(encoding, name);
+    uint64_t value = 0;
 
-    return at ? strtoull(at + strlen(name), NULL, 0) : 0;
+    while ((encoding = strstr(encoding, name)))
+        value = strtoull(encoding += strlen(name), NULL, 0);
+    return value;
 }
 
 uint64_t config_of(const char *encoding, uint64_t *extra)
@@ -68,6 +71,8 @@ uint64_t config_of(const char *encoding, uint64_t *extra)
 
     *extra =
         term(encoding, "offcore_rsp=") | term(encoding, "ldlat=") | term(encoding, "frontend=");
+    if (strstr(encoding, "/slots/"))
+        return 0x400;
     return (event & 0xff) | event >> 8 << 32 | term(encoding, "umask=") << 8 |
            term(encoding, "edge=") << 18 | term(encoding, "any=") << 21 |
            term(encoding, "inv=") << 23 | term(encoding, "cmask=") << 24;

@@ -117,12 +117,14 @@ int settings_put(struct settings *settings, const char *key, const char *value,
 
 int settings_resolve(struct settings *settings, struct request *request, struct pmux_error *error)
 {
+    /* All are taken first, since PMUX_FORMAT decides whether another's mistake is printed. */
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        if (from_environment(setting))
+            settings->values[setting] = arena_strdup(&settings->memory, from_environment(setting));
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
         const char **value = &settings->values[setting];
         int rc;
 
-        if (from_environment(setting))
-            *value = arena_strdup(&settings->memory, from_environment(setting));
         if (*value && (rc = apply(setting, *value, request, &settings->memory, error)) < 0)
             return fail(error, rc, "%s: %s", variables[setting], error->message);
     }

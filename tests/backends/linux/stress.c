@@ -63,8 +63,11 @@ Test(stress, too_few_descriptors_never_give_a_false_count)
             run("prlimit --nofile=%d " STAT " -e page-faults,cs,written_bytes -- "
                 "exercise touch 500 copy 9",
                 limit);
-        const char *faults = csv_field(outcome.err, "total", NULL, NULL, "page-faults", "value");
-        const char *bytes = csv_field(outcome.err, "total", NULL, NULL, "written_bytes", "value");
+        const char *csv = strstr(outcome.err, "scope,id");
+        const char *faults =
+            !csv ? NULL : csv_field(csv, "total", NULL, NULL, "page-faults", "value");
+        const char *bytes =
+            !csv ? NULL : csv_field(csv, "total", NULL, NULL, "written_bytes", "value");
 
         cr_assert_lt(outcome.status, 128, "limit %d: %s", limit, outcome.err);
         if (faults && faults[0])
@@ -86,7 +89,7 @@ Test(stress, too_few_descriptors_never_give_a_false_count)
 Test(stress, a_closed_pipe_does_not_cut_the_command_short)
 {
     run_ok("{ " STAT " -I 5 -- exercise await closed nap 40 mark finished 2>&1 > /dev/null; echo "
-                     "$? > status; } | "
+           "$? > status; } | "
            "{ exec <&-; touch closed; }");
     run_ok("test -e finished");
     cr_assert_str_eq(read_file("status"), "125\n");

@@ -93,7 +93,7 @@ Test(thread_time, the_wait_after_a_wake_up_is_not_blocked_time)
 {
     const char *csv =
         run_ok("exercise pin 0 spin 20000 & rival=$!; " STAT " -o out.csv -- chrt -b 0 "
-               "exercise pin 0 naps 40 waited > stdout; kill $rival; cat out.csv");
+               "exercise pin 0 naps 200 waited > stdout; kill $rival; cat out.csv");
 
     cr_assert_gt(reported_wait(), 20 * MS);
     cr_assert_geq(csv_total(csv, "runqueue_time"), 0.9 * reported_wait(), "%s", csv);

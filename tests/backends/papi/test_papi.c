@@ -75,14 +75,14 @@ Test(papi, the_shipped_configurations_use_presets)
 {
     const char *cache =
         report_of("%s pmux stat -c papi/cache --format csv -- marked +a 1000 -a", with_presets());
-    const char *pipeline =
-        report_of("%s pmux stat -c papi/pipeline --format csv -- marked 1000", with_presets());
+    const char *pipeline = report_of(
+        "%s pmux stat -c papi/pipeline --format csv -- marked +a 1000 -a", with_presets());
 
     assert_near(region_value(cache, "a", "L2_Miss_Rate"), 25, 1);
     cr_assert_str_eq(csv_field(cache, "total", NULL, NULL, "L3_Miss_Rate", "status"),
                      "unavailable");
-    assert_near(csv_total(pipeline, "IPC"), 3, 1e-9);
-    assert_near(csv_total(pipeline, "Stall_Share"), 50, 2);
+    assert_near(region_value(pipeline, "a", "IPC"), 3, 1e-9);
+    assert_near(region_value(pipeline, "a", "Stall_Share"), 50, 2);
 }
 
 Test(papi, events_that_conflict_are_split)
