@@ -16,6 +16,11 @@
 
 #define REGISTERS_EXIST 1
 
+static ALWAYS_INLINE bool register_exists(uint32_t index)
+{
+    return index;
+}
+
 static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
 {
     uint32_t low, high;
@@ -36,10 +41,15 @@ static ALWAYS_INLINE uint64_t register_clock(void)
 
 #define REGISTERS_EXIST 1
 
+static ALWAYS_INLINE bool register_exists(uint32_t index)
+{
+    return index >= 1 && index <= 32;
+}
+
 #define READ_CASE(index, name)                                                                     \
-    case index:                                                                                    \
-        __asm__ volatile("mrs %0, " name : "=r"(*value) : : "memory");                             \
-        return true;
+    case (index) % 32:                                                                             \
+        __asm__ volatile("mrs %0, " name : "=r"(value) : : "memory");                              \
+        break;
 #define EVENT_CASE(n) READ_CASE(n + 1, "pmevcntr" #n "_el0")
 #define TEN_CASES(tens)                                                                            \
     EVENT_CASE(tens##0)                                                                            \
@@ -48,17 +58,26 @@ static ALWAYS_INLINE uint64_t register_clock(void)
     EVENT_CASE(tens##3) EVENT_CASE(tens##4) EVENT_CASE(tens##5) EVENT_CASE(tens##6)                \
         EVENT_CASE(tens##7) EVENT_CASE(tens##8) EVENT_CASE(tens##9)
 
-static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
+/* Every remainder has its case, which spares a test of the range. */
+static ALWAYS_INLINE uint64_t register_value(uint32_t index)
 {
+    uint64_t value = 0;
+
     // clang-format off
-    switch (index) {
-        TEN_CASES() TEN_CASES(1) TEN_CASES(2) EVENT_CASE(30)
-        READ_CASE(32, "pmccntr_el0")
-        READ_CASE(33, "s3_3_c9_c4_0") /* PMICNTR_EL0 */
-    default:
-        return false;
+    switch (index % 32) {
+        TEN_CASES() TEN_CASES(1) TEN_CASES(2) EVENT_CASE(30) READ_CASE(32, "pmccntr_el0")
     }
     // clang-format on
+    return value;
+}
+
+static ALWAYS_INLINE bool register_read(uint32_t index, uint64_t *value)
+{
+    if (index == 33) /* PMICNTR_EL0 */
+        __asm__ volatile("mrs %0, s3_3_c9_c4_0" : "=r"(*value) : : "memory");
+    else if (register_exists(index))
+        *value = register_value(index);
+    return index == 33 || register_exists(index);
 }
 
 static ALWAYS_INLINE uint64_t register_clock(void)
@@ -72,6 +91,11 @@ static ALWAYS_INLINE uint64_t register_clock(void)
 #else
 
 #define REGISTERS_EXIST 0
+
+static ALWAYS_INLINE bool register_exists(uint32_t index)
+{
+    return (void)index, false;
+}
 
 static inline bool register_read(uint32_t index, uint64_t *value)
 {

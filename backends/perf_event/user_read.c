@@ -16,6 +16,10 @@ typedef const volatile struct perf_event_mmap_page event_page;
 
 struct user_counter {
     event_page *page;
+    /* What the page said at `sequence`. */
+    uint64_t offset;
+    uint32_t index, spare_bits, sequence;
+
     uint64_t base; /* as the kernel last gave it */
     uint64_t last; /* as last read, in either way */
     uint64_t reported;
@@ -23,12 +27,14 @@ struct user_counter {
 
 struct user_reader {
     bool is_simple; /* in order, on cores that are all alike, with no top-down or hidden event */
+    bool is_cached; /* a simple group that has never been multiplexed, so stale times do no harm */
     bool is_guarded;
     bool has_topdown;
     bool has_base;
     int owner;
     uint32_t base_sequence;
     uint64_t enabled_ns, running_ns; /* as last reported */
+    uint64_t cached_ns;
     struct user_counter *end;
     struct user_counter counters[]; /* for each member */
 };
@@ -90,11 +96,14 @@ void user_reader_close(struct perf_set *set)
     set->user = NULL;
 }
 
-static ALWAYS_INLINE uint64_t count_of(event_page *page, uint64_t raw)
+static ALWAYS_INLINE uint64_t count_of(uint64_t offset, unsigned spare_bits, uint64_t raw)
 {
-    unsigned spare = (unsigned)-page->pmc_width & 63;
+    return offset + (uint64_t)((int64_t)(raw << spare_bits) >> spare_bits);
+}
 
-    return (uint64_t)page->offset + (uint64_t)((int64_t)(raw << spare) >> spare);
+static unsigned spare_bits_of(event_page *page)
+{
+    return (unsigned)-page->pmc_width & 63;
 }
 
 /* The time since the kernel wrote the page. */
@@ -114,31 +123,48 @@ static uint64_t at_least(uint64_t value, uint64_t floor)
     return value > floor ? value : floor;
 }
 
-/* The common case: a group that has never been multiplexed, so that stale times do no harm. */
-static ALWAYS_INLINE bool read_simple(const struct user_reader *reader,
+static bool cache_pages(struct user_reader *reader)
+{
+    event_page *leader = reader->counters[0].page;
+    uint64_t time_ns;
+
+    for (struct user_counter *counter = reader->counters; counter < reader->end; counter++) {
+        counter->sequence = counter->page->lock;
+        counter->index = counter->page->index;
+        counter->offset = (uint64_t)counter->page->offset;
+        counter->spare_bits = spare_bits_of(counter->page);
+        if (!register_exists(counter->index))
+            return false;
+    }
+    time_ns = leader->time_enabled;
+    /* The page can be older than what the kernel last said. */
+    reader->cached_ns = at_least(time_ns, reader->running_ns);
+    return time_ns == leader->time_running;
+}
+
+/* The common case: no page has changed since it was cached. The leader's changes whenever the group
+ * leaves its counters. */
+static ALWAYS_INLINE bool read_cached(const struct user_reader *reader,
                                       struct pmux_reading *reading, size_t stride)
 {
     const struct user_counter *counter = reader->counters, *end = reader->end;
-    event_page *leader = counter->page;
-    uint32_t first_sequence = leader->lock;
-    uint64_t time_ns = leader->time_enabled, raw;
+    uint64_t time_ns = reader->cached_ns, raw;
 
-    if (time_ns != leader->time_running)
+    if (!reader->is_cached || counter->page->lock != counter->sequence)
         return false;
-    /* The page can be older than what the kernel last said. */
-    time_ns = at_least(time_ns, reader->running_ns);
     do {
-        event_page *page = counter->page;
-        uint32_t sequence = page->lock;
+        uint32_t index = counter->index;
 
-        if (!register_read(page->index, &raw))
-            return false;
-        fill_reading(reading, count_of(page, raw), time_ns, time_ns);
-        if (page->lock != sequence)
+        if (!register_exists(index))
+            __builtin_unreachable();
+        register_read(index, &raw);
+        fill_reading(reading, count_of(counter->offset, counter->spare_bits, raw), time_ns,
+                     time_ns);
+        if (counter->page->lock != counter->sequence)
             return false;
         reading = PMUX_AT(struct pmux_reading, reading, stride, 1);
     } while (++counter < end);
-    return leader->lock == first_sequence;
+    return true;
 }
 
 static bool read_register(const struct user_reader *reader, event_page *page, uint64_t *raw,
@@ -149,7 +175,7 @@ static bool read_register(const struct user_reader *reader, event_page *page, ui
     if (reader->is_guarded ? !register_read_guarded(index, &page->lock, sequence, raw)
                            : !register_read(index, raw))
         return false;
-    *count = count_of(page, *raw);
+    *count = count_of((uint64_t)page->offset, spare_bits_of(page), *raw);
     return page->lock == sequence;
 }
 
@@ -253,8 +279,16 @@ static __attribute__((noinline)) int read_slowly(struct perf_set *set,
                                                  struct pmux_error *error)
 {
     struct user_reader *reader = set->user;
+    bool is_read = false;
 
-    if (!read_general(set, reader)) {
+    reader->is_cached = reader->is_simple && cache_pages(reader);
+    if (read_cached(reader, readings, stride))
+        return 0;
+    reader->is_cached = false;
+    /* A first attempt also fails where the thread was preempted. */
+    for (int attempt = 0; attempt < 2 && !is_read; attempt++)
+        is_read = read_general(set, reader);
+    if (!is_read) {
         int result = rebase(set, reader, readings, stride, error);
 
         if (!reader->has_base)
@@ -280,7 +314,7 @@ int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
 
     if (!reader)
         return set_read_kernel(set, readings, stride, error);
-    if (reader->is_simple && read_simple(reader, readings, stride))
+    if (read_cached(reader, readings, stride))
         return 0;
     return read_slowly(set, readings, stride, error);
 }

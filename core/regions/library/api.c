@@ -89,9 +89,17 @@ OUT_OF_LINE int begin_slowly(const char *name, bool is_handle)
         rc = call_leave(&call, find_or_add_node(&call, name, &node));
     if (node) {
         node->parent->recent = node;
+
         edge_begin(own_thread, node);
     }
     return rc;
+}
+
+HOT bool is_called(const struct node *node, const char *name, bool is_handle)
+{
+    if (is_handle)
+        return node->name == name;
+    return LIKELY(node->literal == name) || (name && strcmp(node->name, name) == 0);
 }
 
 HOT int begin(const char *name, bool is_handle)
@@ -101,9 +109,8 @@ HOT int begin(const char *name, bool is_handle)
 
     if (!thread)
         return is_off() ? 0 : begin_slowly(name, is_handle);
-    node = thread->current->recent;
-    if (!LIKELY(thread->is_plain && node &&
-                (is_handle ? node->name == name : name && strcmp(node->name, name) == 0)))
+    node = LIKELY(thread->is_plain) ? thread->current->recent : NULL;
+    if (!LIKELY(node && is_called(node, name, is_handle)))
         return begin_slowly(name, is_handle);
     enter_node(thread, node);
     take_start(thread, node->start);
@@ -171,15 +178,15 @@ OUT_OF_LINE int end_slowly(const char *name)
 HOT int end(const char *name, bool is_handle)
 {
     struct thread *thread = own_thread;
-    const char *open_name;
+    const struct node *node;
 
     if (!thread)
         return is_off() ? 0 : end_slowly(name);
-    open_name = thread->current->name;
-    if (!LIKELY(thread->is_plain && open_name && name))
+    node = thread->current;
+    if (!LIKELY(thread->is_plain && node->name))
         return end_slowly(name);
     take_end(thread, thread->now);
-    if (!LIKELY(is_handle ? open_name == name : strcmp(open_name, name) == 0))
+    if (!LIKELY(is_called(node, name, is_handle)))
         return end_slowly(name);
     leave_node(thread, thread->now, NULL);
     return 0;

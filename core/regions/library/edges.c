@@ -12,6 +12,18 @@ static void keep_worse(struct pmux_reading *kept, const struct pmux_reading *oth
     }
 }
 
+void edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc)
+{
+    for (const struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
+        struct pmux_reading *readings = snapshot->readings + lane->first;
+
+        if (lane != thread->lanes)
+            rc = lane->read(lane->argument, readings, sizeof *readings, &thread->error);
+        if (rc < 0)
+            lane_mark_unavailable(lane, "the counter could not be read", readings);
+    }
+}
+
 void edge_keep_flaws(struct thread *thread, const struct node *node, const struct snapshot *end)
 {
     for (size_t i = 0; i < thread->count; i++) {

@@ -24,16 +24,17 @@ static inline void edge_update_plain(struct thread *thread)
         !thread->pauses && !thread->refused && !thread->wants_spans && !thread->has_special;
 }
 
+/* Reads the lanes after the first, and marks those that fail. `rc` is the first one's result. */
+void edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc);
+
 HOT void read_counters(struct thread *thread, struct snapshot *snapshot)
 {
     int saved_errno = *thread->errno_address;
+    int rc = thread->read_first(thread->first_argument, snapshot->readings,
+                                sizeof *snapshot->readings, &thread->error);
 
-    for (const struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
-        struct pmux_reading *readings = snapshot->readings + lane->first;
-
-        if (!LIKELY(lane->read(lane->argument, readings, sizeof *readings, &thread->error) >= 0))
-            lane_mark_unavailable(lane, "the counter could not be read", readings);
-    }
+    if (!LIKELY((rc | thread->later_lanes) == 0))
+        edge_read_rest(thread, snapshot, rc);
     *thread->errno_address = saved_errno;
 }
 
@@ -43,7 +44,12 @@ HOT void enter_node(struct thread *thread, struct node *node)
     RELAXED_STORE(node->tally->is_open, true);
 }
 
+/* A reader sees a torn sum by `calls_begun`, so plain stores do, and can be paired. */
+#ifdef __SANITIZE_THREAD__
 #define ADD_TO(total, amount) RELAXED_STORE(total, RELAXED_LOAD(total) + (amount))
+#else
+#define ADD_TO(total, amount) (*(uint64_t *)&(total) += (amount))
+#endif
 
 typedef void value_adder(const struct node *node, size_t index, const struct pmux_reading *end);
 
@@ -55,7 +61,7 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
     const struct pmux_reading *from = node->start->readings, *to = end->readings;
     const struct pmux_reading *last = to + thread->count;
     uint64_t calls = RELAXED_LOAD(tally->calls) + 1;
-    uint32_t flaws = 0;
+    uint32_t statuses = PMUX_MEASURED; /* which is 1, so the product is 1 only if all are */
 
     RELAXED_STORE(tally->calls_begun, calls);
     STORE_FENCE(memory_order_release);
@@ -64,17 +70,15 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
         uint64_t enabled_ns = to->enabled_ns - from->enabled_ns;
         uint64_t running_ns = to->running_ns - from->running_ns;
 
-        flaws |= (from->status ^ PMUX_MEASURED) | (to->status ^ PMUX_MEASURED);
+        statuses *= from->status * to->status;
         if (add_special)
             add_special(node, (size_t)(sum - tally->sums), to);
         else
             ADD_TO(sum->value, count);
-        if (enabled_ns) {
-            ADD_TO(sum->enabled_ns, enabled_ns);
-            ADD_TO(sum->running_ns, running_ns);
-        }
+        ADD_TO(sum->enabled_ns, enabled_ns);
+        ADD_TO(sum->running_ns, running_ns);
     }
-    if (!LIKELY(flaws == 0))
+    if (!LIKELY(statuses == PMUX_MEASURED))
         edge_keep_flaws(thread, node, end);
     ADD_TO(tally->ticks, end->ticks - node->start->ticks);
     atomic_store_explicit(&tally->calls, calls, memory_order_release);

@@ -114,6 +114,13 @@ static void open_lane(struct thread *thread, struct lane *lane)
     }
 }
 
+static int read_no_lane(void *set, struct pmux_reading *readings, size_t stride,
+                        struct pmux_error *error)
+{
+    (void)set, (void)readings, (void)stride, (void)error;
+    return 0;
+}
+
 bool lanes_open(struct thread *thread, size_t group_count)
 {
     if (!thread->lanes)
@@ -127,7 +134,12 @@ bool lanes_open(struct thread *thread, size_t group_count)
         thread->count += lane->group->reading_count;
         open_lane(thread, lane);
     }
-    return !thread->memory.failed;
+    if (thread->memory.failed)
+        return false;
+    thread->read_first = group_count ? thread->lanes->read : read_no_lane;
+    thread->first_argument = thread->lanes->argument;
+    thread->later_lanes = group_count ? (int)group_count - 1 : 0;
+    return true;
 }
 
 void lanes_close(struct thread *thread)

@@ -1,5 +1,7 @@
 #include "core/regions/library/thread.h"
 
+#include "core/regions/library/literal.h"
+
 #include "support/buffer.h"
 
 #include <stdlib.h>
@@ -156,6 +158,7 @@ static struct node *make_node(struct thread *thread, const char *name, struct ta
     if (!node || !start || !tally)
         return NULL;
     *node = (struct node){.name = name,
+                          .literal = name,
                           .parent = thread->current,
                           .tally = tally,
                           .start = start,
@@ -226,6 +229,8 @@ int thread_add_node(struct thread *thread, const char *name, struct node **out,
         !(node = make_node(thread, handle, tally)) || !(tally->path = store_path(node)) ||
         !index_node(thread, node))
         return fail_memory(error);
+    if (literal_is_lasting(name))
+        node->literal = name;
     node->name_ref = thread->wants_spans ? process_store_text(handle, NULL) : 0;
     tally->layout = process.layout;
     tally->pid = thread->pid;

@@ -15,7 +15,8 @@ struct snapshot {
 
 /* A path. It cannot be open twice on a thread, so it holds the start of its own call. */
 struct node {
-    const char *name; /* its handle */
+    const char *name;    /* its handle */
+    const char *literal; /* the same name, at an address where it cannot change */
     struct node *parent;
     struct node *recent; /* the child that was begun last */
     struct tally *tally;
@@ -26,9 +27,12 @@ struct node {
     uint64_t begin_ns; /* for its span */
 };
 
+typedef int lane_reader(void *set, struct pmux_reading *readings, size_t stride,
+                        struct pmux_error *error);
+
 /* One group of the plan. `read` is the backend's own, unless it has no set or several. */
 struct lane {
-    int (*read)(void *set, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
+    lane_reader *read;
     void *argument;
     size_t first; /* of its readings */
     const struct plan_group *group;
@@ -44,7 +48,10 @@ struct known_reason {
 
 struct thread {
     struct node *current;
-    bool is_plain; /* no pauses, refused, wants_spans or has_special */
+    bool is_plain;   /* no pauses, refused, wants_spans or has_special */
+    int later_lanes; /* how many follow the first, whose call is kept at hand */
+    lane_reader *read_first;
+    void *first_argument;
     int *errno_address;
     struct lane *lanes, *lanes_end;
     size_t count; /* of readings */

@@ -92,9 +92,10 @@ samples_fall_in_the_loop() {
     near "$(field function spin CPU_CYCLES:u value)" 100000000 5
 }
 
-regions_differ_by_exactly_2000000_instructions() {
+# An edge takes a few more instructions after the kernel has rewritten a counter's page.
+regions_differ_by_2000000_instructions() {
     measure -e "$three" -- region_pair loops
-    expect $(($(field region long INST_RETIRED:u value) - $(field region short INST_RETIRED:u value))) = 2000000
+    near $(($(field region long INST_RETIRED:u value) - $(field region short INST_RETIRED:u value))) 2000000 0.005
 }
 
 a_region_pair_costs_at_most_400_instructions() {
@@ -121,7 +122,7 @@ big_little_also_reads_in_user_space() {
     ln -s /sys/devices/system/cpu/cpu0 $cpus
     echo 0-1 >$cpus/online
     export PMUX_SYSROOT=/tmp/root
-    regions_differ_by_exactly_2000000_instructions
+    regions_differ_by_2000000_instructions
     PMUX_EVENTS=$three region_pair confined
 }
 
@@ -166,7 +167,7 @@ else
     check events_that_the_core_lacks_are_unavailable
     check the_default_report_has_the_stall_cycle_tree
     check samples_fall_in_the_loop
-    check regions_differ_by_exactly_2000000_instructions
+    check regions_differ_by_2000000_instructions
     check a_region_pair_costs_at_most_400_instructions
     check a_region_pair_makes_no_system_call
     check big_little_also_reads_in_user_space

@@ -7,6 +7,7 @@
 
 #define ALWAYS_INLINE inline
 #define REGISTERS_EXIST 1
+#define register_exists(index) ((index) != 0)
 
 bool register_read(uint32_t index, uint64_t *value);
 bool register_read_guarded(uint32_t index, const volatile uint32_t *lock, uint32_t sequence,
