@@ -61,9 +61,9 @@ static int is_newer(const FTSENT *entry, const void *context)
 {
     const struct timespec *stamp = context, *changed = &entry->fts_statp->st_mtim;
 
-    return entry->fts_info == FTS_F && (changed->tv_sec != stamp->tv_sec
-                                            ? changed->tv_sec > stamp->tv_sec
-                                            : changed->tv_nsec > stamp->tv_nsec);
+    return entry->fts_info == FTS_F &&
+           (changed->tv_sec != stamp->tv_sec ? changed->tv_sec > stamp->tv_sec
+                                             : changed->tv_nsec > stamp->tv_nsec);
 }
 
 static bool is_edited(struct manager *manager, const char *folder)
@@ -180,7 +180,8 @@ static int remove_catalog(struct manager *manager, const char *name)
     const char *index = arena_printf(manager->memory, "%s/%s/index.yaml", manager->home, name);
     struct suggestion suggestion = {.wanted = name};
     struct stat status;
-    int rc = manager->memory->failed ? fail_memory(manager->error) : check_name(name, manager->error);
+    int rc =
+        manager->memory->failed ? fail_memory(manager->error) : check_name(name, manager->error);
 
     if (rc < 0)
         return rc;

@@ -71,8 +71,8 @@ static struct capacity try_groups(const struct perf_pmu *pmu, bool can_run)
     while (can_run && trial.count && !trial_runs(&trial))
         trial_drop(&trial);
     found.counters = trial.count;
-    found.has_cycle_counter = trial.count && trial_add(&trial, pmu, EVENT_CPU_CYCLES) &&
-                              (!can_run || trial_runs(&trial));
+    found.has_cycle_counter =
+        trial.count && trial_add(&trial, pmu, EVENT_CPU_CYCLES) && (!can_run || trial_runs(&trial));
     while (trial.count)
         trial_drop(&trial);
     return found;

@@ -151,8 +151,8 @@ static int visit_pmu(void *context, const char *name)
     int rc = perf_pmu_load(search->host, name, &pmu, search->error);
 
     if (rc == 0 && pmu->is_core && identify_pmu(pmu, id))
-        rc = add_core(search->host, pmu, search->id ? search->id : id, search->cores,
-                      search->error);
+        rc =
+            add_core(search->host, pmu, search->id ? search->id : id, search->cores, search->error);
     else if (rc == 0)
         perf_pmu_free(pmu);
     return search->failure = rc == -ENOMEM ? rc : 0;

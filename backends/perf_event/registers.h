@@ -51,12 +51,12 @@ static ALWAYS_INLINE bool register_exists(uint32_t index)
         __asm__ volatile("mrs %0, " name : "=r"(value) : : "memory");                              \
         break;
 #define EVENT_CASE(n) READ_CASE(n + 1, "pmevcntr" #n "_el0")
-#define TEN_CASES(tens)                                                                            \
-    EVENT_CASE(tens##0)                                                                            \
-    EVENT_CASE(tens##1)                                                                            \
-    EVENT_CASE(tens##2)                                                                            \
-    EVENT_CASE(tens##3) EVENT_CASE(tens##4) EVENT_CASE(tens##5) EVENT_CASE(tens##6)                \
-        EVENT_CASE(tens##7) EVENT_CASE(tens##8) EVENT_CASE(tens##9)
+// clang-format off
+#define TEN_CASES(tens) \
+    EVENT_CASE(tens##0) EVENT_CASE(tens##1) EVENT_CASE(tens##2) EVENT_CASE(tens##3) \
+    EVENT_CASE(tens##4) EVENT_CASE(tens##5) EVENT_CASE(tens##6) EVENT_CASE(tens##7) \
+    EVENT_CASE(tens##8) EVENT_CASE(tens##9)
+// clang-format on
 
 /* Every remainder has its case, which spares a test of the range. */
 static ALWAYS_INLINE uint64_t register_value(uint32_t index)

@@ -39,7 +39,8 @@ struct residency {
 };
 
 struct perf_set {
-    struct user_reader *user; /* NULL unless counters can be read in user space */
+    struct user_reader *user;         /* NULL unless counters can be read in user space */
+    const struct user_reader *cached; /* the same, while what it keeps of the pages may hold */
     struct perf_source *source;
     struct member *members;
     size_t member_count, reading_count;

@@ -27,7 +27,6 @@ struct user_counter {
 
 struct user_reader {
     bool is_simple; /* in order, on cores that are all alike, with no top-down or hidden event */
-    bool is_cached; /* a simple group that has never been multiplexed, so stale times do no harm */
     bool is_guarded;
     bool has_topdown;
     bool has_base;
@@ -93,7 +92,7 @@ void user_reader_close(struct perf_set *set)
     while (reader && reader->end > reader->counters && reader->owner == getpid())
         munmap((void *)(--reader->end)->page, (size_t)getpagesize());
     free(reader);
-    set->user = NULL;
+    set->cached = set->user = NULL;
 }
 
 static ALWAYS_INLINE uint64_t count_of(uint64_t offset, unsigned spare_bits, uint64_t raw)
@@ -123,6 +122,7 @@ static uint64_t at_least(uint64_t value, uint64_t floor)
     return value > floor ? value : floor;
 }
 
+/* Only a group that has never been multiplexed is cached, since its stale times do no harm. */
 static bool cache_pages(struct user_reader *reader)
 {
     event_page *leader = reader->counters[0].page;
@@ -150,7 +150,7 @@ static ALWAYS_INLINE bool read_cached(const struct user_reader *reader,
     const struct user_counter *counter = reader->counters, *end = reader->end;
     uint64_t time_ns = reader->cached_ns, raw;
 
-    if (!reader->is_cached || counter->page->lock != counter->sequence)
+    if (counter->page->lock != counter->sequence)
         return false;
     do {
         uint32_t index = counter->index;
@@ -281,10 +281,10 @@ static __attribute__((noinline)) int read_slowly(struct perf_set *set,
     struct user_reader *reader = set->user;
     bool is_read = false;
 
-    reader->is_cached = reader->is_simple && cache_pages(reader);
-    if (read_cached(reader, readings, stride))
+    set->cached = reader->is_simple && cache_pages(reader) ? reader : NULL;
+    if (set->cached && read_cached(reader, readings, stride))
         return 0;
-    reader->is_cached = false;
+    set->cached = NULL;
     /* A first attempt also fails where the thread was preempted. */
     for (int attempt = 0; attempt < 2 && !is_read; attempt++)
         is_read = read_general(set, reader);
@@ -310,11 +310,9 @@ int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
                   struct pmux_error *error)
 {
     struct perf_set *set = handle;
-    const struct user_reader *reader = set->user;
 
-    if (!reader)
-        return set_read_kernel(set, readings, stride, error);
-    if (read_cached(reader, readings, stride))
+    if (set->cached && read_cached(set->cached, readings, stride))
         return 0;
-    return read_slowly(set, readings, stride, error);
+    return set->user ? read_slowly(set, readings, stride, error)
+                     : set_read_kernel(set, readings, stride, error);
 }

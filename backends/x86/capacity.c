@@ -26,8 +26,8 @@ unsigned core_number(const struct core *core, const char *key)
 bool core_has_slots(const struct core *core)
 {
     /* E-cores with more fixed counters leave out the fourth. */
-    return !core->cpu->is_amd && (core_number(core, "fixed_counters") == 4 ||
-                                  perf_pmu_alias(core->source.pmu, "slots"));
+    return !core->cpu->is_amd &&
+           (core_number(core, "fixed_counters") == 4 || perf_pmu_alias(core->source.pmu, "slots"));
 }
 
 /* A group that is never enabled. The kernel refuses a member that it could never schedule. */
@@ -46,8 +46,8 @@ static int trial_add(struct trial *trial, uint64_t config)
                                    .exclude_kernel = 1,
                                    .exclude_hv = 1,
                                    .read_format = PERF_FORMAT_GROUP};
-    int descriptor = perf_open(&attr, (struct perf_place){.cpu = -1},
-                               trial->count ? trial->descriptors[0] : -1);
+    int descriptor =
+        perf_open(&attr, (struct perf_place){.cpu = -1}, trial->count ? trial->descriptors[0] : -1);
 
     if (descriptor < 0)
         return descriptor;

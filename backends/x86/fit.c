@@ -38,8 +38,9 @@ static int add_code(void *context, const struct pmux_event *event)
     if (!event->encoding || event_attribute(event, "pmu") ||
         perf_pmu_apply(core->model, &attr, event->encoding, &ignored) < 0)
         return 0;
-    return ARRAY_PUSH(core->codes, (struct known_code){attr.config, attr.config1,
-                                                       named_counters(core, event), is_alone(event)})
+    return ARRAY_PUSH(core->codes,
+                      (struct known_code){attr.config, attr.config1, named_counters(core, event),
+                                          is_alone(event)})
                ? 0
                : -ENOMEM;
 }

@@ -75,10 +75,13 @@ static int find_alias(struct core *core, const char *name, struct perf_counter *
  * of the general event that counts the same. */
 static int replace_pseudo_code(const char *name, struct terms *terms, struct pmux_error *error)
 {
-    static const uint64_t codes[] = {
-        [1] = INTEL_INSTRUCTIONS, [2] = INTEL_CYCLES, [3] = INTEL_REFERENCE_CYCLES,
-        [4] = INTEL_SLOTS,        [5] = 0x0073,       [6] = 0x019c,
-        [7] = 0x02c2};
+    static const uint64_t codes[] = {[1] = INTEL_INSTRUCTIONS,
+                                     [2] = INTEL_CYCLES,
+                                     [3] = INTEL_REFERENCE_CYCLES,
+                                     [4] = INTEL_SLOTS,
+                                     [5] = 0x0073,
+                                     [6] = 0x019c,
+                                     [7] = 0x02c2};
     uint64_t number = terms_get(terms, "umask");
 
     if (terms_get(terms, "event") || number >= COUNT_OF(codes) || strcasestr(name, "PREC_DIST"))

@@ -44,8 +44,7 @@ static const json_t *find_listed(const json_t *events, const struct member *memb
     int best_score = 0;
     size_t index;
 
-    json_array_foreach(events, index, event)
-    {
+    json_array_foreach (events, index, event) {
         int score = number_in(event, "EventCode") == (member->config & 0xff);
 
         if (score && number_in(event, "UMask") == (member->config >> 8 & 0xff))

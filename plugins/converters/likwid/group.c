@@ -91,9 +91,9 @@ static term translate_call(void *context, const char *function, term arguments)
     if (name_equal(function, "mean"))
         return term_call(terms, "avg", arguments);
     if (name_equal(function, "cbrt"))
-        return term_call(terms, "pow",
-                         term_binary(terms, TERM_LIST, arguments,
-                                     term_over(terms, term_number(terms, 1), 3)));
+        return term_call(
+            terms, "pow",
+            term_binary(terms, TERM_LIST, arguments, term_over(terms, term_number(terms, 1), 3)));
     return 0;
 }
 
@@ -165,8 +165,8 @@ static void add_metric(struct group *group, const char *label, const char *name,
             metric->text.unit = parsed->text.unit;
             metric->text.unavailable = parsed->text.unavailable;
             metric->text.needs_smt_off = group->needs_smt_off;
-            metric->text.description = arena_printf(&sheet->arena, "%s, from the group \"%s\"",
-                                                    label, group->title);
+            metric->text.description =
+                arena_printf(&sheet->arena, "%s, from the group \"%s\"", label, group->title);
             if (i == 0 && metric->text.unit)
                 sheet_words(sheet, &metric->aliases, label, "");
         }

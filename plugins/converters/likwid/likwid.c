@@ -38,11 +38,11 @@ static int convert_chip(struct database *database, const struct file_list *list,
 
     if (!cpus[0])
         return 0;
-    chip.vendor = !strncasecmp(cpus[0], "0x", 2)  ? VENDOR_ARM
+    chip.vendor = !strncasecmp(cpus[0], "0x", 2) ? VENDOR_ARM
                   : strcasestr(cpus[0], "Intel") ? VENDOR_INTEL
                                                  : VENDOR_AMD;
-    chip.is_zen =
-        chip.vendor == VENDOR_AMD && strtol(cpus[0] + strcspn(cpus[0], "0123456789"), NULL, 10) >= 23;
+    chip.is_zen = chip.vendor == VENDOR_AMD &&
+                  strtol(cpus[0] + strcspn(cpus[0], "0123456789"), NULL, 10) >= 23;
 
     int rc = read_table(&chip, folder, database->error);
     FOR_EACH (path, list->paths)

@@ -66,7 +66,8 @@ static int add_event(struct reader *reader, const char *name, uint64_t mask)
     if (mask)
         snprintf(umask, sizeof umask, ",umask=0x%" PRIx64, mask);
 
-    const char *encoding = arena_printf(&chip->sheet.arena, "event=0x%" PRIx64 "%s%s", reader->code, umask, reader->options);
+    const char *encoding = arena_printf(&chip->sheet.arena, "event=0x%" PRIx64 "%s%s", reader->code,
+                                        umask, reader->options);
     return encoding && ARRAY_PUSH(chip->table_encodings, encoding) &&
                    map_add_text(&chip->table_names, name) >= 0
                ? 0
@@ -89,8 +90,8 @@ static int read_line(struct reader *reader, char *text)
         return 0;
     }
     if (!strncmp(words[0], "EVENT_", strlen("EVENT_")))
-        reader->on_core = words[2] && !strncmp(words[2], "PMC", 3) &&
-                          number_parse_u64(words[1], &reader->code);
+        reader->on_core =
+            words[2] && !strncmp(words[2], "PMC", 3) && number_parse_u64(words[1], &reader->code);
     else if (strncmp(words[0], "UMASK_", strlen("UMASK_")) != 0)
         return 0;
     /* Further numbers go to registers in ways of LIKWID's own. */
@@ -103,8 +104,9 @@ static int read_line(struct reader *reader, char *text)
 
 int read_table(struct chip *chip, const char *folder, struct pmux_error *error)
 {
-    const char *path = arena_printf(&chip->sheet.arena, "%s/../../src/includes/perfmon_%s_events.txt",
-                                    folder, table_name(chip->name));
+    const char *path =
+        arena_printf(&chip->sheet.arena, "%s/../../src/includes/perfmon_%s_events.txt", folder,
+                     table_name(chip->name));
     struct reader reader = {.chip = chip};
     struct lines lines;
 

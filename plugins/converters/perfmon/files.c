@@ -99,7 +99,8 @@ static int add_row(struct database *database, struct source_files *files, const 
                           files->root);
     if (access(file.path, F_OK) < 0)
         file.path = packed;
-    /* A checkout can be partial. Latencies come along with a file of metrics that is added alone. */
+    /* A checkout can be partial. Latencies come along with a file of metrics that is added alone.
+     */
     if (kind < 0 || access(file.path, F_OK) < 0 ||
         (!is_within(file.path, database->path) && kind != FILE_LATENCIES))
         return 0;

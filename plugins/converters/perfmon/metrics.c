@@ -35,7 +35,8 @@ static term first_box(struct scope *scope, const char *name)
 {
     struct sheet *sheet = scope->sheet;
     const char *alias = arena_strndup(&sheet->arena, name, strcspn(name, "["));
-    const char *event = find_alias(json_object_get(scope->entry, "Events"), or_empty(alias), "Name");
+    const char *event =
+        find_alias(json_object_get(scope->entry, "Events"), or_empty(alias), "Name");
 
     if (!event)
         return term_fail(&sheet->terms, "%s is none of its events", name);

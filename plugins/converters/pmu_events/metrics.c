@@ -27,7 +27,8 @@ static void find_samples(struct sheet *sheet, struct sheet_metric *metric)
     while ((event = strsep(&list, ";"))) {
         size_t length = strlen(event);
 
-        /* The sentence's full stop, and TMA's mark for precise sampling, are no part of the name. */
+        /* The sentence's full stop, and TMA's mark for precise sampling, are no part of the name.
+         */
         length -= length && event[length - 1] == '.';
         length -= length > 3 && strncmp(event + length - 3, "_PS", 3) == 0 ? 3 : 0;
         event[length] = '\0';

@@ -111,7 +111,8 @@ static int open_architecture(struct architecture *architecture, const char *fold
     int rc = entries && architecture->standard ? 0 : fail_memory(database->error);
     if (rc == 0 && root && (rc = mapfile_read(database, root, &architecture->mapfile)) == 0)
         rc = read_folder(database, root, entries);
-    if (rc == 0 && (rc = index_entries(database, architecture->standard, entries, "EventName")) == 0)
+    if (rc == 0 &&
+        (rc = index_entries(database, architecture->standard, entries, "EventName")) == 0)
         rc = index_entries(database, architecture->standard, entries, "MetricName");
     json_decref(entries);
     return rc;
@@ -130,9 +131,10 @@ static int inherit(const struct architecture *architecture, const struct model *
             json_object_get(architecture->standard, lower_case(&database->arena, name));
 
         if (name && !standard)
-            return fail(database->error, -EINVAL,
-                        "%s refers to the standard %s, which no JSON file beside mapfile.csv defines",
-                        model->name, name);
+            return fail(
+                database->error, -EINVAL,
+                "%s refers to the standard %s, which no JSON file beside mapfile.csv defines",
+                model->name, name);
         if (name && json_object_update_missing(entry, standard) < 0)
             return fail_memory(database->error);
     }
@@ -155,13 +157,13 @@ static int add_arm_event(struct event_table *table, const json_t *entry, struct 
         return fail_memory(error);
     snprintf(encoding, sizeof encoding, "event=0x%" PRIx64, code);
     if (table->names.entries.count > known)
-        emit_event(&table->file, &(struct emit_event){
-                                     .name = name,
-                                     .description =
-                                         brief ? brief : json_text(entry, "PublicDescription"),
-                                     .encoding = encoding,
-                                     .attributes = &errata,
-                                     .attribute_count = 1});
+        emit_event(&table->file,
+                   &(struct emit_event){.name = name,
+                                        .description =
+                                            brief ? brief : json_text(entry, "PublicDescription"),
+                                        .encoding = encoding,
+                                        .attributes = &errata,
+                                        .attribute_count = 1});
     return 0;
 }
 
@@ -234,7 +236,8 @@ static int write_model(struct database *database, const struct model *model)
     for (size_t i = 0; i < COUNT_OF(hybrid) && rc == 0; i++) {
         if (!has_pmu(model, hybrid[i]))
             continue;
-        pmus = or_empty(arena_printf(&database->arena, "%s%s%s", pmus, *pmus ? "," : "", hybrid[i]));
+        pmus =
+            or_empty(arena_printf(&database->arena, "%s%s%s", pmus, *pmus ? "," : "", hybrid[i]));
         rc = convert_core(database, model, hybrid[i]);
     }
     if (rc == 0 && !*pmus)

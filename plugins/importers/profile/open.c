@@ -70,7 +70,8 @@ static int load_gzipped(const char *path, const struct header *header, sqlite3 *
                         struct pmux_error *error)
 {
     uint32_t page_size = header_word(header, PAGE_SIZE_AT) >> 16;
-    int64_t size = (int64_t)(page_size == 1 ? 65536 : page_size) * header_word(header, PAGE_COUNT_AT);
+    int64_t size =
+        (int64_t)(page_size == 1 ? 65536 : page_size) * header_word(header, PAGE_COUNT_AT);
     unsigned char *content;
     gzFile file;
     int length, code;

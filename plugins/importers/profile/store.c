@@ -397,7 +397,8 @@ static void settle_unfinished(struct store *store)
     if (!store->committed_counts)
         destination_discard(destination);
     else if (store->failure)
-        fail(&store->error, 0, "%s; what was saved until then is in %s", store->error.message, kept);
+        fail(&store->error, 0, "%s; what was saved until then is in %s", store->error.message,
+             kept);
     else
         host_log(store->host, PMUX_LEVEL_WARNING, "what was counted before the failure is in %s",
                  kept);

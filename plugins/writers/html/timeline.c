@@ -106,7 +106,8 @@ static bool keep_if_long(struct timeline *timeline, const struct slice *slice)
         if (slice->duration_ns <= heap->duration_ns)
             return true;
         for (size_t child; (child = 2 * at + 1) < RECORD_LIMIT; at = child) {
-            child += child + 1 < RECORD_LIMIT && heap[child + 1].duration_ns < heap[child].duration_ns;
+            child +=
+                child + 1 < RECORD_LIMIT && heap[child + 1].duration_ns < heap[child].duration_ns;
             if (heap[child].duration_ns >= slice->duration_ns)
                 break;
             heap[at] = heap[child];
@@ -147,13 +148,11 @@ bool timeline_add(struct timeline *timeline, const struct pmux_record *record)
         (region = map_add_text(&timeline->names, or_empty(record->region))) < 0 ||
         (lane = find_lane(timeline, record, (uint32_t)device)) < 0)
         return false;
-    slice = (struct slice){record->begin_ns,
-                           record->end_ns - record->begin_ns,
-                           record->id,
-                           record->kind == PMUX_RECORD_COPY ? record->bytes : record->grid,
-                           (uint32_t)lane,
-                           (uint32_t)name,
-                           (uint32_t)region};
+    slice = (struct slice){
+        record->begin_ns, record->end_ns - record->begin_ns,
+        record->id,       record->kind == PMUX_RECORD_COPY ? record->bytes : record->grid,
+        (uint32_t)lane,   (uint32_t)name,
+        (uint32_t)region};
     if (!timeline->count++ || record->begin_ns < timeline->first_ns)
         timeline->first_ns = record->begin_ns;
     return add_busy_time(&timeline->lanes.items[lane], record->begin_ns, record->end_ns) &&
@@ -198,7 +197,8 @@ void timeline_write_extremes(const struct timeline *timeline, struct texts *text
         return;
     }
     buffer_putc(out, '[');
-    write_slice(timeline, texts, &timeline->kernels.items[index].shortest, origin_ns, SIZE_MAX, out);
+    write_slice(timeline, texts, &timeline->kernels.items[index].shortest, origin_ns, SIZE_MAX,
+                out);
     buffer_putc(out, ',');
     write_slice(timeline, texts, &timeline->kernels.items[index].longest, origin_ns, SIZE_MAX, out);
     buffer_putc(out, ']');
@@ -227,10 +227,11 @@ void timeline_write(const struct timeline *timeline, struct texts *texts, uint64
     data_add_u64(out, ",\"recordCount\":", timeline->count);
     buffer_puts(out, ",\"lanes\":[");
     FOR_EACH (lane, timeline->lanes) {
-        data_add_u64(out, lane == timeline->lanes.items ? "{\"kind\":" : ",{\"kind\":",
-                     lane->key.kind);
+        data_add_u64(out,
+                     lane == timeline->lanes.items ? "{\"kind\":" : ",{\"kind\":", lane->key.kind);
         data_add_text(out, ",\"device\":", texts,
-                      lane->key.shared ? NULL : timeline->names.entries.items[lane->key.device].key);
+                      lane->key.shared ? NULL
+                                       : timeline->names.entries.items[lane->key.device].key);
         data_add_exact(out, ",\"place\":", lane->key.place);
         data_add_u64(out, ",\"pid\":", lane->key.pid);
         data_add_u64(out, ",\"shared\":", lane->key.shared);

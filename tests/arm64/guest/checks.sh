@@ -117,10 +117,10 @@ a_region_pair_makes_no_system_call() {
 # A second CPU, which the PMU lacks, makes pmux guard its reads against a move to that CPU.
 big_little_also_reads_in_user_space() {
     cpus=/tmp/root/sys/devices/system/cpu
-    mkdir -p $cpus
+    mkdir -p "$cpus"
     ln -s /sys/bus /tmp/root/sys
-    ln -s /sys/devices/system/cpu/cpu0 $cpus
-    echo 0-1 >$cpus/online
+    ln -s /sys/devices/system/cpu/cpu0 "$cpus"
+    echo 0-1 >"$cpus"/online
     export PMUX_SYSROOT=/tmp/root
     regions_differ_by_2000000_instructions
     PMUX_EVENTS=$three region_pair confined

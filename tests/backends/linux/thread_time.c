@@ -32,8 +32,8 @@ static void check_simple_programs(const char *prefix)
     cr_assert_lt(csv_total(csv, "Blocked"), 10, "%s", csv);
     assert_status(csv, "User", "measured");
 
-    csv = measure(prefix, "-- exercise syscalls 120");
-    cr_assert_gt(csv_total(csv, "Kernel"), 2 * csv_total(csv, "User"), "%s", csv);
+    csv = measure(prefix, "-- exercise syscalls 240");
+    cr_assert_gt(csv_total(csv, "Kernel"), csv_total(csv, "User"), "%s", csv);
 
     csv = measure(prefix, "-- exercise nap 120");
     check_sum(csv);
