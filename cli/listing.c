@@ -97,6 +97,8 @@ int listing_open_session(struct options *options, enum pmux_target_kind kind,
     /* This machine's threads say nothing of another CPU's, and most have SMT on. */
     if (request->cpu && !request->smt)
         request->smt = PMUX_SMT_ON;
+    if (request->gpu && !options_set(options, "typical", "1"))
+        return fail_memory(error);
     if ((rc = session_open(request, session, error)) < 0)
         return rc;
     return session_open_backends(*session, request->cpu || request->gpu ? PMUX_TARGET_NONE : kind,

@@ -124,30 +124,23 @@ static int read_defaults(struct session *session, struct pmux_error *error)
     return rc == 0 && !session->defaults.root ? fail(error, -EINVAL, "%s is empty", path) : rc;
 }
 
-static const char *setting(const struct yaml_node *entry, const char *key)
-{
-    const struct yaml_node *value = yaml_get(entry, key);
-
-    return value ? value->text : NULL;
-}
-
 static const char *model_for(const struct request *request, const struct yaml_node *entry)
 {
-    const char *models = setting(entry, "models");
+    const char *models = yaml_text(entry, "models");
 
     return same_text(models, "cpu") ? request->cpu : same_text(models, "gpu") ? request->gpu : NULL;
 }
 
 static bool suits_machine(struct session *session, const struct yaml_node *entry)
 {
-    const char *arch = setting(entry, "arch"), *path = setting(entry, "path");
+    const char *arch = yaml_text(entry, "arch"), *path = yaml_text(entry, "path");
     struct utsname system;
     int descriptor;
 
     if (arch)
         return uname(&system) == 0 && same_text(system.machine, arch);
     if (!path)
-        return !setting(entry, "models");
+        return !yaml_text(entry, "models");
     descriptor = session->host.open_file(&session->host, path);
     if (descriptor >= 0)
         close(descriptor);
@@ -163,11 +156,11 @@ static int open_defaults(struct session *session, struct pmux_error *error)
         return rc;
     for (const struct yaml_node *entry = session->defaults.root->first; entry;
          entry = entry->next) {
-        const char *name = or_empty(setting(entry, "name")), *model = model_for(request, entry);
+        const char *name = or_empty(yaml_text(entry, "name")), *model = model_for(request, entry);
         struct backend *backend;
 
         /* Beside accelerators that were chosen, only the CPU's backends are added. */
-        if (request->backends.count && same_text(setting(entry, "models"), "gpu"))
+        if (request->backends.count && same_text(yaml_text(entry, "models"), "gpu"))
             continue;
         if (!model && !suits_machine(session, entry))
             continue;
@@ -188,9 +181,10 @@ static bool has_model(const struct session *session, enum pmux_device_kind kind)
     return false;
 }
 
-static bool has_only_accelerators(const struct session *session)
+/* Accelerators are measured beside the host. Their backends do not open for a program's regions. */
+static bool needs_defaults(const struct session *session)
 {
-    bool any = false;
+    bool any = !session->request.backends.count || session->target_kind == PMUX_TARGET_THREAD;
 
     FOR_EACH (backend, session->backends) {
         if (!(*backend)->failure && !(*backend)->trace.begin)
@@ -232,8 +226,7 @@ int session_open_backends(struct session *session, enum pmux_target_kind target_
             host_log(&session->host, PMUX_LEVEL_WARNING, "backend %s: %s", *name, backend->failure);
         session->backend_missing |= backend->failure != NULL;
     }
-    if ((!request->backends.count || has_only_accelerators(session)) &&
-        (rc = open_defaults(session, error)) < 0)
+    if (needs_defaults(session) && (rc = open_defaults(session, error)) < 0)
         return rc;
     FOR_EACH (opened, session->backends)
         if (!(*opened)->failure)
@@ -247,7 +240,7 @@ static int add_default_definitions(struct session *session, struct pmux_error *e
 
     for (const struct yaml_node *entry = session->defaults.root->first; entry && rc == 0;
          entry = entry->next)
-        rc = session_add_definitions(session, or_empty(setting(entry, "name")), NULL, error);
+        rc = session_add_definitions(session, or_empty(yaml_text(entry, "name")), NULL, error);
     return rc;
 }
 
@@ -270,9 +263,9 @@ int session_open_model(struct session *session, const struct pmux_device *device
         return rc;
     for (const struct yaml_node *entry = session->defaults.root->first; entry;
          entry = entry->next) {
-        if (!same_text(setting(entry, "models"), cpu ? "cpu" : gpu ? "gpu" : ""))
+        if (!same_text(yaml_text(entry, "models"), cpu ? "cpu" : gpu ? "gpu" : ""))
             continue;
-        rc = open_backend(session, or_empty(setting(entry, "name")), cpu, gpu, &backend, error);
+        rc = open_backend(session, or_empty(yaml_text(entry, "name")), cpu, gpu, &backend, error);
         if (rc < 0 || !backend->failure)
             return rc;
     }

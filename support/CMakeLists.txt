@@ -1,3 +1,6 @@
 pmux_add_library(pmux_support
   SOURCES arena.c array.c buffer.c cpulist.c error.c escape.c map.c name.c number.c
   LIBRARIES m Threads::Threads)
+
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+pmux_add_library(pmux_yaml SOURCES yaml_tree.c LIBRARIES pmux_support PkgConfig::YAML)

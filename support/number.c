@@ -75,7 +75,7 @@ size_t number_print(char text[NUMBER_SIZE], double value)
     if (whole)
         decimals = width < DIGITS ? DIGITS - width : 0;
     else
-        decimals = (size_t)(DIGITS + (size < 0.1) + (size < 0.01) + (size < 0.001));
+        decimals = (size_t)DIGITS + (size < 0.1) + (size < 0.01) + (size < 0.001);
     fraction = (uint64_t)((size - (double)whole) * (double)power_of_ten(decimals) + 0.5);
     if (fraction >= power_of_ten(decimals)) {
         fraction = 0;

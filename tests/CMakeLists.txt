@@ -24,6 +24,19 @@ function(pmux_add_test name)
                        TIMEOUT 600 FAIL_REGULAR_EXPRESSION "^.====. Synthesis: Tested: 0 ")
 endfunction()
 
+# pmux_add_script_test(FILE.py [LABELS ...]) runs a file of tests that use support/harness.py.
+# The system's Python comes first, since it is the one that has the distribution's modules.
+find_program(PYTHON python3 HINTS /usr/bin)
+function(pmux_add_script_test file)
+  cmake_parse_arguments(ARG "" "" "LABELS" ${ARGN})
+  get_filename_component(name ${file} NAME_WE)
+  if(PYTHON)
+    add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 600 ENVIRONMENT
+                         "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;PMUX_BUILD=${PROJECT_BINARY_DIR};PMUX_SANITIZE=${PMUX_SANITIZE}")
+  endif()
+endfunction()
+
 # pmux_add_workload(NAME SOURCES ... [LIBRARIES ...]) builds tests/bin/NAME, for tests to measure.
 function(pmux_add_workload name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})

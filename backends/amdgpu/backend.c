@@ -2,7 +2,10 @@
 
 #include "support/name.h"
 
+#include "support/number.h"
+
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +31,24 @@ static bool parse_architecture(char architecture[16], const char *text)
            !architecture[3 + strspn(architecture + 3, "0123456789abcdef")];
 }
 
+/* Plans and lists need some GPU's constants. A capture must never get them. */
+static bool add_model(struct amdgpu *self, const char *architecture)
+{
+    const struct pmux_host *host = self->host;
+    struct gpu *gpu = gpu_add(self, architecture);
+
+    for (size_t i = 0; gpu && agent_properties[i] && host->option(host, "typical"); i++) {
+        struct constant constant = {.name = agent_properties[i]};
+        char key[64];
+
+        snprintf(key, sizeof key, "typical.%s", constant.name);
+        if (number_parse(or_empty(host->attribute(host, &gpu->device, key)), &constant.value) &&
+            !ARRAY_PUSH(gpu->constants, constant))
+            return false;
+    }
+    return gpu;
+}
+
 static int find_gpus(struct amdgpu *self, const char *model, struct pmux_error *error)
 {
     char architecture[16];
@@ -37,7 +58,7 @@ static int find_gpus(struct amdgpu *self, const char *model, struct pmux_error *
     if (!parse_architecture(architecture, model))
         return fail(error, -ENODEV, "%s is not an AMD GPU architecture such as gfx942", model);
     if (!self->live)
-        return gpu_add(self, architecture) ? 0 : fail_memory(error);
+        return add_model(self, architecture) ? 0 : fail_memory(error);
 
     int rc = topology_read(self, error);
     FOR_EACH (gpu, self->gpus)

@@ -179,7 +179,8 @@ static int constants(void *instance, const struct pmux_device *device, pmux_cons
     const struct gpu_identity *identity = &((const struct gpu *)device)->identity;
     int rc = visit(context, "compute_capability", identity->capability);
 
-    if (rc == 0)
+    /* A capture was made by another tool, whatever the options say. */
+    if (rc == 0 && (self->library[0] || self->host->option(self->host, "typical")))
         rc = visit(context, "pm_sampling", self->counting == COUNTING_SAMPLED);
     if (rc == 0 && identity->peak_bandwidth > 0)
         rc = visit(context, "rated_bandwidth", identity->peak_bandwidth);

@@ -5,6 +5,16 @@ include:
   - metrics/rdna.yaml
   - metrics/no-flops.yaml
   - {file: events/gfx12.yaml, lazy: true}
+attributes:
+  typical.simd_count: 128
+  typical.simd_per_cu: 2
+  typical.max_waves_per_simd: 16
+  typical.num_xcc: 1
+  typical.array_count: 8
+  typical.simd_arrays_per_engine: 2
+  typical.max_engine_clk_fcompute: 2400
+  typical.wave_front_size: 32
+  typical.gfx_target_version: 120001
 constants:
   usual_memory_bw:
     description: GB/s of the fastest board with this chip

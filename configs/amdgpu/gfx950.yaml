@@ -8,7 +8,17 @@ include:
   - {file: events/cdna.yaml, lazy: true}
   - {file: events/cdna3.yaml, lazy: true}
   - {file: events/gfx950.yaml, lazy: true}
-attributes: {instances.TCC: 16}
+attributes:
+  instances.TCC: 16
+  typical.simd_count: 1024
+  typical.simd_per_cu: 4
+  typical.max_waves_per_simd: 8
+  typical.num_xcc: 8
+  typical.array_count: 32
+  typical.simd_arrays_per_engine: 1
+  typical.max_engine_clk_fcompute: 2200
+  typical.wave_front_size: 64
+  typical.gfx_target_version: 90500
 constants:
   usual_hbm_bw: 8000
   matrix_f16_rate: {value: 4096, description: Operations of a compute unit in one cycle}

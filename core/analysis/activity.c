@@ -114,6 +114,15 @@ static const struct amount *find_amount(const struct analysis *analysis, const s
     return amount && (amount->slices || amount->lack) ? amount : NULL;
 }
 
+/* Most tools record copies only when they are asked to. */
+static quality doubt_of_copies(struct analysis *analysis, quality status)
+{
+    return analysis->was_live || analysis->has_copies
+               ? QUALITY_MEASURED
+               : status | reason_of(&analysis->reasons,
+                                    "the capture has no copies, which may not have been traced");
+}
+
 /* A trace without rows lasts from its first record to its last. */
 static bool split(struct analysis *analysis, struct activity *activity)
 {
@@ -136,9 +145,11 @@ static bool split(struct analysis *analysis, struct activity *activity)
     return (!activity->without_rows || !elapsed_ns ||
             set(analysis, activity->total, DERIVED_DURATION, elapsed_ns, QUALITY_MEASURED)) &&
            set(analysis, activity->total, DERIVED_COMPUTE_NS, computing_ns, word) &&
-           set(analysis, activity->total, DERIVED_COPY_NS, busy_ns - computing_ns, word) &&
+           set(analysis, activity->total, DERIVED_COPY_NS, busy_ns - computing_ns,
+               quality_worst(word, doubt_of_copies(analysis, QUALITY_FAILED))) &&
            set(analysis, activity->total, DERIVED_IDLE_NS,
-               busy_ns < elapsed_ns ? elapsed_ns - busy_ns : 0, word);
+               busy_ns < elapsed_ns ? elapsed_ns - busy_ns : 0,
+               quality_worst(word, doubt_of_copies(analysis, QUALITY_ESTIMATED)));
 }
 
 static bool complete_counts(struct analysis *analysis, struct tally *tally)
@@ -149,7 +160,9 @@ static bool complete_counts(struct analysis *analysis, struct tally *tally)
         size_t series = (size_t)derived_series(analysis, HOST_DEVICE, which);
 
         if (!find_amount(analysis, tally, which))
-            complete &= set(analysis, tally, which, 0, QUALITY_MEASURED);
+            complete &= set(analysis, tally, which, 0,
+                            which < DERIVED_COPIES ? QUALITY_MEASURED
+                                                   : doubt_of_copies(analysis, QUALITY_FAILED));
         if (complete && analysis->lost_records)
             tally->amounts.items[series].worst = QUALITY_ESTIMATED | REASON_LOST;
     }

@@ -250,9 +250,8 @@ static bool describe_kernel(struct analysis *analysis, struct row *row, double a
                         all_ns > 0 ? word : quality_worst(word, QUALITY_FAILED | REASON_DIVISION)),
         value_of_number(timing->mean_ns, word), value_of_count(timing->min_ns, word),
         value_of_count(timing->max_ns, word),
-        timing->count > 1
-            ? value_of_number(sqrt(timing->squares / (double)(timing->count - 1)), word)
-            : value_of_number(0, QUALITY_FAILED | REASON_TOO_FEW)};
+        value_of_number(timing->count > 1 ? sqrt(timing->squares / (double)(timing->count - 1)) : 0,
+                        word)};
     bool complete = true;
 
     row->label.shortest = timing->shortest;

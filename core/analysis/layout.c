@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FEW_COUNTERS = 64 };
+
 struct builder {
     struct analysis *analysis;
     struct layout *layout;
@@ -51,7 +53,8 @@ static bool is_statistic(const struct analysis *analysis, const struct counter *
     return false;
 }
 
-/* A capture's counter that no metric uses would otherwise be nowhere in a report for people. */
+/* A capture's counter that no metric uses would otherwise be nowhere in a report for people.
+ * Hundreds of them would bury the metrics. */
 static bool is_shown(const struct analysis *analysis, const struct counter *counter,
                      const struct copy *copy)
 {
@@ -61,7 +64,8 @@ static bool is_shown(const struct analysis *analysis, const struct counter *coun
     if (counter->asked || copy->sampled || facts_get(analysis, key))
         return true;
     return !analysis->was_live && !counter->used && !counter->derived &&
-           !analysis->request.metrics.count && !analysis->selection.events.count;
+           !analysis->request.metrics.count && !analysis->selection.events.count &&
+           (analysis->table.counters.count <= FEW_COUNTERS || !analysis->selection.metrics.count);
 }
 
 static void add_counters(struct builder *builder, bool statistics)

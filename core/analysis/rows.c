@@ -73,6 +73,13 @@ static void guess_core(struct analysis *analysis, struct pmux_row *row)
     FOR_EACH (setting, request->settings)
         if (strncmp(*setting, "num_cpus=", strlen("num_cpus=")) == 0)
             number_parse(strchr(*setting, '=') + 1, &cpus);
+    if (cpus == 0 && request->smt == PMUX_SMT_ON &&
+        hardware_constant(&analysis->hardware, HOST_DEVICE, "captured_cpus", &cpus) &&
+        !analysis->slice_count)
+        analysis_remark(analysis, PMUX_LEVEL_INFO,
+                        "CPUs N and N + %.0f are taken to share a core; if the machine has more "
+                        "CPUs than the capture, give --set num_cpus=N",
+                        cpus / 2);
     if (request->smt == PMUX_SMT_OFF)
         row->core = row->cpu;
     else if (request->smt == PMUX_SMT_ON && cpus >= 2 && cpus <= CPU_LIMIT)

@@ -312,6 +312,7 @@ static int count_record(struct analysis *analysis, struct pmux_record *record)
     switch (record->kind) {
     case PMUX_RECORD_DISPATCH:
     case PMUX_RECORD_COPY:
+        analysis->has_copies |= record->kind == PMUX_RECORD_COPY;
         return dispatches_take(analysis, record);
     case PMUX_RECORD_SPAN:
         return activity_take(analysis, record);

@@ -159,7 +159,7 @@ struct analysis {
     ARRAY_OF(struct activity) activities;
     ARRAY_OF(struct member) members;
     ARRAY_OF(struct member_value) member_values;
-    bool keeps_members, has_accelerator, has_intervals, lost_records;
+    bool keeps_members, has_accelerator, has_copies, has_intervals, lost_records;
 
     /* The metrics, as of `model_generation`. */
     struct model model;

@@ -23,7 +23,7 @@ static const struct scope_rule {
     [SCOPE_TOTAL] = {"total", LAYOUT_TOTAL, 0, NULL},
     [SCOPE_SOCKET] = {"socket", LAYOUT_PLACES, BY_SOCKET, "counts of single sockets"},
     [SCOPE_CORE] = {"core", LAYOUT_PLACES, BY_CORE,
-                    "counts of single cores; for counts of CPUs, give --smt and --set num_cpus=N"},
+                    "counts of single cores; for counts of CPUs, give --smt on or off"},
     [SCOPE_CPU] = {"cpu", LAYOUT_PLACES, BY_CPU, "counts of single CPUs"},
     [SCOPE_THREAD] = {"thread", LAYOUT_PLACES, BY_THREAD,
                       "counts of single threads, which come from regions, samples or -p"},

@@ -2,8 +2,8 @@
 #ifndef CORE_CATALOG_DEFINITIONS_H
 #define CORE_CATALOG_DEFINITIONS_H
 
-#include "core/catalog/yaml_tree.h"
 #include "support/map.h"
+#include "support/yaml_tree.h"
 
 struct names {
     const char **items;

@@ -29,7 +29,7 @@ Test(counters, floats_add_up_gauges_average_and_peaks_keep)
                                          "+a 5 pause 20 resume 5 -a 100");
 
     cr_assert_eq(region_value(csv, "a", "joules"), 10);
-    cr_assert_eq(region_value(csv, "a", "level"), (20 + 60) / 4);
+    cr_assert_eq(region_value(csv, "a", "level"), (20 + 60) / 4.0);
     cr_assert_eq(region_value(csv, "a", "peak"), 60);
 }
 

@@ -292,6 +292,22 @@ static int read_value(struct table *table, int dispatch, struct wide_column coun
     return rc <= 0 ? rc : capture_value(table->capture, dispatch, counter.column, number, error);
 }
 
+/* rocprof-compute divides the counts of a level counter's run by that run's own times. */
+static int add_level_duration(struct capture *capture, int index, const struct dispatch *dispatch,
+                              struct pmux_error *error)
+{
+    char name[NAME_LIMIT + 1];
+    int column;
+
+    if (!capture->level || dispatch->end_ns <= dispatch->begin_ns)
+        return 0;
+    snprintf(name, sizeof name, "%s_NS", capture->level);
+    column = capture_column(capture, name, error);
+    return column < 0 ? column
+                      : capture_value(capture, index, column,
+                                      (double)(dispatch->end_ns - dispatch->begin_ns), error);
+}
+
 static int read_dispatch(struct table *table, struct pmux_error *error)
 {
     struct dispatch dispatch = {.id = table->rows++};
@@ -316,7 +332,7 @@ static int read_dispatch(struct table *table, struct pmux_error *error)
     FOR_EACH (counter, table->counters)
         if (rc >= 0)
             rc = read_value(table, index, *counter, error);
-    return rc;
+    return rc < 0 ? rc : add_level_duration(table->capture, index, &dispatch, error);
 }
 
 static int read_copy(struct table *table, struct pmux_error *error)

@@ -117,6 +117,18 @@ static void describe(struct sheet *sheet, struct sheet_metric *metric, const jso
             sheet_words(sheet, &metric->issues, tag, "");
 }
 
+/* Some nodes have a level and no parent. A file lists its tree depth first. */
+static const char *infer_parent(const struct sheet *sheet, const json_t *entry)
+{
+    json_int_t level = json_integer_value(json_object_get(entry, "Level"));
+
+    for (size_t i = sheet->metrics.count; level > 1 && i--;)
+        if (json_integer_value(json_object_get(sheet->metrics.items[i]->origin, "Level")) ==
+            level - 1)
+            return sheet->metrics.items[i]->text.name;
+    return NULL;
+}
+
 static int add_metric(struct scope *scope, const json_t *entry, size_t index,
                       struct pmux_error *error)
 {
@@ -131,6 +143,8 @@ static int add_metric(struct scope *scope, const json_t *entry, size_t index,
     if (!metric)
         return 0;
     describe(scope->sheet, metric, entry);
+    if (!metric->text.parent)
+        metric->text.parent = infer_parent(scope->sheet, entry);
     if (!legacy || map_find_text(&scope->legacy_names, legacy) >= 0)
         return 0;
     return ARRAY_PUSH(scope->by_legacy_name, metric) &&

@@ -35,6 +35,12 @@ static bool is_software(const char *name)
            strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == (size_t)(colon - name);
 }
 
+static bool is_of_scheduler(const char *name)
+{
+    return name_equal(name, "cs") || strcasestr(name, "-switches") ||
+           strcasestr(name, "migrations");
+}
+
 /* Cuts ":uk" off a name, and returns "uk" or "". */
 static const char *cut_modifiers(char *name)
 {
@@ -68,6 +74,7 @@ static struct event name_event(struct arena *arena, const char *name, const char
         .device = pmu,
         .modifiers = privilege_levels(arena, modifiers),
         .on_cpu = is_core_pmu(pmu),
+        .is_blind = strchr(modifiers, 'u') && !strchr(modifiers, 'k') && is_of_scheduler(name),
     };
 }
 

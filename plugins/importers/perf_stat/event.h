@@ -10,6 +10,7 @@ struct event {
     const char *device;
     const char *modifiers; /* the privilege levels, or NULL */
     bool on_cpu;
+    bool is_blind; /* perf prints 0 whatever happened */
 };
 
 /* `pmu` is what --no-merge prints in brackets. Check arena->failed afterwards. */

@@ -309,7 +309,10 @@ static int send_row(struct table *table, const struct place *place, const struct
         const struct cell *cell = &place->cells.items[i];
         struct pmux_reading *reading = &table->readings.items[row.reading_count];
 
-        if (cell->block > table->block)
+        if (cell->block > table->block && table->slots.items[i].event.is_blind)
+            *reading = (struct pmux_reading){
+                .reason = "it happens only in the kernel, which perf was not allowed to count"};
+        else if (cell->block > table->block)
             *reading = cell->reading;
         else if (cell->block && expects_all)
             *reading = (struct pmux_reading){.reason = "its line is missing from the capture"};
@@ -327,10 +330,26 @@ static int send_row(struct table *table, const struct place *place, const struct
     return table->sink->row(table->sink, &row);
 }
 
+/* With it, the core can tell which CPUs share a core. */
+static int count_cpus(const struct table *table)
+{
+    uint32_t count = 0, highest = 0;
+
+    FOR_EACH (place, table->places)
+        if (place->row.flags & PMUX_ROW_CPU) {
+            count++;
+            highest = place->row.cpu > highest ? place->row.cpu : highest;
+        }
+    return count == highest + 1 ? table->sink->constant(table->sink, "", "captured_cpus", count)
+                                : 0;
+}
+
 int table_flush(struct table *table, const struct pmux_row *span)
 {
     int rc = declare_new_slots(table);
 
+    if (rc >= 0 && table->block == 0)
+        rc = count_cpus(table);
     for (size_t i = 0; i < table->occupied.count && rc >= 0; i++)
         rc = send_row(table, &table->places.items[table->occupied.items[i]], span);
     table_skip(table);

@@ -46,7 +46,7 @@ static int read_machine(struct capture *capture, const char *table, struct pmux_
 
     const char *best = NULL;
     FOR_EACH (file, files.paths)
-        if (!best || !strncmp(base_name(*file), name, stem))
+        if (!best || !strncmp(base_name(*file), name, stem)) // NOLINT(*-null-terminated-result)
             best = *file;
 
     int rc = best ? rocminfo_read(capture, best, error) : 0;

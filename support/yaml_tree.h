@@ -1,6 +1,6 @@
 /* A YAML document as a tree whose nodes know their place in the file. */
-#ifndef CORE_CATALOG_YAML_TREE_H
-#define CORE_CATALOG_YAML_TREE_H
+#ifndef SUPPORT_YAML_TREE_H
+#define SUPPORT_YAML_TREE_H
 
 #include "support/arena.h"
 
@@ -30,8 +30,17 @@ int yaml_tree_parse(struct yaml_file *file, struct pmux_error *error);
 /* Reads and parses a file. The path is borrowed. */
 int yaml_tree_load(struct yaml_file *file, const char *path, struct pmux_error *error);
 
-/* The value of a map's key, in any spelling, or NULL. */
+static inline const struct yaml_node *yaml_first(const struct yaml_node *parent)
+{
+    return parent ? parent->first : NULL;
+}
+
+#define YAML_EACH(child, parent)                                                                   \
+    for (const struct yaml_node *child = yaml_first(parent); child; child = child->next)
+
+/* The value of a map's key, in any spelling, or NULL. The map can be NULL. */
 const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key);
+const char *yaml_text(const struct yaml_node *map, const char *key);
 
 /* Fails with -EINVAL and "path:line:column: ...", for byte `offset` of the node's text. */
 int yaml_fail(struct pmux_error *error, const struct yaml_file *file, const struct yaml_node *node,

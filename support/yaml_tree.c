@@ -1,4 +1,4 @@
-#include "core/catalog/yaml_tree.h"
+#include "support/yaml_tree.h"
 
 #include "support/buffer.h"
 #include "support/map.h"
@@ -185,10 +185,17 @@ int yaml_tree_load(struct yaml_file *file, const char *path, struct pmux_error *
 
 const struct yaml_node *yaml_get(const struct yaml_node *map, const char *key)
 {
-    for (const struct yaml_node *value = map->first; value; value = value->next)
+    YAML_EACH (value, map)
         if (value->key && name_equal(value->key->text, key))
             return value;
     return NULL;
+}
+
+const char *yaml_text(const struct yaml_node *map, const char *key)
+{
+    const struct yaml_node *value = yaml_get(map, key);
+
+    return value && value->kind == YAML_TEXT ? value->text : NULL;
 }
 
 static void step(const char **at, uint32_t *line, uint32_t *column)

@@ -1,0 +1,5 @@
+pmux_find(ZLIB zlib)
+pmux_find(JANSSON jansson)
+if(ZLIB_FOUND AND JANSSON_FOUND)
+  pmux_add_module(converters rocprofiler SOURCES rocprofiler.c LIBRARIES pmux_vendor pmux_yaml)
+endif()
