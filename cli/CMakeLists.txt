@@ -1,7 +1,15 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(pmux ${sources})
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+# The fuzzers link the commands too.
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c diff/*.c)
+list(FILTER sources EXCLUDE REGEX /main.c$)
+pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect writers_common)
+pmux_embed(pmux_commands diff_template ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.html)
+pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/plugins/writers/html/page/theme.css
+           ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.css)
+
+add_executable(pmux main.c)
 pmux_product(pmux)
-target_link_libraries(pmux PRIVATE pmux_collect writers_common)
+target_link_libraries(pmux PRIVATE pmux_commands)
 set_target_properties(pmux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-include(diff/diff.cmake)
 install(TARGETS pmux RUNTIME DESTINATION bin)

@@ -17,6 +17,12 @@ int command_catalog(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_check_backend(int argc, char **argv);
 
+/* ---- commands.c ---- */
+
+/* Runs the subcommand that argv[0] names. */
+int command_run(int argc, char **argv);
+void commands_print_help(FILE *stream);
+
 /* ---- options.c ---- */
 
 /* The options that mean the same everywhere come in these families. */

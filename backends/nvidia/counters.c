@@ -108,6 +108,35 @@ static bool look_up(CUpti_Profiler_Host_Object *host, const char *name,
     return true;
 }
 
+static CUpti_Profiler_Host_GetBaseMetrics_Params bases_of(CUpti_Profiler_Host_Object *host,
+                                                          CUpti_MetricType type)
+{
+    CUpti_Profiler_Host_GetBaseMetrics_Params bases =
+        PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params, .pHostObject = host, .metricType = type);
+
+    if (!host || cuptiProfilerHostGetBaseMetrics(&bases) != CUPTI_SUCCESS)
+        bases.numMetrics = 0;
+    return bases;
+}
+
+/* Only a name with a prefix, as in CTC.TriageCompute.ctc__rx_bytes, has capitals. */
+static bool restore_case(CUpti_Profiler_Host_Object *host, char *name)
+{
+    const char *unit = strstr(name, "__");
+    size_t length = unit ? (size_t)(unit - name) + strcspn(unit, ".") : 0;
+
+    for (CUpti_MetricType type = 0; type < COUNT_OF(usual_suffixes) && strcspn(name, ".") < length;
+         type++) {
+        CUpti_Profiler_Host_GetBaseMetrics_Params bases = bases_of(host, type);
+
+        for (size_t i = 0; i < bases.numMetrics; i++)
+            if (strncasecmp(bases.ppMetricNames[i], name, length) == 0 &&
+                !bases.ppMetricNames[i][length])
+                return memcpy(name, bases.ppMetricNames[i], length);
+    }
+    return false;
+}
+
 static bool look_up_spelling(CUpti_Profiler_Host_Object *host, const char *name,
                              char canonical[NAME_LIMIT + 64], struct pmux_counter *counter)
 {
@@ -117,7 +146,8 @@ static bool look_up_spelling(CUpti_Profiler_Host_Object *host, const char *name,
     snprintf(canonical, NAME_LIMIT + 1, "%s", name);
     if (!look_up(host, canonical, counter, &type)) {
         name_fold(canonical, name);
-        if (!look_up(host, canonical, counter, &type))
+        if (!look_up(host, canonical, counter, &type) &&
+            !(restore_case(host, canonical) && look_up(host, canonical, counter, &type)))
             return false;
     }
     if (strchr(or_empty(strstr(canonical, "__")), '.'))
@@ -168,11 +198,8 @@ int counters_list(void *self, const struct pmux_device *device, pmux_counter_vis
     int rc = 0;
 
     for (CUpti_MetricType type = 0; host && type < COUNT_OF(usual_suffixes) && rc == 0; type++) {
-        CUpti_Profiler_Host_GetBaseMetrics_Params bases = PARAMS(
-            CUpti_Profiler_Host_GetBaseMetrics_Params, .pHostObject = host, .metricType = type);
+        CUpti_Profiler_Host_GetBaseMetrics_Params bases = bases_of(host, type);
 
-        if (cuptiProfilerHostGetBaseMetrics(&bases) != CUPTI_SUCCESS)
-            return -EIO;
         for (size_t i = 0; i < bases.numMetrics && rc == 0; i++) {
             char canonical[NAME_LIMIT + 64];
             struct pmux_counter counter;
