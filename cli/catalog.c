@@ -369,8 +369,8 @@ static int run(struct manager *manager)
 int command_catalog(int argc, char **argv)
 {
     static const struct option_spec own[] = {
-        {0, "name", "NAME", "the catalog's name, in place of the folder's", take_name},
-        {0, "cpu", "ID", "the CPU that one chip's folder is for, where no mapfile says", take_cpu},
+        {0, "name", "NAME", "The catalog's name, in place of the folder's", take_name},
+        {0, "cpu", "ID", "The CPU that one chip's folder is for, where no mapfile says", take_cpu},
         {0}};
     static const struct command_spec command = {
         .usage = "catalog add PATH... | list | remove NAME...",

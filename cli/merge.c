@@ -6,7 +6,7 @@
 static const struct command_spec command = {
     .usage = "merge [-o OUT.pmux] [OPTIONS] INPUT...",
     .about =
-        "Joins the profiles or captures of ranks and hosts into one profile. Without an output "
+        "Joins the profiles or captures of ranks and hosts into one profile. Without an output\n"
         "profile, it reports on them: each rank, and min, mean, max and imbalance.",
     .examples = "  mpirun -n 4 pmux stat --save run.%r.pmux -- ./app\n"
                 "  pmux merge -o run.pmux run.*.pmux\n"

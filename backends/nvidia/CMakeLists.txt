@@ -1,6 +1,11 @@
 # These two need nothing of NVIDIA's, and also serve the ncu importer.
 pmux_add_library(pmux_nvidia_metrics SOURCES attribution.c behavior.c LIBRARIES pmux_support)
 
+if(PMUX_SANITIZE)
+  message(STATUS "CUPTI does not load under a sanitizer: leaving out the nvidia backend")
+  return()
+endif()
+
 set(roots ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
 find_path(CUPTI_HEADERS cupti_range_profiler.h HINTS ${roots}
           PATH_SUFFIXES include extras/CUPTI/include)

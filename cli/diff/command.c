@@ -24,7 +24,7 @@ static const struct command_spec command = {
     .families = OPTIONS_HARDWARE | OPTIONS_SELECTION | OPTIONS_OUTPUT | OPTIONS_REPORT,
     .own =
         (const struct option_spec[]){
-            {0, "fail-if", "GATE", "exit 1 if this holds or cannot be tested; repeats", take_gate},
+            {0, "fail-if", "GATE", "Exit 1 if this holds or cannot be tested; repeats", take_gate},
             {0}},
 };
 

@@ -147,10 +147,10 @@ static void add_formula(struct planner *planner, const node_id *roots, size_t co
 static void add_first_levels(struct planner *planner)
 {
     const struct selection *selection = &planner->survey.selection;
-    const struct chosen *end = selection->metrics.items + selection->metrics.count;
     struct node_list roots = {0};
 
     FOR_EACH (chosen, selection->metrics) {
+        const struct chosen *end = selection->metrics.items + selection->metrics.count;
         const struct chosen *next = chosen + 1;
 
         if (chosen->level == 1 && !chosen->instance.value.items)
