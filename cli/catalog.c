@@ -390,5 +390,5 @@ int command_catalog(int argc, char **argv)
     session_close(manager.session);
     free(manager.conversions.items);
     options_free(&manager.options);
-    return rc < 0 ? exit_status(rc, &error) : 0;
+    return exit_status(rc, &error);
 }

@@ -4,7 +4,8 @@
 
 #include "core/analysis.h"
 
-enum { EXIT_GATE = 1, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_STAT_FAILED = 125 };
+/* As with diff(1), a script can tell a check that failed from trouble. */
+enum { EXIT_CHECK_FAILED = 1, EXIT_TROUBLE = 2, EXIT_STAT_FAILED = 125 };
 
 int command_stat(int argc, char **argv);
 int command_report(int argc, char **argv);
@@ -95,7 +96,7 @@ bool launcher_name_file(struct launcher launcher, const char **path, struct aren
 
 /* ---- messages.c ---- */
 
-/* Prints the message of a failure, and gives the exit status: EXIT_USAGE for -EINVAL. */
+/* Prints the message of a failure, and gives the exit status. */
 int exit_status(int rc, const struct pmux_error *error);
 
 /* Prints "pmux: " and a line to stderr, with control characters spelled out. */

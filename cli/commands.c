@@ -49,5 +49,5 @@ int command_run(int argc, char **argv)
         say("unknown command '%s'; did you mean '%s'?", argv[0], suggestion.best);
     else
         say("unknown command '%s'; see `pmux --help`", argv[0]);
-    return EXIT_USAGE;
+    return EXIT_TROUBLE;
 }

@@ -147,5 +147,5 @@ int command_doctor(int argc, char **argv)
     rc = listing_finish(&examination.listing, &options, rc, &error);
     session_close(examination.session);
     options_free(&options);
-    return rc == 0 && examination.has_error ? EXIT_FAILED : exit_status(rc, &error);
+    return rc == 0 && examination.has_error ? EXIT_CHECK_FAILED : exit_status(rc, &error);
 }

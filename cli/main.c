@@ -26,7 +26,7 @@ int main(int argc, char **argv)
     make_an_error_of(SIGPIPE);
     if (argc < 2) {
         commands_print_help(stderr);
-        status = EXIT_USAGE;
+        status = EXIT_TROUBLE;
     } else if (strcmp(first, "help") == 0 && argc > 2) {
         status = command_run(2, (char *[]){argv[2], "--help", NULL});
     } else if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 ||

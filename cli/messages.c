@@ -26,7 +26,7 @@ int exit_status(int rc, const struct pmux_error *error)
     /* Whoever closed the pipe has read enough. */
     if (rc != -EPIPE)
         say("%s", error->message);
-    return rc == -EINVAL ? EXIT_USAGE : EXIT_FAILED;
+    return EXIT_TROUBLE;
 }
 
 void say_notes(struct session *session, enum pmux_level lowest)

@@ -213,14 +213,14 @@ int command_stat(int argc, char **argv)
                                    .collect = {.runs = 1}};
     struct collect_result result = {0};
     struct pmux_error error;
-    int rc = options_parse(&command, &options, argc, argv, &options.shared, &error), status;
+    int rc = options_parse(&command, &options, argc, argv, &options.shared, &error);
 
     if (rc == 0 && (rc = settle(&options, &error)) == 0)
         rc = measure(&options, &result, &error);
     options_free(&options.shared);
     free(options.collect.pids.items);
-    status = exit_status(rc, &error);
+    exit_status(rc, &error);
     return rc >= 0 || result.not_started ? result.status
-           : status == EXIT_USAGE        ? EXIT_USAGE
+           : rc == -EINVAL               ? EXIT_TROUBLE
                                          : EXIT_STAT_FAILED;
 }

@@ -136,5 +136,5 @@ int command_check_backend(int argc, char **argv)
     rc = listing_finish(&listing, &options, rc, &error);
     session_close(trial.session);
     options_free(&options);
-    return rc == 0 && breaches ? EXIT_FAILED : exit_status(rc, &error);
+    return rc == 0 && breaches ? EXIT_CHECK_FAILED : exit_status(rc, &error);
 }

@@ -151,9 +151,5 @@ int command_diff(int argc, char **argv)
     failed = comparison.failed;
     comparison_free(&comparison);
     options_free(&options);
-    if (rc >= 0)
-        return failed ? EXIT_GATE : 0;
-    /* As with diff(1), a script can tell trouble from a regression. */
-    say("%s", error.message);
-    return EXIT_USAGE;
+    return rc >= 0 && failed ? EXIT_CHECK_FAILED : exit_status(rc, &error);
 }

@@ -338,7 +338,7 @@ static bool has_all_siblings(const struct outline *outline, const struct entry *
     if (entry->parent) {
         for (const struct entry *other = entry->parent->first_child; other;
              other = other->next_sibling)
-            if (!other->metric->hidden && !(other->wanted && other->kept))
+            if (!other->metric->hidden && other->chosen < 0 && !(other->wanted && other->kept))
                 return false;
         return true;
     }

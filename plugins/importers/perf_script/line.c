@@ -164,6 +164,7 @@ static enum heading_kind parse_untimed(const struct word *words, size_t count,
         if (is_number(before) &&
             (before.width >= PERIOD_WIDTH || place.has_cpu || place.has_thread)) {
             *heading = place;
+            heading->rest = before.text;
             heading->has_period = parse_decimal(before.text, before.length, &heading->period);
             if (!heading->has_period)
                 return HEADING_DAMAGED;
