@@ -21,28 +21,28 @@ metrics:
     groups: [default, system]
     description: Times that a thread left a CPU
   - name: Peak_Memory
-    expr: peak_rss / 1048576
-    unit: MiB
+    expr: peak_rss
+    unit: bytes
     groups: [default, system]
     description: The most memory that one process had resident
   - name: IO_Read
-    expr: read_bytes / 1048576
-    unit: MiB
+    expr: read_bytes
+    unit: bytes
     groups: [default, system, io]
     description: Data from read calls, on any kind of file
   - name: IO_Written
-    expr: written_bytes / 1048576
-    unit: MiB
+    expr: written_bytes
+    unit: bytes
     groups: [default, system, io]
     description: Data given to write calls, on any kind of file
   - name: Storage_Read
-    expr: storage_read_bytes / 1048576
-    unit: MiB
+    expr: storage_read_bytes
+    unit: bytes
     groups: [default, system, io]
     description: Data fetched from storage
   - name: Storage_Written
-    expr: storage_written_bytes / 1048576
-    unit: MiB
+    expr: storage_written_bytes
+    unit: bytes
     groups: [default, system, io]
     description: Data bound for storage
   - name: Package_Power

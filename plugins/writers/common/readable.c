@@ -52,14 +52,13 @@ static char *put_significant(char *at, double size)
     return at + sprintf(at, "e%d", exponent);
 }
 
-static char *put_time(char *at, double ns)
+static char *put_scaled(char *at, double size, const char *const units[4])
 {
-    static const char *const units[] = {" ns", " us", " ms", " s"};
     size_t step = 0;
 
-    for (; ns >= 999.95 && step + 1 < COUNT_OF(units); ns /= 1000)
+    for (; size >= 999.95 && step < 3; size /= 1000)
         step++;
-    at = step == 0 && ns >= 1 ? put_fixed(at, ns, 0) : put_significant(at, ns);
+    at = step == 0 && size >= 1 ? put_fixed(at, size, 0) : put_significant(at, size);
     return stpcpy(at, units[step]);
 }
 
@@ -74,7 +73,9 @@ static void put_number(char *at, double value, const char *unit)
     if (strcmp(unit, "%") == 0)
         *(size < 1e15 ? put_fixed(at, size, 1) : put_significant(at, size)) = '%';
     else if (strcmp(unit, "ns") == 0)
-        put_time(at, size);
+        put_scaled(at, size, (const char *[]){" ns", " us", " ms", " s"});
+    else if (strcmp(unit, "bytes") == 0)
+        put_scaled(at, size, (const char *[]){" B", " kB", " MB", " GB"});
     else if (size < 1e15 && size == (double)(uint64_t)size)
         put_grouped(at, (uint64_t)size);
     else
@@ -116,5 +117,7 @@ struct readable readable_cell(const struct pmux_cell *cell, const char *unit)
 
 const char *readable_unit(const char *unit)
 {
-    return !unit || strcmp(unit, "%") == 0 || strcmp(unit, "ns") == 0 ? "" : unit;
+    return !unit || strcmp(unit, "%") == 0 || strcmp(unit, "ns") == 0 || strcmp(unit, "bytes") == 0
+               ? ""
+               : unit;
 }

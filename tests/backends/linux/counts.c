@@ -102,8 +102,8 @@ Test(counts, io_and_peak_memory_include_children)
         const char *csv = measure(prefixes[i], "-- exercise forks 2 copy 3145728 touch 8192");
 
         assert_near(csv_total(csv, "written_bytes"), 6291456, 64);
-        assert_near(csv_total(csv, "IO_Read"), 6, 0.01);
-        assert_between(csv_total(csv, "Peak_Memory"), 31, 40);
+        assert_near(csv_total(csv, "IO_Read") / (1 << 20), 6, 0.01);
+        assert_between(csv_total(csv, "Peak_Memory") / (1 << 20), 31, 40);
     }
 }
 

@@ -63,7 +63,7 @@ function formatMoment(ns, step, reach = ns) {
 function formatQuantity(value, unit) {
   if (unit === '%') return `${value.toFixed(value && Math.abs(value) < 0.1 ? 2 : 1)}%`;
   if (unit === 'ns') return formatTime(value);
-  if (unit === 'bytes/s' || unit === 'FLOP/s') return formatShort(value, unit.replace('bytes', 'B'));
+  if (['bytes', 'bytes/s', 'FLOP/s'].includes(unit)) return formatShort(value, unit.replace('bytes', 'B'));
   return formatNumber(value) + (unit ? ` ${unit}` : '');
 }
 
