@@ -67,14 +67,13 @@ static int start_backend(struct session *session, struct backend *backend, struc
         rc = session_add_definitions(session, backend->name, path, error);
     if (rc < 0)
         return rc;
-    fail(error, 0, "it gives no reason");
-    if ((rc = backend->calls.open(&session->host, &request, &backend->self, error)) < 0)
-        return rc;
     adopt_extension(&backend->calls, PMUX_EXTENSION_FIT, &backend->fit, sizeof backend->fit);
     adopt_extension(&backend->calls, PMUX_EXTENSION_TRACE, &backend->trace, sizeof backend->trace);
     adopt_extension(&backend->calls, PMUX_EXTENSION_SAMPLE, &backend->sample,
                     sizeof backend->sample);
-    return 0;
+    fail(error, 0, "it gives no reason");
+    rc = backend->calls.open(&session->host, &request, &backend->self, error);
+    return rc < 0 ? rc : 0;
 }
 
 /* A backend that cannot work is no failure here: it is kept with its reason. */
@@ -147,6 +146,18 @@ static bool suits_machine(struct session *session, const struct yaml_node *entry
     return descriptor >= 0;
 }
 
+/* A program's regions never trace. That is news only if the program itself asked for it. */
+static void tell_failure(struct session *session, const struct backend *backend,
+                         enum pmux_level level)
+{
+    bool is_asked = level == PMUX_LEVEL_WARNING && !session->request.is_handed_over;
+
+    if (session->target_kind == PMUX_TARGET_THREAD && backend->trace.begin && !is_asked)
+        level = PMUX_LEVEL_DEBUG;
+    if (backend->failure)
+        host_log(&session->host, level, "backend %s: %s", backend->name, backend->failure);
+}
+
 static int open_defaults(struct session *session, struct pmux_error *error)
 {
     const struct request *request = &session->request;
@@ -166,9 +177,7 @@ static int open_defaults(struct session *session, struct pmux_error *error)
             continue;
         if ((rc = open_backend(session, name, request->cpu, request->gpu, &backend, error)) < 0)
             return rc;
-        if (backend->failure)
-            host_log(&session->host, model ? PMUX_LEVEL_DEBUG : PMUX_LEVEL_INFO, "backend %s: %s",
-                     name, backend->failure);
+        tell_failure(session, backend, model ? PMUX_LEVEL_DEBUG : PMUX_LEVEL_INFO);
     }
     return 0;
 }
@@ -200,6 +209,10 @@ static int check_models(const struct session *session, struct pmux_error *error)
 
     if (session->target_kind != PMUX_TARGET_NONE)
         return 0;
+    if (request->cpu && !has_model(session, PMUX_DEVICE_CPU) && !needs_defaults(session))
+        return fail(error, -EINVAL,
+                    "none of the chosen backends knows the CPU '%s'; add its own with -b",
+                    request->cpu);
     if (request->cpu && !has_model(session, PMUX_DEVICE_CPU))
         return fail(error, -EINVAL,
                     "no backend knows the CPU '%s'; give an id, as `pmux list` shows it on that "
@@ -222,8 +235,7 @@ int session_open_backends(struct session *session, enum pmux_target_kind target_
     FOR_EACH (name, request->backends) {
         if ((rc = open_backend(session, *name, request->cpu, request->gpu, &backend, error)) < 0)
             return rc;
-        if (backend->failure)
-            host_log(&session->host, PMUX_LEVEL_WARNING, "backend %s: %s", *name, backend->failure);
+        tell_failure(session, backend, PMUX_LEVEL_WARNING);
         session->backend_missing |= backend->failure != NULL;
     }
     if (needs_defaults(session) && (rc = open_defaults(session, error)) < 0)

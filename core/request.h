@@ -42,7 +42,8 @@ struct request {
     unsigned by; /* enum by_flags */
     unsigned top;
     bool no_multiplex;
-    bool verbose; /* prints debug lines to stderr */
+    bool is_handed_over; /* by `pmux stat`, to a program with regions */
+    bool verbose;        /* prints debug lines to stderr */
 };
 
 /* Copies the lists, but not their strings. After a failure, `copy` still needs request_free. */

@@ -8,6 +8,9 @@
 
 #include <stdlib.h>
 
+/* Evaluating and writing cost far less for several intervals at once, and no eye is quicker. */
+static const uint64_t FLUSH_NS = 50000000;
+
 struct pass {
     struct collector *collector;
     const struct round *round;
@@ -17,7 +20,7 @@ struct pass {
     struct region_channel *regions;
     struct recorders recorders;
     struct sets sets;
-    uint64_t start_ns, emitted_ns, end_ns;
+    uint64_t start_ns, emitted_ns, flushed_ns, end_ns;
 };
 
 static int begin_records(struct pass *pass)
@@ -89,7 +92,11 @@ static int emit(struct pass *pass, uint64_t now_ns)
     }
     pass->emitted_ns = now_ns;
     rc = sets_emit(&pass->sets, &span, collector->sink);
-    return rc < 0 || !span.flags ? rc : analysis_flush(collector->analysis, collector->error);
+    if (rc < 0 || !span.flags ||
+        now_ns + collector->options->interval_ns < pass->flushed_ns + FLUSH_NS)
+        return rc;
+    pass->flushed_ns = now_ns;
+    return analysis_flush(collector->analysis, collector->error);
 }
 
 static int wait_until(struct pass *pass, uint64_t deadline_ns)

@@ -146,6 +146,7 @@ int handover_accept(const char *address, struct store *store, struct request *re
     request->smt = block->smt;
     request->level = block->level;
     request->no_multiplex = block->no_multiplex;
+    request->is_handed_over = true;
     *pass = block->pass;
     return memory->failed ? fail_memory(error) : 0;
 }

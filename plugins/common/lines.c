@@ -42,6 +42,10 @@ static ssize_t refill(struct lines *lines, struct pmux_error *error)
     if (memchr(fresh, '\0', (size_t)length))
         return fail(error, -EINVAL, "%s: not text: there is a NUL byte after line %zu",
                     lines->input.path, lines->number);
+    if (!lines->number && !lines->end)
+        lines->ends_in_cr = !memchr(fresh, '\n', (size_t)length);
+    for (ssize_t i = 0; i < length && lines->ends_in_cr; i++)
+        fresh[i] = fresh[i] == '\r' ? '\n' : fresh[i];
     lines->end += (size_t)length;
     return length;
 }

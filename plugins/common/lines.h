@@ -1,8 +1,10 @@
-/* The lines of a text file that may be gzipped, or have a byte order mark or CRLF. */
+/* The lines of a text file that may be gzipped, or have a byte order mark, CRLF or CR. */
 #ifndef PLUGINS_COMMON_LINES_H
 #define PLUGINS_COMMON_LINES_H
 
 #include "plugins/common/input.h"
+
+#include <stdbool.h>
 
 enum { LINE_LIMIT = 16 << 20 };
 
@@ -14,6 +16,7 @@ struct lines {
     struct input input;
     char *window;
     size_t start, end, capacity;
+    bool ends_in_cr; /* as a Mac's spreadsheets save it */
 };
 
 /* `path` must outlive the reader. */

@@ -128,6 +128,20 @@ def top_gives_exactly_the_longest_dispatches():
 
 
 @test
+def a_table_that_was_saved_again_gives_the_same_counts():
+    text = (SOURCE / "tests/fixtures/rocprof/results.csv").read_text()
+    for form in (text.lower(), text.upper(), text.replace("\n", "\r"), "Run 7\r\n\r\n" + text.replace("\n", "\r\n")):
+        ours = report(write("results.csv", form))
+        assert (ours.value("SQ_WAVES"), ours.value("total_ns")) == (48, 1000), form
+
+
+@test
+def a_damaged_table_is_not_taken_for_perfs():
+    text = (SOURCE / "tests/fixtures/rocprof/run_counter_collection.csv").read_text()
+    assert_in("Grid_Size", refusal("report", write("run.csv", text.replace("2048", "2.0.4"))))
+
+
+@test
 def a_ragged_row_is_refused_by_its_line():
     path = kernel_trace([1, 2])
     write(path, path.read_text() + '"KERNEL_DISPATCH",2,1\n')

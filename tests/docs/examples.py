@@ -76,7 +76,7 @@ def commands_succeed():
                     command = command.replace(old, new)
                 done = run("bash", "-c", command, env=environment(command), status=None, timeout=120)
                 assert done.returncode in ((0, 1) if "--fail-if" in command else (0,)) and \
-                    not re.search(r"warning: backend", done.stderr), (page.name, command, done.stderr[-800:])
+                    not re.search(r"warning: backend", done.stderr), (page.name, command, done.returncode, done.stderr[-300:])
                 count += 1
             os.chdir("..")
     assert count > 40
@@ -87,7 +87,7 @@ def yaml_loads():
     texts = [text for page in PAGES for text in blocks(page, "yaml")]
     assert len(texts) > 3
     for text in texts:
-        pmux("list", "--cpu", "spr", "-c", write("example.yaml", text))
+        pmux("list", "--cpu", "spr", "-b", "x86,linux", "-c", write("example.yaml", text))
 
 
 @test

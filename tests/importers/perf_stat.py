@@ -13,6 +13,7 @@ def read(content, *options):
 
 def saved_forms(text):
     yield text.replace("\n", "\r\n")
+    yield text.replace("\n", "\r")
     yield text.encode("utf-8-sig")
     yield gzip.compress(text.encode())
     yield text.replace("\n", "\n\n").rstrip()

@@ -53,7 +53,8 @@ def results_and_exit_status_are_unchanged():
 
 @test
 def a_dispatch_belongs_to_the_region_that_launched_it():
-    assert measure("launch 3 region 11 launch 2").value("dispatches", "region", "marked") == 11
+    ours = measure("launch 3 region 11 launch 2")
+    assert ours.value("dispatches", "region", "marked") == 11 and "warning" not in ours.notes
 
 
 @test

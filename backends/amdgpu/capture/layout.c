@@ -14,7 +14,7 @@ enum { FIRST_GROUP = 1 << 20 };
 
 static bool fits_any(const char *name, const char *const *patterns)
 {
-    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+    while (*patterns && fnmatch(*patterns, name, FNM_CASEFOLD) != 0)
         patterns++;
     return *patterns != NULL;
 }
@@ -45,7 +45,7 @@ static void classify(struct pmux_counter *counter, const struct agent *agent)
     bool hardware =
         FITS_ANY(name, "SQ_*", "SQ[CG]_*", "T[AD]_*", "TC[ACP]_*", "GL[12][AC]_*", "GRBM_*",
                  "SPI_*", "CP[CFG]_*", "GDS_[!U]*", "*_PERF_*", "GPUTime_*") &&
-        strcmp(name + strcspn(name, "_"), "_UTIL") != 0;
+        strcasecmp(name + strcspn(name, "_"), "_UTIL") != 0;
 
     if (hardware && !FITS_ANY(name, "*_avr", "*_min", "*_max")) {
         counter->instances = FITS_ANY(name, "GRBM_*") ? xcc_count(agent) : 0;

@@ -68,14 +68,15 @@ static int probe(const char *path)
     if (!head)
         return 0;
     input_head(path, head, PROBE_SIZE);
-    /* A program can print much before perf's title, but counts without one must come early. */
+    /* A program can print much before perf's title, but counts without one must come early. They
+     * rank below another tool's header, since its rows can look like them. */
     if (strstr(head, TITLE))
         score = 90;
     head[PROBE_SIZE / 16] = '\0';
-    for (char *text = strtok_r(head, "\r\n", &rest); text && score < 80;
+    for (char *text = strtok_r(head, "\r\n", &rest); text && score < 70;
          text = strtok_r(NULL, "\r\n", &rest))
         if (parse_line(&dialect, (struct span){text, strlen(text)}, &line) == LINE_COUNT)
-            score = dialect.format == FORMAT_UNKNOWN ? 30 : 80;
+            score = dialect.format == FORMAT_UNKNOWN ? 30 : 70;
     free(head);
     return score;
 }
