@@ -118,6 +118,8 @@ static void test(struct entry *entry, struct family *family)
         entry->verdict = entry->change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
     else if (entry->change != 0)
         entry->verdict = VERDICT_NOISE;
+    else if (entry->sides[SIDE_A].deviation == 0 && entry->sides[SIDE_B].deviation == 0)
+        entry->margin = 0;
 }
 
 static bool is_input(const struct entry *metric, const struct entry *counter)

@@ -1,2 +1,2 @@
 description: Thread time, and what the kernel counts for any program
-include: [thread-time.yaml, system.yaml]
+include: [thread-time.yaml, cpu-time.yaml, system.yaml]

@@ -1,7 +1,9 @@
 metrics:
-  # On a whole CPU, task-clock runs while it is idle too.
+  # On a whole CPU, task-clock runs while it is idle too, and the CPU's accounts move in steps.
   - name: CPUs_Utilized
-    expr: (user_time + system_time if has(idle_time) else task_clock) / duration_time
+    expr: (task_clock if not has(idle_time)
+      else task_clock * (user_time + system_time) / CPU_Time_Total if has(task_clock)
+      else estimate(user_time + system_time)) / duration_time
     groups: [default, system]
     description: CPUs kept busy, on average
   - name: Kernel_Share

@@ -2,7 +2,7 @@ trees:
   - {name: thread_time, title: Thread time, partition: true}
 metrics:
   - name: Thread_Time_Total
-    expr: user_time + system_time + runqueue_time + blocked_time
+    expr: none if has(idle_time) else user_time + system_time + runqueue_time + blocked_time
     unit: ns
     hidden: true
     description: The lives of all threads, added up

@@ -186,7 +186,7 @@ static int write_ranks(struct analysis *analysis)
             struct row *row = add_row(&summary, total);
 
             if (row) {
-                row->label = (struct pmux_label){.id = part->rank, .module = part->host};
+                row->label = (struct pmux_label){.id = part->rank, .host = part->host};
                 row->members.part = (int)tally->part;
             }
             rc = row ? merge_part(analysis, SCOPE_TOTAL, &tally, &row->values)

@@ -17,12 +17,14 @@ struct selector {
     struct pmux_error *error;
 };
 
-bool instance_is_missing(const struct model *model, const struct instance *instance)
+/* Nothing here knows its inputs, or it is a node that says with `none` that it does not apply. */
+static bool instance_is_missing(const struct model *model, const struct instance *instance)
 {
     const struct node *node = graph_node(&model->graph, instance->value.sum);
 
     return !instance->value.items && node->op == OP_CONSTANT &&
-           node->tag >> 16 == QUALITY_MISSING >> 16;
+           (node->tag >> 16 == QUALITY_MISSING >> 16 ||
+            (instance->metric->tree && node->tag == (QUALITY_FAILED | REASON_NONE)));
 }
 
 static bool names_include(const struct names *names, const char *name)

@@ -32,7 +32,4 @@ int selection_make(struct model *model, enum selection_mode mode, struct selecti
                    struct pmux_error *error);
 void selection_free(struct selection *selection);
 
-/* Whether nothing here knows the instance's inputs. */
-bool instance_is_missing(const struct model *model, const struct instance *instance);
-
 #endif

@@ -59,6 +59,16 @@ def every_node_on_which_toplev_agrees_with_intel():
 
 
 @test
+def the_bottlenecks_that_toplev_names_on_sapphire_rapids():
+    pmux("catalog", "add", data("x86/intel-perfmon"))
+    folder = data("x86/toplev-synthetic/spr")
+    ours = report("--cpu", "spr", "--smt", "off", "-l", "6", "--by", "interval",
+                  "--set", "SYSTEM_TSC_FREQ=2e9", folder / "counts.named.csv")
+    theirs = {row["interval"]: row["metric"] for row in table(folder / "expected.csv") if row["toplev_bottleneck"] == "1"}
+    assert {interval: ours.bottlenecks("interval", f"{interval}.000000000")[-1] for interval in "1234"} == theirs
+
+
+@test
 def toplevs_cores_with_smt():
     pmux("catalog", "add", data("x86/intel-perfmon"))
     folder, mismatches = data("x86/toplev-synthetic/skx-smt"), []

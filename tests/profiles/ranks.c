@@ -15,6 +15,7 @@ Test(ranks, give_metrics_from_summed_counts)
     assert_field(csv, "total", NULL, "work", "max", "400");
     assert_field(csv, "total", NULL, "work", "imbalance", "60");
     assert_contains(run_ok("pmux report" HOST_METRICS "rank.*"), "imbalance");
+    assert_contains(run_ok("pmux report" HOST_METRICS "rank.*"), "rank  host");
 }
 
 Test(merge, agrees_with_a_report_on_its_inputs)

@@ -20,6 +20,7 @@ Test(readable, spells_numbers_of_every_size)
         {99.96, "%", "100.0%"},
         {999, "ns", "999 ns"},
         {44, "bytes", "44 B"},
+        {5.3248e12, "bytes/s", "5.325 TB/s"},
         {134217728, "bytes", "134.2 MB"},
         {999999, "ns", "1.000 ms"},
         {7.2e12, "ns", "7,200 s"},

@@ -52,14 +52,30 @@ static char *put_significant(char *at, double size)
     return at + sprintf(at, "e%d", exponent);
 }
 
-static char *put_scaled(char *at, double size, const char *const units[4])
+/* Units that are written with a prefix, in steps of 1,000. */
+static const struct scale {
+    const char *unit, *steps[6];
+} scales[] = {{"ns", {" ns", " us", " ms", " s"}},
+              {"bytes", {" B", " kB", " MB", " GB", " TB"}},
+              {"bytes/s", {" B/s", " kB/s", " MB/s", " GB/s", " TB/s"}},
+              {"FLOP/s", {" FLOP/s", " kFLOP/s", " MFLOP/s", " GFLOP/s", " TFLOP/s"}}};
+
+static const struct scale *scale_of(const char *unit)
+{
+    for (size_t i = 0; i < COUNT_OF(scales); i++)
+        if (strcmp(unit, scales[i].unit) == 0)
+            return &scales[i];
+    return NULL;
+}
+
+static char *put_scaled(char *at, double size, const struct scale *scale)
 {
     size_t step = 0;
 
-    for (; size >= 999.95 && step < 3; size /= 1000)
+    for (; size >= 999.95 && scale->steps[step + 1]; size /= 1000)
         step++;
     at = step == 0 && size >= 1 ? put_fixed(at, size, 0) : put_significant(at, size);
-    return stpcpy(at, units[step]);
+    return stpcpy(at, scale->steps[step]);
 }
 
 static void put_number(char *at, double value, const char *unit)
@@ -72,10 +88,8 @@ static void put_number(char *at, double value, const char *unit)
         return;
     if (strcmp(unit, "%") == 0)
         *(size < 1e15 ? put_fixed(at, size, 1) : put_significant(at, size)) = '%';
-    else if (strcmp(unit, "ns") == 0)
-        put_scaled(at, size, (const char *[]){" ns", " us", " ms", " s"});
-    else if (strcmp(unit, "bytes") == 0)
-        put_scaled(at, size, (const char *[]){" B", " kB", " MB", " GB"});
+    else if (scale_of(unit))
+        put_scaled(at, size, scale_of(unit));
     else if (size < 1e15 && size == (double)(uint64_t)size)
         put_grouped(at, (uint64_t)size);
     else
@@ -117,7 +131,5 @@ struct readable readable_cell(const struct pmux_cell *cell, const char *unit)
 
 const char *readable_unit(const char *unit)
 {
-    return !unit || strcmp(unit, "%") == 0 || strcmp(unit, "ns") == 0 || strcmp(unit, "bytes") == 0
-               ? ""
-               : unit;
+    return !unit || strcmp(unit, "%") == 0 || scale_of(unit) ? "" : unit;
 }

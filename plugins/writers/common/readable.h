@@ -11,8 +11,8 @@ struct readable {
 /* "1,234,567" */
 struct readable readable_count(uint64_t count);
 
-/* Four significant digits, or whole from 1,000 up. The units %, ns and bytes become part of the
- * text, as in "12.5%" and "1.250 ms". */
+/* Four significant digits, or whole from 1,000 up. The units %, ns, bytes, bytes/s and FLOP/s
+ * become part of the text, as in "12.5%" and "1.250 ms". */
 struct readable readable_number(double value, const char *unit);
 
 /* "-" if it has no value. An estimate begins with '~', and a suspect value with '?'. */

@@ -23,7 +23,9 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
     else if (label->begin_ns && label->kernel)
         report_add_time(&row->after, report, label->begin_ns);
     buffer_putc(&row->after, ',');
-    add_field(&row->after, label->kernel ? label->kernel : label->module);
+    add_field(&row->after, label->kernel ? label->kernel
+                           : label->host ? label->host
+                                         : label->module);
     add_field(&row->after, label->region ? label->region : label->source);
     buffer_putc(&row->last, ',');
     escape_csv(&row->last, label->part);

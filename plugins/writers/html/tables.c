@@ -95,6 +95,7 @@ static void add_label(struct buffer *out, struct texts *texts, const struct pmux
     data_add_text(out, ",", texts, label->region);
     data_add_text(out, ",", texts, label->kernel);
     data_add_text(out, ",", texts, label->part);
+    data_add_text(out, ",", texts, label->host);
     buffer_putc(out, ']');
 }
 

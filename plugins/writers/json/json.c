@@ -30,6 +30,7 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
         report_add_time(&row->after, report, interval ? label->end_ns : label->begin_ns);
     }
     add_if_any(&row->after, ",\"part\":", label->part);
+    add_if_any(&row->after, ",\"host\":", label->host);
     add_if_any(&row->after, ",\"module\":", label->module);
     add_if_any(&row->after, ",\"source\":", label->source);
     add_if_any(&row->after, ",\"kernel\":", label->kernel);

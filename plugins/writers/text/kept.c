@@ -62,8 +62,8 @@ static bool keep_row(struct shelf *shelf, struct kept *kept, const struct pmux_t
                      size_t row)
 {
     struct pmux_label label = *table_label(table, row);
-    const char **texts[] = {&label.id,     &label.module, &label.source,
-                            &label.region, &label.kernel, &label.part};
+    const char **texts[] = {&label.id,     &label.module, &label.source, &label.region,
+                            &label.kernel, &label.part,   &label.host};
     size_t first = kept->cells.count, end = first + table->column_count;
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)

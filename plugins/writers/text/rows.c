@@ -228,7 +228,18 @@ static const char *plural_of(struct page *page, const char *scope)
                         strcmp(scope, "dispatch") == 0 ? "es" : "s");
 }
 
-static void print_sheet(struct page *page, const struct pmux_table *table, const char *remark)
+static bool has_nested(const struct pmux_table *table, size_t row)
+{
+    for (size_t c = 0; c < table->column_count && table->exclusive; c++)
+        if (cell_has_value(table_exclusive(table, row, c)) &&
+            table_exclusive(table, row, c)->value != table_cell(table, row, c)->value)
+            return true;
+    return false;
+}
+
+/* Rows that would only repeat those of `inclusive` are left out. */
+static void print_sheet(struct page *page, const struct pmux_table *table,
+                        const struct pmux_table *inclusive, const char *remark)
 {
     struct sheet sheet = {.table = table};
     struct grid *grid = &sheet.grid;
@@ -236,6 +247,7 @@ static void print_sheet(struct page *page, const struct pmux_table *table, const
     size_t needed;
 
     CHOOSE_LABEL(&sheet, part);
+    CHOOSE_LABEL(&sheet, host);
     CHOOSE_LABEL(&sheet, kernel);
     choose(&sheet, ROLE_STATISTIC);
     CHOOSE_LABEL(&sheet, module);
@@ -248,6 +260,8 @@ static void print_sheet(struct page *page, const struct pmux_table *table, const
             grid, (struct grid_column){.right = field->kind == FIELD_VALUE, .limit = WORDS_WIDTH});
     add_header(&sheet, table->scope);
     for (size_t row = 0; row < table->row_count; row++) {
+        if (inclusive && !has_nested(inclusive, row))
+            continue;
         grid_add(grid, STYLE_PLAIN, table_label(table, row)->id);
         if (!page->unfold)
             grid_cut(grid, PAGE_WIDTH - GRID_GAP);
@@ -271,25 +285,17 @@ static void print_sheet(struct page *page, const struct pmux_table *table, const
     sheet_free(page, &sheet);
 }
 
-static bool has_nesting(const struct pmux_table *table)
-{
-    for (size_t row = 0; row < table->row_count && table->exclusive; row++)
-        for (size_t c = 0; c < table->column_count; c++)
-            if (cell_has_value(table_exclusive(table, row, c)) &&
-                table_exclusive(table, row, c)->value != table_cell(table, row, c)->value)
-                return true;
-    return false;
-}
-
 void print_rows(struct page *page, const struct kept *kept)
 {
     struct pmux_table table = kept->table;
-    bool nested = has_nesting(&table);
+    bool nested = false;
 
-    print_sheet(page, &table, nested ? ", inclusive" : "");
+    for (size_t row = 0; row < table.row_count && !nested; row++)
+        nested = has_nested(&table, row);
+    print_sheet(page, &table, NULL, nested ? ", inclusive" : "");
     if (nested) {
         table.cells = table.exclusive;
-        print_sheet(page, &table, ", exclusive of nested regions");
+        print_sheet(page, &table, &kept->table, ", exclusive of nested regions");
     }
     if (kept->rows_seen > table.row_count)
         page_say(page, STYLE_FAINT,

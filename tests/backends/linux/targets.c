@@ -89,7 +89,22 @@ Test(targets, every_cpu)
     cr_assert_geq(csv_total(csv, "page-faults"), 2000);
     cr_assert_geq(csv_total(csv, "cpu-clock"), cpus * 99 * MS);
     cr_assert_eq(csv_count(csv, "cpu", NULL, NULL, "cpu-clock"), cpus);
-    assert_between(csv_total(csv, "CPUs_Utilized"), 0.01, 1.5 * cpus);
+    assert_between(csv_total(csv, "CPUs_Utilized"), 0.01, 1.1 * cpus);
+}
+
+Test(targets, every_cpu_has_a_tree_of_its_own)
+{
+    const char *csv;
+
+    need_root();
+    csv = measure("", "-a -- exercise spin 200");
+    cr_assert_gt(csv_total(csv, "CPU_User"), 0);
+    assert_status(measure("", "-a -- sleep 0.05"), "CPU_Idle", "estimated");
+    assert_near(csv_total(csv, "CPU_User") + csv_total(csv, "CPU_Kernel") +
+                    csv_total(csv, "CPU_Idle"),
+                100, 1e-6);
+    cr_assert_null(strstr(csv, "Waiting_For_CPU"));
+    cr_assert_null(strstr(measure("", "-- true"), "CPU_Idle"));
 }
 
 Test(targets, every_cpu_without_privilege_gives_the_fix)

@@ -37,7 +37,7 @@ function unpackGroup(packed) {
   group.devices = [...new Set(group.columns.map(column => column.device).filter(name => name))];
   group.rows = packed.rows.map(row => ({
     ...row, group, extremes: row.extremes?.map(unpackSlice),
-    ...named(['id', 'module', 'source', 'region', 'kernel', 'part'], row.label),
+    ...named(['id', 'module', 'source', 'region', 'kernel', 'part', 'host'], row.label),
   }));
   return group;
 }

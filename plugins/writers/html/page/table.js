@@ -125,7 +125,7 @@ function groupTable(group) {
   let view;
   function build() {
     const values = columns => columns.map(column => valueField(group, column, cellsOfRow));
-    const labels = ['part', 'kernel', 'region', 'module', 'source']
+    const labels = ['part', 'host', 'kernel', 'region', 'module', 'source']
       .filter(key => group.rows.some(row => row[key])).map(key => textField(key, row => row[key]));
     const before = view;
     view = new TableView({

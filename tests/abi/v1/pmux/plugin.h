@@ -117,6 +117,7 @@ struct pmux_label {
     uint64_t shortest; /* pmux_record.id of a kernel's shortest dispatch */
     uint64_t longest;
     const char *part; /* the rank or run of an interval or dispatch, where there can be several */
+    const char *host; /* of a rank */
 };
 
 enum pmux_table_flags {
