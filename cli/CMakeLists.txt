@@ -11,5 +11,7 @@ pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/plugins/writers/html/p
 add_executable(pmux main.c)
 pmux_product(pmux)
 target_link_libraries(pmux PRIVATE pmux_commands)
+# Binding at once is quicker than one call at a time, and spares the forked child.
+target_link_options(pmux PRIVATE LINKER:-z,now)
 set_target_properties(pmux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS pmux RUNTIME DESTINATION bin)

@@ -13,7 +13,8 @@ find_package(Threads REQUIRED)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wall> $<$<COMPILE_LANGUAGE:C>:-Wextra>
                     -ffunction-sections -fdata-sections)
-add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+# Fewer segments are fewer mappings and faults at each start.
+add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,noseparate-code)
 if(PMUX_SANITIZE)
   add_compile_options(-fsanitize=${PMUX_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

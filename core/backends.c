@@ -73,6 +73,8 @@ static int start_backend(struct session *session, struct backend *backend, struc
                     sizeof backend->sample);
     fail(error, 0, "it gives no reason");
     rc = backend->calls.open(&session->host, &request, &backend->self, error);
+    if (rc >= 0 && backend->trace.begin)
+        rc = session_add_definitions(session, "accelerator", NULL, error);
     return rc < 0 ? rc : 0;
 }
 
@@ -132,18 +134,23 @@ static const char *model_for(const struct request *request, const struct yaml_no
 
 static bool suits_machine(struct session *session, const struct yaml_node *entry)
 {
-    const char *arch = yaml_text(entry, "arch"), *path = yaml_text(entry, "path");
+    const struct yaml_node *paths = yaml_get(entry, "paths");
+    const char *arch = yaml_text(entry, "arch");
     struct utsname system;
-    int descriptor;
 
-    if (arch)
-        return uname(&system) == 0 && same_text(system.machine, arch);
-    if (!path)
-        return !yaml_text(entry, "models");
-    descriptor = session->host.open_file(&session->host, path);
-    if (descriptor >= 0)
-        close(descriptor);
-    return descriptor >= 0;
+    if (arch && (uname(&system) < 0 || !same_text(system.machine, arch)))
+        return false;
+    YAML_EACH (path, paths) {
+        int descriptor = session->host.open_file(&session->host, or_empty(path->text));
+
+        if (descriptor >= 0) {
+            close(descriptor);
+            return true;
+        }
+    }
+    if (paths && yaml_text(entry, "absent") && session->request.metrics.count)
+        host_log(&session->host, PMUX_LEVEL_INFO, "%s", yaml_text(entry, "absent"));
+    return !paths && (arch || !yaml_text(entry, "models"));
 }
 
 /* A program's regions never trace. That is news only if the program itself asked for it. */
@@ -232,6 +239,9 @@ int session_open_backends(struct session *session, enum pmux_target_kind target_
 
     session->target_kind = target_kind;
     machine_read(&session->host, &session->machine);
+    if (target_kind == PMUX_TARGET_NONE &&
+        (rc = session_add_definitions(session, "accelerator", NULL, error)) < 0)
+        return rc;
     FOR_EACH (name, request->backends) {
         if ((rc = open_backend(session, *name, request->cpu, request->gpu, &backend, error)) < 0)
             return rc;
@@ -248,7 +258,7 @@ int session_open_backends(struct session *session, enum pmux_target_kind target_
 
 static int add_default_definitions(struct session *session, struct pmux_error *error)
 {
-    int rc = 0;
+    int rc = session_add_definitions(session, "accelerator", NULL, error);
 
     for (const struct yaml_node *entry = session->defaults.root->first; entry && rc == 0;
          entry = entry->next)

@@ -269,8 +269,6 @@ static int set_up(struct session *session, const struct request *request, struct
         rc = resolve_cpu_name(session, error);
     if (rc == 0)
         rc = add_user_roots(session, error);
-    if (rc == 0)
-        rc = session_add_definitions(session, "accelerator", NULL, error);
     return rc < 0 ? rc : session_add_definitions(session, "common", NULL, error);
 }
 

@@ -144,6 +144,8 @@ static void *watch(void *context)
     while (poll(family->waits, count, rest_ms) >= 0 ? !family->waits[0].revents : errno == EINTR) {
         uint64_t now_ns = clock_now_ns();
 
+        /* The rings hang up when the whole family has ended. The last sample takes what is left. */
+        if (count > 1 && family->waits[1].revents & POLLHUP) break;
         for (nfds_t i = 1; i < count; i++)
             if (family->waits[i].revents & ~POLLIN)
                 family->waits[i].fd = -1;
