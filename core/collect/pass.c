@@ -78,7 +78,7 @@ static int open_targets(struct pass *pass)
     return rc;
 }
 
-static int emit(struct pass *pass, uint64_t now_ns)
+static int emit(struct pass *pass, uint64_t now_ns, bool may_wait)
 {
     struct collector *collector = pass->collector;
     struct pmux_row span = {.size = sizeof span, .run = pass->run};
@@ -91,12 +91,13 @@ static int emit(struct pass *pass, uint64_t now_ns)
         span.time_ns = now_ns - pass->start_ns;
     }
     pass->emitted_ns = now_ns;
-    rc = sets_emit(&pass->sets, &span, collector->sink);
-    if (rc < 0 || !span.flags ||
-        now_ns + collector->options->interval_ns < pass->flushed_ns + FLUSH_NS)
+    rc = sets_read(&pass->sets, &span, collector->error);
+    if (rc < 0 ||
+        (may_wait && now_ns + collector->options->interval_ns < pass->flushed_ns + FLUSH_NS))
         return rc;
     pass->flushed_ns = now_ns;
-    return analysis_flush(collector->analysis, collector->error);
+    rc = sets_emit(&pass->sets, collector->sink);
+    return rc < 0 || !span.flags ? rc : analysis_flush(collector->analysis, collector->error);
 }
 
 static int wait_until(struct pass *pass, uint64_t deadline_ns)
@@ -119,7 +120,7 @@ static int count_to_end(struct pass *pass)
         rc = wait_until(pass, period_ns ? pass->emitted_ns - past_ns % period_ns + period_ns : 0);
         pass->end_ns = clock_now_ns();
         if (rc == 0)
-            rc = emit(pass, pass->end_ns);
+            rc = emit(pass, pass->end_ns, true);
     }
     return rc;
 }
@@ -182,7 +183,7 @@ static int hand_over(struct pass *pass)
         collector->whole_runs++;
         collector->elapsed_ns += pass->end_ns - pass->start_ns;
     }
-    rc = pass->round->request ? emit(pass, pass->end_ns) : 0;
+    rc = pass->round->request ? emit(pass, pass->end_ns, false) : 0;
     sets_stop(&pass->sets);
     return rc < 0 || !pass->regions
                ? rc

@@ -36,8 +36,7 @@ static int open_set(const struct opening *opening, struct pmux_row place)
     const struct backend *backend = group->provider->backend;
     struct set set = {.group = group,
                       .place = place,
-                      .totals = ARENA_NEW(&sets->memory, struct pmux_reading, group->reading_count),
-                      .changes =
+                      .totals =
                           ARENA_NEW(&sets->memory, struct pmux_reading, group->reading_count)};
     struct pmux_error error = {""};
     int rc;
@@ -183,51 +182,69 @@ static void subtract(struct pmux_reading *reading, struct pmux_reading *total,
     }
 }
 
-static void read_set(struct sets *sets, struct set *set)
+static void read_set(struct sets *sets, struct set *set, struct pmux_reading *changes)
 {
     const struct plan_group *group = set->group;
     struct pmux_error error;
     uint32_t at = 0;
 
     error.message[0] = '\0';
-    memset(set->changes, 0, group->reading_count * sizeof *set->changes);
+    memset(changes, 0, group->reading_count * sizeof *changes);
     if (!set->failure)
-        check(sets, set,
-              backend_of(set)->calls.read(set->handle, set->changes, sizeof *set->changes, &error),
+        check(sets, set, backend_of(set)->calls.read(set->handle, changes, sizeof *changes, &error),
               &error);
     for (uint32_t i = 0; i < group->group.counter_count; i++) {
         const struct pmux_counter *counter = &group->counters[i]->counter;
 
         for (uint32_t end = at + counter_reading_count(counter); at < end; at++) {
             if (set->failure)
-                set->changes[at] = (struct pmux_reading){.reason = set->failure};
-            subtract(&set->changes[at], &set->totals[at], counter);
-            set->changes[at].series = group->series[at];
+                changes[at] = (struct pmux_reading){.reason = set->failure};
+            subtract(&changes[at], &set->totals[at], counter);
+            changes[at].series = group->series[at];
         }
     }
 }
 
-int sets_emit(struct sets *sets, const struct pmux_row *span, const struct pmux_sink *sink)
+int sets_read(struct sets *sets, const struct pmux_row *span, struct pmux_error *error)
 {
-    /* All are read first, so that they cover as nearly the same time as they can. */
-    FOR_EACH (set, sets->all)
-        read_set(sets, set);
-    FOR_EACH (set, sets->all) {
-        struct pmux_row row = set->place;
-        int rc;
+    size_t needed = sets->changes.count;
 
-        row.size = sizeof row;
-        row.flags |= span->flags;
-        row.run = span->run;
-        row.time_ns = span->time_ns;
-        row.duration_ns = span->duration_ns;
-        row.readings = set->changes;
-        row.reading_count = set->group->reading_count;
-        row.reading_stride = sizeof *set->changes;
-        if ((rc = sink->row(sink, &row)) < 0)
-            return rc;
+    FOR_EACH (set, sets->all)
+        needed += set->group->reading_count;
+    if (!ARRAY_RESERVE(sets->changes, needed) || !ARRAY_PUSH(sets->spans, *span))
+        return fail_memory(error);
+    FOR_EACH (set, sets->all) {
+        read_set(sets, set, sets->changes.items + sets->changes.count);
+        sets->changes.count += set->group->reading_count;
     }
-    return sets->all.count ? 0 : sink->row(sink, span);
+    return 0;
+}
+
+int sets_emit(struct sets *sets, const struct pmux_sink *sink)
+{
+    const struct pmux_reading *changes = sets->changes.items;
+    int rc = 0;
+
+    FOR_EACH (span, sets->spans) {
+        FOR_EACH (set, sets->all) {
+            struct pmux_row row = set->place;
+
+            row.size = sizeof row;
+            row.flags |= span->flags;
+            row.run = span->run;
+            row.time_ns = span->time_ns;
+            row.duration_ns = span->duration_ns;
+            row.readings = changes;
+            row.reading_count = set->group->reading_count;
+            row.reading_stride = sizeof *changes;
+            changes += row.reading_count;
+            rc = rc < 0 ? rc : sink->row(sink, &row);
+        }
+        if (rc >= 0 && !sets->all.count)
+            rc = sink->row(sink, span);
+    }
+    sets->spans.count = sets->changes.count = 0;
+    return rc;
 }
 
 void sets_free(struct sets *sets)
@@ -236,5 +253,7 @@ void sets_free(struct sets *sets)
         if (set->handle)
             backend_of(set)->calls.destroy(set->handle);
     free(sets->all.items);
+    free(sets->spans.items);
+    free(sets->changes.items);
     arena_free(&sets->memory);
 }

@@ -10,13 +10,16 @@ struct set {
     void *handle;
     const char *failure; /* all its readings are unavailable for this reason */
     struct pmux_row place;
-    struct pmux_reading *totals, *changes; /* as last read, and since the reading before */
+    struct pmux_reading *totals; /* as last read */
 };
 
 /* Zeroed, with `session` set, it is empty. */
 struct sets {
     struct session *session;
     ARRAY_OF(struct set) all;
+    /* What was read but not yet emitted: for each span, the changes of every set. */
+    ARRAY_OF(struct pmux_row) spans;
+    ARRAY_OF(struct pmux_reading) changes;
     struct arena memory;
 };
 
@@ -27,9 +30,12 @@ int sets_add(struct sets *sets, const struct plan_group *group, const struct pmu
 void sets_start(struct sets *sets);
 void sets_stop(struct sets *sets);
 
-/* Gives the sink what was counted since the last call, in rows that have the run, the times and
- * the flags of `span`. */
-int sets_emit(struct sets *sets, const struct pmux_row *span, const struct pmux_sink *sink);
+/* Keeps what was counted since the last call, for rows that have the run, the times and the flags
+ * of `span`. */
+int sets_read(struct sets *sets, const struct pmux_row *span, struct pmux_error *error);
+
+/* Gives the sink all that was read. */
+int sets_emit(struct sets *sets, const struct pmux_sink *sink);
 
 void sets_free(struct sets *sets);
 

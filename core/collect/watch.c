@@ -37,13 +37,14 @@ static bool is_gone(pid_t pid)
 int watch_open(struct watch *watch, const struct collect_options *options, struct pmux_error *error)
 {
     struct pollfd entry = {.events = POLLIN};
-    sigset_t taken;
 
     *watch = (struct watch){.pids = options->pids.items};
-    take_over(watch, &taken);
+    take_over(watch, &watch->taken);
+    if (!options->pids.count)
+        return 0;
     if (!ARRAY_RESERVE(watch->descriptors, options->pids.count + 1))
         return fail_memory(error);
-    if ((entry.fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
+    if ((entry.fd = signalfd(-1, &watch->taken, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
         return fail_errno(error, "cannot wait for signals");
     watch->descriptors.items[watch->descriptors.count++] = entry;
     FOR_EACH (pid, options->pids) {
@@ -65,30 +66,34 @@ void watch_restore(const struct watch *watch)
     pthread_sigmask(SIG_SETMASK, &watch->mask, NULL);
 }
 
-static void take_signals(struct watch *watch, pid_t child)
-{
-    struct signalfd_siginfo signal;
+static const struct timespec AT_ONCE;
 
-    while (watch->descriptors.count &&
-           read(watch->descriptors.items[0].fd, &signal, sizeof signal) == sizeof signal) {
-        if (signal.ssi_signo == SIGCHLD)
+/* Waits up to `patience`, or without a limit for NULL, for the first. False if none came. */
+static bool take_signals(struct watch *watch, pid_t child, const struct timespec *patience)
+{
+    siginfo_t signal;
+    bool any = false;
+
+    for (; sigtimedwait(&watch->taken, &signal, any ? &AT_ONCE : patience) > 0; any = true) {
+        if (signal.si_signo == SIGCHLD)
             continue;
-        watch->signal = (int)signal.ssi_signo;
+        watch->signal = signal.si_signo;
         /* A terminal has already sent its signal to the command. */
-        if (child && (signal.ssi_code != SI_KERNEL || watch->signal == SIGHUP))
+        if (child && (signal.si_code != SI_KERNEL || watch->signal == SIGHUP))
             kill(child, watch->signal);
     }
+    return any;
 }
 
 bool watch_is_interrupted(struct watch *watch)
 {
-    take_signals(watch, 0);
+    take_signals(watch, 0, &AT_ONCE);
     return watch->signal;
 }
 
 void watch_close(struct watch *watch)
 {
-    take_signals(watch, 0);
+    take_signals(watch, 0, &AT_ONCE);
     FOR_EACH (entry, watch->descriptors)
         if (entry->fd >= 0)
             close(entry->fd);
@@ -136,14 +141,15 @@ int watch_wait(struct watch *watch, pid_t child, uint64_t deadline_ns, struct pm
     do {
         uint64_t left_ns = time_to_sleep(watch, deadline_ns);
         struct timespec left = {(time_t)(left_ns / 1000000000), (long)(left_ns % 1000000000)};
-        int ready = ppoll(watch->descriptors.items, watch->descriptors.count,
-                          left_ns == UINT64_MAX ? NULL : &left, NULL);
+        const struct timespec *patience = left_ns == UINT64_MAX ? NULL : &left;
+        bool polls = watch->descriptors.count, is_signalled;
 
-        if (ready < 0 && errno != EINTR)
+        if (polls &&
+            ppoll(watch->descriptors.items, watch->descriptors.count, patience, NULL) < 0 &&
+            errno != EINTR)
             return fail_errno(error, "cannot wait for the target");
-        if (ready > 0)
-            take_signals(watch, child);
-        if (child ? ready > 0 && has_child_ended(child)
+        is_signalled = take_signals(watch, child, polls ? &AT_ONCE : patience);
+        if (child ? is_signalled && has_child_ended(child)
                   : watch->signal || have_processes_ended(watch))
             return 1;
     } while (!deadline_ns || clock_now_ns() < deadline_ns);

@@ -9,8 +9,9 @@
 #include <sys/resource.h>
 
 struct watch {
-    ARRAY_OF(struct pollfd) descriptors; /* the signals', then one for each of `pids` */
+    ARRAY_OF(struct pollfd) descriptors; /* with `pids`: the signals', then one for each */
     const int32_t *pids;
+    sigset_t taken;
     int signal; /* the last that asked pmux to stop, or 0 */
 
     /* As they were, for the command and for afterwards. */
