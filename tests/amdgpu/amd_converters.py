@@ -145,7 +145,7 @@ def a_damaged_table_is_not_taken_for_perfs():
 def a_ragged_row_is_refused_by_its_line():
     path = kernel_trace([1, 2])
     write(path, path.read_text() + '"KERNEL_DISPATCH",2,1\n')
-    assert_in("a_kernel_trace.csv:4", refusal("report", path, status=1))
+    assert_in("a_kernel_trace.csv:4", refusal("report", path))
 
 
 @test

@@ -37,7 +37,7 @@ def both_pages_give_the_same_kernel():
 
 @test
 def a_short_row_is_refused_by_its_line():
-    assert_in("ncu.csv:10", refusal("report", write("ncu.csv", DETAILS + '"2","7"\n'), status=1))
+    assert_in("ncu.csv:10", refusal("report", write("ncu.csv", DETAILS + '"2","7"\n')))
 
 
 main()

@@ -36,6 +36,7 @@ struct family {
     struct ledger ledger;
     struct processes processes;
     bool has_escaped;      /* its exec put an end to the records */
+    bool is_root_ending;   /* the records say so */
     int64_t unseen_cpu_ns; /* in the kernel's totals, but not in the ledger */
     int64_t prior_cpu_ns;  /* the part of those totals from before the start */
     uint64_t looked_ns, next_look_ns, sampled_ns;
@@ -54,6 +55,8 @@ static void take_records(struct family *family)
         if (change->task.tid <= 0 && change->kind != CHANGE_LOSS)
             continue;
         ledger_apply(&family->ledger, change);
+        family->is_root_ending |=
+            change->kind == CHANGE_EXIT && change->task.pid == family->processes.root;
         if (change->kind == CHANGE_BIRTH && change->task.pid == change->task.tid)
             processes_add(&family->processes, change->task.pid, false);
     }
@@ -145,7 +148,8 @@ static void *watch(void *context)
         uint64_t now_ns = clock_now_ns();
 
         /* The rings hang up when the whole family has ended. The last sample takes what is left. */
-        if (count > 1 && family->waits[1].revents & POLLHUP) break;
+        if (count > 1 && family->waits[1].revents & POLLHUP)
+            break;
         for (nfds_t i = 1; i < count; i++)
             if (family->waits[i].revents & ~POLLIN)
                 family->waits[i].fd = -1;
@@ -213,9 +217,11 @@ static void begin(struct account *account)
 static bool is_look_due(const struct family *family, uint64_t now_ns)
 {
     const struct processes *processes = &family->processes;
+    bool may_have_ended = family->is_root_ending || family->ledger.has_gaps;
 
     return now_ns - family->sampled_ns >= PERIOD_NS || now_ns >= family->next_look_ns ||
-           (!processes->has_root_ended && processes_has_root_exited(processes, NULL));
+           (may_have_ended && !processes->has_root_ended &&
+            processes_has_root_exited(processes, NULL));
 }
 
 /* Threads that lived and died between two looks show only in their process's CPU time. */
@@ -266,10 +272,9 @@ static void sample(struct account *account, struct tally *tally)
         return;
     }
     pthread_mutex_lock(&family->lock);
-    if (is_look_due(family, now_ns) || !family->ledger.has_records)
+    take_records(family);
+    if (!family->ledger.has_records || is_look_due(family, now_ns))
         look(family);
-    else
-        take_records(family);
     if (!family->sampled_ns && family->at_exec && family->ledger.has_records)
         family->has_escaped =
             proc_escaped_at_exec(processes->root, (uint64_t)family->ledger.value[FIGURE_CPU_NS]);
