@@ -144,8 +144,9 @@ int check_sets(struct trial *trial, struct pmux_error *detail)
         return SKIP(trial->is_open ? "the hardware is only modelled" : "the backend is not open");
     if ((busy = fork()) < 0)
         return fail_errno(detail, "cannot start a process to count");
-    while (busy == 0)
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (busy == 0)
+        for (;;)
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
     FOR_EACH (listed, trial->listed)
         if (rc >= 0 && counted < SET_LIMIT && listed->counter)
             counted += (rc = check_set(trial, listed, busy, detail)) == CHECK_PASSED;
