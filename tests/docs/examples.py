@@ -15,13 +15,6 @@ def blocks(page, *languages):
     return re.findall(rf"^```(?:{'|'.join(languages)})\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-def commands(page):
-    for language, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
-        for line in block.splitlines():
-            if line and (language == "sh" or line.startswith("$ ")) and "scripts/" not in line:
-                yield line.removeprefix("$ ")
-
-
 def lack_of(command):
     """What this machine lacks for the command, if anything."""
     backend = re.search(r"-b (nvidia|papi|opencl)|--gpu (sm_)|-c (papi)/", command)
@@ -33,6 +26,19 @@ def lack_of(command):
     if " -a " in command and os.geteuid() != 0:
         return "root"
     return "mpirun" if command.startswith("mpirun") and not shutil.which("mpirun") else None
+
+
+def commands(page):
+    """Each command with what it lacks here. The rest of a block reads the profiles that a command saves."""
+    for language, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
+        inherited = None
+        for line in block.splitlines():
+            if line and (language == "sh" or line.startswith("$ ")) and "scripts/" not in line:
+                command = line.removeprefix("$ ")
+                lack = inherited or lack_of(command)
+                yield command, lack
+                if "--save" in command:
+                    inherited = lack
 
 
 def environment(command):
@@ -68,9 +74,9 @@ def commands_succeed():
         with tempfile.TemporaryDirectory(dir=".") as folder:
             os.chdir(folder)
             furnish()
-            for command in commands(page):
-                if lack_of(command):
-                    print(f"[SKIP] {command}: needs {lack_of(command)}")
+            for command, lack in commands(page):
+                if lack:
+                    print(f"[SKIP] {command}: needs {lack}")
                     continue
                 for old, new in STAND_INS.items():
                     command = command.replace(old, new)
