@@ -62,13 +62,15 @@ static int add_members(struct perf_set *set, const struct pmux_group *group)
     for (uint32_t i = 0; i < group->counter_count; i++) {
         const struct perf_counter *counter = perf_counter_of(group->counters[i]);
         bool has_boxes = set->source->box_count > 1 && !(counter->base.flags & PMUX_COUNTER_SUMMED);
+        bool is_energy = counter->base.unit && strcmp(counter->base.unit, "Joules") == 0;
 
         set->members[set->member_count++] = (struct member){.counter = counter,
                                                             .attr = counter->attr,
                                                             .refusal = counter->base.unavailable,
                                                             .reading = (int)set->reading_count,
                                                             .position = (int)i,
-                                                            .has_boxes = has_boxes};
+                                                            .has_boxes = has_boxes,
+                                                            .is_energy = is_energy};
         set->reading_count += has_boxes ? set->source->box_count : 1;
         set->shares_counters |= shares_counters(&counter->attr);
     }
@@ -294,7 +296,8 @@ static int open_target(struct perf_set *set, const struct pmux_target *target)
 static bool is_plain(const struct perf_set *set)
 {
     for (size_t i = 0; i < set->member_count; i++)
-        if (set->members[i].refusal || set->members[i].reading != (int)i)
+        if (set->members[i].refusal || set->members[i].reading != (int)i ||
+            set->members[i].is_energy)
             return false;
     return set->lanes.count == 1 && !set->residency.is_needed;
 }

@@ -15,6 +15,7 @@ struct member {
     int reading;    /* index of its first reading, or -1 for a hidden leader */
     int position;   /* in the group's counter list, or -1 */
     bool has_boxes; /* one reading for each lane */
+    bool is_energy;
 };
 
 /* One kernel group: on one thread, one CPU or one box. */

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 enum { READ_ATTEMPTS = 200, RETRY_NS = 500000 };
+/* RAPL advances at least this often. */
+enum { ENERGY_PERIOD_NS = 1000000 };
 
 int set_read_lane(struct perf_set *set, const struct lane *lane)
 {
@@ -75,6 +77,24 @@ static void mark_unavailable(const struct perf_set *set, const char *reason,
     }
 }
 
+/* Hypervisors and some firmware offer energy counters that open, and stay at 0. */
+static void mark_still_energy(const struct perf_set *set, struct pmux_reading *readings,
+                              size_t stride)
+{
+    for (const struct member *member = set->members; member < set->members + set->member_count;
+         member++) {
+        struct pmux_reading *reading;
+
+        if (!member->is_energy || member->reading < 0)
+            continue;
+        reading = PMUX_AT(struct pmux_reading, readings, stride, (size_t)member->reading);
+        if (reading->value.u64 == 0) {
+            reading->status = PMUX_UNAVAILABLE;
+            reading->reason = "this energy counter does not advance, as in most virtual machines";
+        }
+    }
+}
+
 static void leave_out_time_elsewhere(struct perf_set *set, uint64_t resident_ns,
                                      uint64_t enabled_ns, uint64_t running_ns,
                                      struct pmux_reading *readings, size_t stride)
@@ -120,6 +140,8 @@ static int read_general(struct perf_set *set, struct pmux_reading *readings, siz
         check_exec(set, enabled_ns);
     if (!result && set->residency.is_needed)
         leave_out_time_elsewhere(set, resident_ns, enabled_ns, running_ns, readings, stride);
+    if (running_ns > ENERGY_PERIOD_NS)
+        mark_still_energy(set, readings, stride);
     mark_unavailable(set,
                      !result             ? NULL
                      : result == -EBUSY  ? "the pinned event could not keep its counter"

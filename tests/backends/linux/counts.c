@@ -148,6 +148,22 @@ Test(counts, any_pmu_of_sysfs_counts_with_its_scale_and_unit)
     assert_contains(run("PMUX_SYSROOT=$PWD " STAT " -e meter/umask=1/ -- true").err, "no term");
 }
 
+/* Alignment faults stay at 0, as RAPL does in a virtual machine. */
+Test(counts, an_energy_counter_that_stands_still_is_unavailable)
+{
+    const char *csv;
+
+    write_file("sys/bus/event_source/devices/meter/type", "1\n");
+    write_file("sys/bus/event_source/devices/meter/format/event", "config:0-7\n");
+    write_file("sys/bus/event_source/devices/meter/events/other", "event=0x07\n");
+    write_file("sys/bus/event_source/devices/meter/events/energy", "event=0x07\n");
+    write_file("sys/bus/event_source/devices/meter/events/energy.unit", "Joules\n");
+    csv = measure("PMUX_SYSROOT=$PWD", "-e meter/energy/,meter/other/ -- exercise spin 30");
+    cr_assert_str_eq(total_field(csv, "meter/energy/", "status"), "unavailable");
+    assert_contains(total_field(csv, "meter/energy/", "reason"), "does not advance");
+    assert_near(csv_total(csv, "meter/other/"), 0, 0);
+}
+
 Test(counts, the_time_stamp_counter_keeps_pace_with_task_clock)
 {
     const char *csv;
