@@ -50,7 +50,7 @@ struct examination {
     struct listing listing;
     struct session *session;
     const char *backend;
-    bool has_error;
+    size_t finding_count, error_count;
 };
 
 static int add_finding(void *context, const struct pmux_finding *given)
@@ -59,7 +59,8 @@ static int add_finding(void *context, const struct pmux_finding *given)
     struct pmux_finding finding;
 
     adopt(&finding, sizeof finding, given);
-    examination->has_error |= finding.level >= PMUX_LEVEL_ERROR;
+    examination->finding_count++;
+    examination->error_count += finding.level >= PMUX_LEVEL_ERROR;
     listing_add(&examination->listing,
                 (const char *[]){examination->backend,
                                  finding.level >= PMUX_LEVEL_ERROR     ? "error"
@@ -69,25 +70,28 @@ static int add_finding(void *context, const struct pmux_finding *given)
     return 0;
 }
 
-/* A backend without a diagnosis of its own is judged by whether it opens. */
+/* Whatever its own diagnosis says, a backend that does not open has an error. */
 static int ask(struct examination *examination, const struct pmux_backend *calls,
                struct pmux_error *error)
 {
     const struct pmux_host *host = &examination->session->host;
     struct pmux_open_request request = {.size = sizeof request, .target_kind = PMUX_TARGET_COMMAND};
     struct pmux_diagnose_extension extension;
+    size_t findings_before = examination->finding_count, errors_before = examination->error_count;
     void *self;
     int rc;
 
     adopt_extension(calls, PMUX_EXTENSION_DIAGNOSE, &extension, sizeof extension);
-    if (extension.diagnose) {
-        rc = extension.diagnose(host, add_finding, examination);
-        return rc < 0 ? fail(error, rc, "its checks failed: %s", strerror(-rc)) : 0;
-    }
+    if (extension.diagnose && (rc = extension.diagnose(host, add_finding, examination)) < 0)
+        return fail(error, rc, "its checks failed: %s", strerror(-rc));
+    if (examination->error_count > errors_before)
+        return 0;
     fail(error, 0, "it gives no reason");
     if ((rc = calls->open(host, &request, &self, error)) < 0)
         return rc;
     calls->close(self);
+    if (examination->finding_count > findings_before)
+        return 0;
     return add_finding(examination,
                        &(struct pmux_finding){sizeof(struct pmux_finding), PMUX_LEVEL_INFO,
                                               "backend", "it opens", NULL});
@@ -127,7 +131,8 @@ static int examine_all(struct examination *examination, const struct options *op
     FOR_EACH (name, *names)
         examine(examination, *name);
     /* Few machines have every backend's hardware. */
-    examination->has_error &= names != &installed;
+    if (names == &installed)
+        examination->error_count = 0;
     free(installed.items);
     return rc;
 }
@@ -147,5 +152,5 @@ int command_doctor(int argc, char **argv)
     rc = listing_finish(&examination.listing, &options, rc, &error);
     session_close(examination.session);
     options_free(&options);
-    return rc == 0 && examination.has_error ? EXIT_CHECK_FAILED : exit_status(rc, &error);
+    return rc == 0 && examination.error_count ? EXIT_CHECK_FAILED : exit_status(rc, &error);
 }

@@ -43,7 +43,7 @@ static int diagnose(const struct pmux_host *host, pmux_finding_visitor *visit, v
                               "join the group that owns it");
     count = driver_start(&error);
     if (count <= 0 && descriptor < 0)
-        return helper_finding(visit, context, PMUX_LEVEL_INFO, "nvidia", "no NVIDIA GPU here",
+        return helper_finding(visit, context, PMUX_LEVEL_ERROR, "nvidia", "no NVIDIA GPU here",
                               NULL);
     if (count <= 0)
         return helper_finding(visit, context, PMUX_LEVEL_ERROR, "nvidia",

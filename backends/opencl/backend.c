@@ -180,10 +180,11 @@ static int diagnose(const struct pmux_host *host, pmux_finding_visitor *visit, v
     char path[PATH_MAX];
 
     if (host->list_directory(host, VENDORS, stop_at_driver, NULL) <= 0)
-        return helper_finding(visit, context, PMUX_LEVEL_INFO, "opencl",
-                              "no OpenCL driver is listed in " VENDORS, NULL);
+        return helper_finding(visit, context, PMUX_LEVEL_WARNING, "opencl",
+                              "no OpenCL driver is listed in " VENDORS,
+                              "install the device's OpenCL driver");
     if (helper_path(host, "opencl", path, &error) < 0)
-        return helper_finding(visit, context, PMUX_LEVEL_WARNING, "opencl", error.message,
+        return helper_finding(visit, context, PMUX_LEVEL_ERROR, "opencl", error.message,
                               "install opencl-c-headers and build pmux again");
     return helper_finding(visit, context, PMUX_LEVEL_INFO, "opencl",
                           "a driver and the layer are installed; select them with -b opencl", NULL);

@@ -172,6 +172,14 @@ static int papi_fits(void *self, const struct pmux_group *group)
     return fits;
 }
 
+static bool any_component_counts(void)
+{
+    for (int index = 0; index < PAPI_num_components(); index++)
+        if (can_count(wake_component(index)))
+            return true;
+    return false;
+}
+
 static int diagnose_component(int index, pmux_finding_visitor *visit, void *context)
 {
     const PAPI_component_info_t *info = wake_component(index);
@@ -185,7 +193,7 @@ static int diagnose_component(int index, pmux_finding_visitor *visit, void *cont
     } else if (info && index == 0) {
         snprintf(text, sizeof text, "its %s component is off: %s", info->name,
                  info->disabled_reason);
-        finding.level = PMUX_LEVEL_WARNING;
+        finding.level = any_component_counts() ? PMUX_LEVEL_WARNING : PMUX_LEVEL_ERROR;
         finding.fix = strstr(info->disabled_reason, "paranoid")
                           ? "sudo sysctl kernel.perf_event_paranoid=2"
                           : "install a PAPI and libpfm that know this CPU, or use another backend";
@@ -203,7 +211,7 @@ static int papi_diagnose(const struct pmux_host *host, pmux_finding_visitor *vis
     if (code != PAPI_OK)
         return visit(context, &(struct pmux_finding){
                                   .size = sizeof(struct pmux_finding),
-                                  .level = PMUX_LEVEL_WARNING,
+                                  .level = PMUX_LEVEL_ERROR,
                                   .subject = "PAPI",
                                   .text = explain_code(code),
                                   .fix = "build pmux against the libpapi that is installed",

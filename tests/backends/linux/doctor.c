@@ -42,6 +42,26 @@ Test(doctor, the_watchdog_holds_a_counter)
     assert_contains(examine(0, "0", true, 1), "kernel.nmi_watchdog=0");
 }
 
+/* The second machine has no PMU, whatever this one has. */
+Test(doctor, fails_for_every_backend_that_does_not_open)
+{
+    static const char *const names[] = {"linux",  "x86",    "arm64", "papi",
+                                        "amdgpu", "nvidia", "opencl"};
+    static const char *const machines[] = {"", "PMUX_SYSROOT=$PWD refuse_perf"};
+
+    for (size_t machine = 0; machine < 2; machine++) {
+        for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+            bool opens = run("%s pmux stat -b %s -- true", machines[machine], names[i]).status == 0;
+            int status = run("%s pmux doctor -b %s", machines[machine], names[i]).status;
+
+            cr_assert(opens || status == 1, "%s: doctor exits %d", names[i], status);
+        }
+    }
+    cr_assert_eq(run("%s pmux doctor -b x86", machines[1]).status, 1);
+    cr_assert_eq(run("pmux doctor -b linux").status, 0);
+    cr_assert_eq(run("%s pmux doctor", machines[1]).status, 0);
+}
+
 Test(doctor, a_seccomp_filter_is_named)
 {
     const char *open = run("pmux doctor -b linux").out;
