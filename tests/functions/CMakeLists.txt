@@ -11,5 +11,6 @@ foreach(target hot hot_fixed hot_library)
   target_compile_options(${target} PRIVATE -O0 -g -fno-sanitize=all)
 endforeach()
 
-pmux_add_test(functions SOURCES test_functions.c)
+# Beside other work, context switches take 2 to 3% of a program whose shares are checked.
+pmux_add_test(functions SOURCES test_functions.c SERIAL)
 add_dependencies(test_functions hot hot_fixed)
