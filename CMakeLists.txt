@@ -12,7 +12,7 @@ set(PMUX_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes
 
 include(cmake/Targets.cmake)
 
-add_subdirectory(support)
+pmux_add_each_subdirectory(lib)
 pmux_add_subdirectories(core cli)
 pmux_add_each_subdirectory(backends)
 pmux_add_each_subdirectory(plugins)

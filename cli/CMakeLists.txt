@@ -3,9 +3,9 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 # The fuzzers link the commands too.
 file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c diff/*.c)
 list(FILTER sources EXCLUDE REGEX /main.c$)
-pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect writers_common)
+pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect pmux_render)
 pmux_embed(pmux_commands diff_template ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.html)
-pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/plugins/writers/html/page/theme.css
+pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/lib/render/theme.css
            ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.css)
 
 add_executable(pmux main.c)

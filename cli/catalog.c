@@ -1,8 +1,8 @@
 /* pmux catalog: vendors' databases, converted into folders of YAML under $XDG_DATA_HOME/pmux. */
 #include "cli/cli.h"
 #include "core/paths.h"
-#include "support/escape.h"
-#include "support/name.h"
+#include "lib/support/escape.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The rank that an MPI or Slurm launcher gave this process, and file names that differ by it. */
 #include "cli/cli.h"
 
-#include "support/buffer.h"
-#include "support/number.h"
+#include "lib/support/buffer.h"
+#include "lib/support/number.h"
 
 #include <stdlib.h>
 #include <string.h>

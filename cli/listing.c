@@ -1,6 +1,6 @@
 #include "cli/listing.h"
 
-#include "support/escape.h"
+#include "lib/support/escape.h"
 
 #include <stdlib.h>
 #include <string.h>

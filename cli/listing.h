@@ -4,7 +4,7 @@
 #define CLI_LISTING_H
 
 #include "cli/cli.h"
-#include "plugins/writers/common/grid.h"
+#include "lib/render/grid.h"
 
 struct listing {
     const char *const *columns; /* the name of a column of numbers begins with '#' */

@@ -1,7 +1,7 @@
 /* What pmux itself says on stderr. */
 #include "cli/cli.h"
 
-#include "support/escape.h"
+#include "lib/support/escape.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,7 @@
 /* Parses a subcommand's words, and prints its help. */
 #include "cli/cli.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <getopt.h>
 #include <inttypes.h>

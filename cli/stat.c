@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "core/collect.h"
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <mntent.h>
 #include <stdlib.h>

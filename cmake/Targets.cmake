@@ -29,9 +29,9 @@ function(pmux_add_subdirectories)
   endforeach()
 endfunction()
 
-# Adds every folder under PARENT that has a CMakeLists.txt, down to two levels.
+# Adds every folder under PARENT that has a CMakeLists.txt.
 function(pmux_add_each_subdirectory parent)
-  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt ${parent}/*/*/CMakeLists.txt)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
   foreach(list ${lists})
     get_filename_component(directory ${list} DIRECTORY)
     add_subdirectory(${directory})

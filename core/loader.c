@@ -1,7 +1,7 @@
 #include "core/loader.h"
 
 #include "core/paths.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -3,7 +3,7 @@
 #define CORE_LOADER_H
 
 #include "core/request.h"
-#include "support/arena.h"
+#include "lib/support/arena.h"
 
 #include <pmux/plugin.h>
 

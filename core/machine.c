@@ -1,8 +1,8 @@
 #include "core/machine.h"
 
 #include "core/paths.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <fcntl.h>
 #include <stdio.h>

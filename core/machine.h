@@ -2,7 +2,7 @@
 #ifndef CORE_MACHINE_H
 #define CORE_MACHINE_H
 
-#include "support/cpulist.h"
+#include "lib/support/cpulist.h"
 
 #include <pmux/data.h>
 

@@ -2,7 +2,7 @@
 #ifndef CORE_NOTES_H
 #define CORE_NOTES_H
 
-#include "support/map.h"
+#include "lib/support/map.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef CORE_PATHS_H
 #define CORE_PATHS_H
 
-#include "support/arena.h"
+#include "lib/support/arena.h"
 
 #include <limits.h>
 

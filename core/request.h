@@ -2,7 +2,7 @@
 #ifndef CORE_REQUEST_H
 #define CORE_REQUEST_H
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <pmux/backend.h>
 

@@ -2,8 +2,8 @@
 #include "core/session.h"
 
 #include "core/paths.h"
-#include "support/buffer.h"
-#include "support/escape.h"
+#include "lib/support/buffer.h"
+#include "lib/support/escape.h"
 
 #include <glob.h>
 #include <stdlib.h>

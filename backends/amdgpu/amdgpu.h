@@ -2,7 +2,7 @@
 #ifndef BACKENDS_AMDGPU_AMDGPU_H
 #define BACKENDS_AMDGPU_AMDGPU_H
 
-#include "backends/amdgpu/capture/capture.h"
+#include "lib/amd_capture/capture.h"
 
 #include <limits.h>
 #include <pmux/backend.h>

@@ -1,8 +1,8 @@
 #include "backends/amdgpu/amdgpu.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <ctype.h>
 #include <stdio.h>

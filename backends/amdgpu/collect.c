@@ -1,8 +1,8 @@
 /* Runs each pass under rocprofv3, and joins their files after the last. */
 #include "backends/amdgpu/amdgpu.h"
-#include "backends/amdgpu/capture/table.h"
+#include "lib/amd_capture/table.h"
 
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Hardware counters, which the YAML defines, and the limits of their blocks. */
 #include "backends/amdgpu/amdgpu.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * samples them, and a read gives the mean since the read before. */
 #include "backends/amdgpu/amdgpu.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <pthread.h>
 #include <signal.h>

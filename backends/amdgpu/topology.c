@@ -1,7 +1,7 @@
 /* The GPUs of the KFD topology, and their constants. */
 #include "backends/amdgpu/amdgpu.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The core PMUs of 64-bit Arm processors. */
 #include "backends/arm64/internal.h"
 
-#include "backends/perf_event/sampling/sampling.h"
+#include "lib/perf_event/sampling/sampling.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  * the kernel can open a group that it will never run, so the answer comes from running one. */
 #include "backends/arm64/internal.h"
 
-#include "backends/perf_event/access.h"
-#include "support/cpulist.h"
-#include "support/number.h"
+#include "lib/perf_event/access.h"
+#include "lib/support/cpulist.h"
+#include "lib/support/number.h"
 
 #include <sched.h>
 #include <sys/ioctl.h>

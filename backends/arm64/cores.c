@@ -1,9 +1,9 @@
 /* Finds the core PMUs, and tells by MIDR what each one is. */
 #include "backends/arm64/internal.h"
 
-#include "support/cpulist.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/cpulist.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Events by name and by code. */
 #include "backends/arm64/internal.h"
 
-#include "backends/perf_event/access.h"
-#include "backends/perf_event/syntax.h"
-#include "support/number.h"
+#include "lib/perf_event/access.h"
+#include "lib/perf_event/syntax.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #ifndef BACKENDS_ARM64_INTERNAL_H
 #define BACKENDS_ARM64_INTERNAL_H
 
-#include "backends/perf_event/counter.h"
+#include "lib/perf_event/counter.h"
 
 enum { EVENT_L1D_CACHE_REFILL = 0x03, EVENT_L1D_CACHE = 0x04, EVENT_CPU_CYCLES = 0x11 };
 enum { EVENT_CODE_COUNT = 1 << 16 };

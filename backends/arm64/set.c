@@ -1,7 +1,7 @@
 /* perf_event's sets, except that a doubtful event has no value until it has counted something. */
 #include "backends/arm64/internal.h"
 
-#include "backends/perf_event/set.h"
+#include "lib/perf_event/set.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The table of the linux backend, and its devices. */
 #include "backends/linux/internal.h"
-#include "backends/perf_event/sampling/sampling.h"
+#include "lib/perf_event/sampling/sampling.h"
 
 #include <stdlib.h>
 #include <string.h>

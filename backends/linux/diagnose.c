@@ -1,7 +1,7 @@
 /* What `pmux doctor` says about perf events on this machine, for this user. */
 #include "backends/linux/internal.h"
-#include "backends/perf_event/access.h"
-#include "backends/perf_event/syntax.h"
+#include "lib/perf_event/access.h"
+#include "lib/perf_event/syntax.h"
 
 #include <stdio.h>
 #include <string.h>

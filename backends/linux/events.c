@@ -1,7 +1,7 @@
 /* What the backend's names mean. */
 #include "backends/linux/internal.h"
-#include "backends/perf_event/access.h"
-#include "backends/perf_event/syntax.h"
+#include "lib/perf_event/access.h"
+#include "lib/perf_event/syntax.h"
 
 #include <limits.h>
 #include <linux/hw_breakpoint.h>

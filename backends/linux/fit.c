@@ -1,6 +1,6 @@
 /* Which counters can run together. sysfs does not say, so the kernel is asked. */
 #include "backends/linux/internal.h"
-#include "backends/perf_event/access.h"
+#include "lib/perf_event/access.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #define BACKENDS_LINUX_INTERNAL_H
 
 #include "backends/linux/account/account.h"
-#include "backends/perf_event/counter.h"
+#include "lib/perf_event/counter.h"
 
 #define NO_PMU_FIX "have the hypervisor pass the PMU through (QEMU: -cpu host), or use bare metal"
 

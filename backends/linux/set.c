@@ -1,5 +1,5 @@
 /* A set is one group of perf events, and an account for the figures that they cannot give. */
-#include "backends/perf_event/set.h"
+#include "lib/perf_event/set.h"
 #include "backends/linux/internal.h"
 
 #include <stdlib.h>

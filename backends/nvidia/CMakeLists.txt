@@ -1,6 +1,3 @@
-# These two need nothing of NVIDIA's, and also serve the ncu importer.
-pmux_add_library(pmux_nvidia_metrics SOURCES attribution.c behavior.c LIBRARIES pmux_support)
-
 if(PMUX_SANITIZE)
   message(STATUS "CUPTI does not load under a sanitizer: leaving out the nvidia backend")
   return()
@@ -25,7 +22,7 @@ pmux_add_library(pmux_nvidia_vendor SOURCES driver.c vendor.c
                  LIBRARIES cupti_headers ${CUPTI_LIBRARY} pmux_channel)
 # The C++ runtime is here for its demangler.
 pmux_add_module(backends nvidia
-  SOURCES backend.c counters.c diagnose.c ledger.c recording.c sampler.c
+  SOURCES attribution.c backend.c counters.c diagnose.c ledger.c recording.c sampler.c
   LIBRARIES pmux_nvidia_metrics pmux_nvidia_vendor m -l:libstdc++.so.6)
 pmux_add_module(helpers nvidia
   SOURCES inject/activity.c inject/entry.c inject/nvtx.c inject/ranges.c

@@ -1,7 +1,7 @@
 #include "backends/nvidia/attribution.h"
 
-#include "backends/nvidia/behavior.h"
-#include "support/arena.h"
+#include "lib/nvidia_metrics/behavior.h"
+#include "lib/support/arena.h"
 
 #include <math.h>
 #include <string.h>

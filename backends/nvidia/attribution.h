@@ -5,7 +5,7 @@
 #ifndef BACKENDS_NVIDIA_ATTRIBUTION_H
 #define BACKENDS_NVIDIA_ATTRIBUTION_H
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* NVIDIA GPUs, through CUPTI: the entry point, the options and the devices. */
 #include "backends/nvidia/nvidia.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Counters are CUPTI's metrics, under the names that ncu gives them. */
 #include "backends/nvidia/nvidia.h"
 
-#include "backends/nvidia/behavior.h"
-#include "support/buffer.h"
-#include "support/name.h"
+#include "lib/nvidia_metrics/behavior.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

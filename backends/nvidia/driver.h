@@ -2,7 +2,7 @@
 #ifndef BACKENDS_NVIDIA_DRIVER_H
 #define BACKENDS_NVIDIA_DRIVER_H
 
-#include "support/error.h"
+#include "lib/support/error.h"
 
 struct gpu_identity {
     uint64_t key; /* from the UUID, so that CUDA_VISIBLE_DEVICES does not change it */

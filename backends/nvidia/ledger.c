@@ -1,6 +1,6 @@
 #include "backends/nvidia/ledger.h"
 
-#include "backends/channel/reader.h"
+#include "lib/channel/reader.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,9 +4,9 @@
 #ifndef BACKENDS_NVIDIA_LEDGER_H
 #define BACKENDS_NVIDIA_LEDGER_H
 
-#include "backends/channel/devices.h"
-#include "backends/channel/message.h"
-#include "support/map.h"
+#include "lib/channel/devices.h"
+#include "lib/channel/message.h"
+#include "lib/support/map.h"
 
 #include <pmux/backend.h>
 

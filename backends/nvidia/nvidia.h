@@ -2,11 +2,11 @@
 #ifndef BACKENDS_NVIDIA_NVIDIA_H
 #define BACKENDS_NVIDIA_NVIDIA_H
 
-#include "backends/channel/devices.h"
-#include "backends/channel/inject.h"
 #include "backends/nvidia/driver.h"
 #include "backends/nvidia/ledger.h"
 #include "backends/nvidia/vendor.h"
+#include "lib/channel/devices.h"
+#include "lib/channel/inject.h"
 
 enum counting { COUNTING_SAMPLED, COUNTING_EXACT, COUNTING_OFF };
 

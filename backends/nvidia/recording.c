@@ -1,9 +1,9 @@
 /* One run of the command: injects the library, and handles what it sends. */
-#include "backends/channel/reader.h"
 #include "backends/nvidia/protocol.h"
 #include "backends/nvidia/sampler.h"
-#include "support/buffer.h"
-#include "support/name.h"
+#include "lib/channel/reader.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "backends/nvidia/sampler.h"
 
-#include "backends/channel/thread.h"
 #include "backends/nvidia/attribution.h"
-#include "support/clock.h"
+#include "lib/channel/thread.h"
+#include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef BACKENDS_NVIDIA_VENDOR_H
 #define BACKENDS_NVIDIA_VENDOR_H
 
-#include "support/error.h"
+#include "lib/support/error.h"
 
 #include <cupti.h>
 #include <cupti_pmsampling.h>

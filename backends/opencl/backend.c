@@ -1,11 +1,11 @@
 /* Kernels and copies of any OpenCL device, through a layer that the ICD loader puts in the command.
  * It never loads OpenCL itself, so it learns of devices as the command uses them. */
-#include "backends/channel/devices.h"
-#include "backends/channel/inject.h"
-#include "backends/channel/reader.h"
 #include "backends/opencl/protocol.h"
-#include "support/buffer.h"
-#include "support/name.h"
+#include "lib/channel/devices.h"
+#include "lib/channel/inject.h"
+#include "lib/channel/reader.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The entry point, PAPI's components as devices, and what `pmux doctor` says of them. */
 #include "backends/papi/internal.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* PAPI's presets and native events as counters. Each is opened once, to see that it works. */
 #include "backends/papi/internal.h"
-#include "support/buffer.h"
-#include "support/name.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <string.h>

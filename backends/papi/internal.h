@@ -2,7 +2,7 @@
 #ifndef BACKENDS_PAPI_INTERNAL_H
 #define BACKENDS_PAPI_INTERNAL_H
 
-#include "backends/perf_event/counter.h"
+#include "lib/perf_event/counter.h"
 
 #include <papi.h>
 #include <pmux/backend.h>
@@ -78,7 +78,7 @@ int papi_describe(void *self, const struct pmux_device *device, const char *name
 
 /* ---- unattached.c ---- */
 
-/* Makes a set for the calls of backends/perf_event/set.h. */
+/* Makes a set for the calls of lib/perf_event/set.h. */
 int unattached_create(struct papi *papi, const struct pmux_group *group,
                       const struct pmux_target *target, void **set, struct pmux_error *error);
 

@@ -1,7 +1,7 @@
 /* A set: one PAPI event set for each thread of the target. */
 #include "backends/papi/internal.h"
 
-#include "backends/perf_event/set.h"
+#include "lib/perf_event/set.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
  * are the kernel's own, and are then opened directly. */
 #include "backends/papi/internal.h"
 
-#include "backends/perf_event/set.h"
-#include "backends/perf_event/syntax.h"
+#include "lib/perf_event/set.h"
+#include "lib/perf_event/syntax.h"
 
 #include <stdio.h>
 #include <stdlib.h>

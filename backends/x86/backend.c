@@ -1,7 +1,7 @@
 /* The table of the x86 backend. Each call goes to a core PMU or to the uncore. */
-#include "backends/perf_event/sampling/sampling.h"
-#include "backends/perf_event/set.h"
 #include "backends/x86/machine.h"
+#include "lib/perf_event/sampling/sampling.h"
+#include "lib/perf_event/set.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Finds the machine's uncore PMUs. */
 #include "backends/x86/uncore.h"
-#include "support/cpulist.h"
-#include "support/name.h"
+#include "lib/support/cpulist.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <stdlib.h>

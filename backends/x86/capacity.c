@@ -1,9 +1,9 @@
 /* The counters that a core PMU offers. A hypervisor may withhold some, and Skylake's number depends
  * on a firmware setting, so a live machine is asked. */
-#include "backends/perf_event/access.h"
 #include "backends/x86/core.h"
 #include "backends/x86/matching.h"
-#include "support/number.h"
+#include "lib/perf_event/access.h"
+#include "lib/support/number.h"
 
 #include <unistd.h>
 

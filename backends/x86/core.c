@@ -1,10 +1,10 @@
 /* A core PMU as a device. */
 #include "backends/x86/core.h"
 
-#include "backends/perf_event/access.h"
-#include "backends/perf_event/set.h"
-#include "backends/perf_event/syntax.h"
 #include "backends/x86/terms.h"
+#include "lib/perf_event/access.h"
+#include "lib/perf_event/set.h"
+#include "lib/perf_event/syntax.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef BACKENDS_X86_CORE_H
 #define BACKENDS_X86_CORE_H
 
-#include "backends/perf_event/counter.h"
 #include "backends/x86/cpu.h"
+#include "lib/perf_event/counter.h"
 
 /* Values of `config` that the architecture fixes. */
 enum {

@@ -1,7 +1,7 @@
 #include "backends/x86/cpu.h"
 
-#include "support/array.h"
-#include "support/number.h"
+#include "lib/support/array.h"
+#include "lib/support/number.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* What limits counting on this x86 machine. Permissions, the watchdog and a missing PMU are the
  * linux backend's to report. */
-#include "backends/perf_event/access.h"
 #include "backends/x86/machine.h"
 #include "backends/x86/matching.h"
+#include "lib/perf_event/access.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* From a core event's bits back to perf's event string. */
-#include "backends/perf_event/syntax.h"
 #include "backends/x86/core.h"
 #include "backends/x86/terms.h"
+#include "lib/perf_event/syntax.h"
 
 enum extra_register extra_register_of(const struct perf_event_attr *attr)
 {

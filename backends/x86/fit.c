@@ -2,7 +2,7 @@
 #include "backends/x86/core.h"
 #include "backends/x86/matching.h"
 #include "backends/x86/terms.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "backends/x86/machine.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

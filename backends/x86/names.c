@@ -1,7 +1,7 @@
 /* What the name of a core event means. */
-#include "backends/perf_event/syntax.h"
 #include "backends/x86/core.h"
 #include "backends/x86/terms.h"
+#include "lib/perf_event/syntax.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "backends/x86/terms.h"
 
-#include "support/cpulist.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/cpulist.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>

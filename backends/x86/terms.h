@@ -2,7 +2,7 @@
 #ifndef BACKENDS_X86_TERMS_H
 #define BACKENDS_X86_TERMS_H
 
-#include "backends/perf_event/pmu.h"
+#include "lib/perf_event/pmu.h"
 
 enum { TERM_LIMIT = 24 };
 

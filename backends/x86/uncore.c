@@ -1,10 +1,10 @@
 /* What the name of an uncore event means, and which of them fit together. */
 #include "backends/x86/uncore.h"
 
-#include "backends/perf_event/access.h"
-#include "backends/perf_event/syntax.h"
 #include "backends/x86/matching.h"
 #include "backends/x86/terms.h"
+#include "lib/perf_event/access.h"
+#include "lib/perf_event/syntax.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -3,9 +3,9 @@
 #ifndef BACKENDS_X86_UNCORE_H
 #define BACKENDS_X86_UNCORE_H
 
-#include "backends/perf_event/pmu.h"
 #include "backends/x86/cpu.h"
-#include "support/map.h"
+#include "lib/perf_event/pmu.h"
+#include "lib/support/map.h"
 
 #include <pmux/backend.h>
 

@@ -1,7 +1,7 @@
 /* Counts uncore events through one CPU: a kernel group on each box that the CPU stands for. */
-#include "backends/perf_event/access.h"
 #include "backends/x86/uncore.h"
-#include "support/cpulist.h"
+#include "lib/perf_event/access.h"
+#include "lib/support/cpulist.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

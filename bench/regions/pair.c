@@ -5,7 +5,7 @@
  *   pair inactive
  *   pair memory      with PMUX_EVENTS
  */
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <linux/perf_event.h>
 #include <papi.h>

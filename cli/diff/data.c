@@ -1,6 +1,6 @@
 /* The comparison for programs. CSV and JSON have the same fields. */
 #include "cli/diff/diff.h"
-#include "support/escape.h"
+#include "lib/support/escape.h"
 
 enum { SCHEMA_VERSION = 1 };
 

@@ -3,8 +3,8 @@
 #define CLI_DIFF_DIFF_H
 
 #include "core/request.h"
-#include "plugins/writers/table.h"
-#include "support/map.h"
+#include "lib/render/table.h"
+#include "lib/support/map.h"
 
 enum side { SIDE_A, SIDE_B, SIDE_COUNT };
 

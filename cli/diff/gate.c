@@ -1,6 +1,6 @@
 /* --fail-if: reading a gate, and testing the comparison against it. */
 #include "cli/diff/diff.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The comparison as a page. It has no script, so that CI systems show it as it is. */
 #include "cli/diff/diff.h"
-#include "plugins/writers/html/template.h"
-#include "support/escape.h"
+#include "lib/render/template.h"
+#include "lib/support/escape.h"
 
 enum { BODY_BYTE_LIMIT = 8 << 20 };
 

@@ -1,7 +1,7 @@
 /* Tells change from noise with Student's t. The intervals are simultaneous: the chance that any of
  * them claims a change where there is none is at most 5%, however many values are compared. */
 #include "cli/diff/diff.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Runs the analysis of one side into a writer that keeps its cells. */
 #include "cli/diff/diff.h"
 #include "core/analysis.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The comparison for a terminal. */
 #include "cli/diff/diff.h"
-#include "plugins/writers/common/grid.h"
-#include "plugins/writers/common/readable.h"
+#include "lib/render/grid.h"
+#include "lib/render/readable.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* How text, HTML and the gates' messages spell a comparison. */
 #include "cli/diff/diff.h"
-#include "plugins/writers/common/readable.h"
+#include "lib/render/readable.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "core/analysis/state.h"
 
 #include "core/plan.h"
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Adds rows to the total, to their places and regions, and to the intervals that wait. */
 #include "core/analysis/state.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

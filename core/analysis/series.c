@@ -1,7 +1,7 @@
 #include "core/analysis/series.h"
 
 #include "core/expr/vector.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The sink: checks what it is given, passes it to the store, and hands it on. */
 #include "core/analysis/state.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

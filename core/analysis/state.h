@@ -5,7 +5,7 @@
 
 #include "core/analysis.h"
 #include "core/analysis/layout.h"
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <regex.h>
 

@@ -3,7 +3,7 @@
 #define CORE_CATALOG_CATALOG_H
 
 #include "core/catalog/definitions.h"
-#include "support/name.h"
+#include "lib/support/name.h"
 
 /* Best first. The numbers are stored in profiles. */
 enum rank { RANK_CONFIG = 1, RANK_USER = 2, RANK_BACKEND = 3, RANK_BUILTIN = 4, RANK_COMMON = 5 };

@@ -1,8 +1,8 @@
 #include "core/catalog/definitions.h"
 
 #include "core/request.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CORE_CATALOG_DEFINITIONS_H
 #define CORE_CATALOG_DEFINITIONS_H
 
-#include "support/map.h"
-#include "support/yaml_tree.h"
+#include "lib/support/map.h"
+#include "lib/support/yaml_tree.h"
 
 struct names {
     const char **items;

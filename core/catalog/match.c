@@ -1,7 +1,7 @@
 /* Tests a device against the patterns of a `match`. */
 #include "core/catalog/definitions.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <regex.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Decides how often the command runs, and what each start of it counts. */
 #include "core/collect/collector.h"
 
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <string.h>
 

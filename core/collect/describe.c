@@ -1,8 +1,8 @@
 /* The facts that say what was measured, where and when. */
 #include "core/collect/collector.h"
 
-#include "support/buffer.h"
-#include "support/number.h"
+#include "lib/support/buffer.h"
+#include "lib/support/number.h"
 
 #include <string.h>
 #include <sys/utsname.h>

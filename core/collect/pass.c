@@ -4,7 +4,7 @@
 #include "core/collect/recorders.h"
 #include "core/collect/sets.h"
 #include "core/regions/channel.h"
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "core/collect/watch.h"
 
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <sys/signalfd.h>

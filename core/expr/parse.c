@@ -1,7 +1,7 @@
 #include "core/expr/parse.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef CORE_EXPR_QUALITY_H
 #define CORE_EXPR_QUALITY_H
 
-#include "support/map.h"
+#include "lib/support/map.h"
 
 typedef uint32_t quality;
 

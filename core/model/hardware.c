@@ -1,6 +1,6 @@
 #include "core/model/hardware.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 

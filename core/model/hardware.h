@@ -2,7 +2,7 @@
 #ifndef CORE_MODEL_HARDWARE_H
 #define CORE_MODEL_HARDWARE_H
 
-#include "support/map.h"
+#include "lib/support/map.h"
 
 enum { HOST_DEVICE = 0, HARDWARE_DEVICE_LIMIT = 4096 };
 

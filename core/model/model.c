@@ -1,7 +1,7 @@
 /* Compiles metrics and their thresholds. */
 #include "core/model/model.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <math.h>
 #include <stdlib.h>

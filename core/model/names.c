@@ -1,7 +1,7 @@
 /* Decides what a name in a formula means. */
 #include "core/model/model.h"
 
-#include "support/number.h"
+#include "lib/support/number.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "core/plan/event_list.h"
 
-#include "support/error.h"
-#include "support/name.h"
+#include "lib/support/error.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef CORE_PLAN_PACK_H
 #define CORE_PLAN_PACK_H
 
-#include "support/arena.h"
-#include "support/array.h"
+#include "lib/support/arena.h"
+#include "lib/support/array.h"
 
 struct item_set {
     uint32_t *items;

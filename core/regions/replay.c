@@ -1,7 +1,7 @@
 #include "core/regions/replay.h"
 
-#include "support/map.h"
-#include "support/name.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef CORE_REGIONS_STORE_H
 #define CORE_REGIONS_STORE_H
 
-#include "support/arena.h"
+#include "lib/support/arena.h"
 
 #include <stdatomic.h>
 

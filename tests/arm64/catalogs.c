@@ -1,5 +1,5 @@
 /* `pmux catalog add` on Arm's databases and on the kernel's, and the built-in YAML against them. */
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 #include "tests/support/run.h"
 
 #include <jansson.h>

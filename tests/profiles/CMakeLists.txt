@@ -9,7 +9,7 @@ add_dependencies(synthesize importers_profile)
 
 pmux_add_test(profiles SOURCES diff.c formats.c noise.c prometheus.c ranks.c readable.c store.c
                                ${PROJECT_SOURCE_DIR}/cli/diff/judge.c
-              LIBRARIES writers_common m)
+              LIBRARIES pmux_render m)
 target_link_options(test_profiles PRIVATE LINKER:--no-gc-sections)
 pmux_add_test(html SOURCES html.c)
 target_link_options(test_html PRIVATE LINKER:--no-gc-sections)

@@ -1,6 +1,6 @@
-#include "plugins/writers/common/readable.h"
+#include "lib/render/readable.h"
 
-#include "plugins/writers/common/grid.h"
+#include "lib/render/grid.h"
 #include "tests/support/run.h"
 
 Test(readable, spells_numbers_of_every_size)

@@ -1,9 +1,9 @@
 #include "tests/support/run.h"
 
-#include "support/arena.h"
-#include "support/buffer.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/arena.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <ftw.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_RUN_H
 #define TESTS_SUPPORT_RUN_H
 
-#include "support/error.h"
+#include "lib/support/error.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_X86_PLAN_H
 #define TESTS_X86_PLAN_H
 
-#include "support/array.h"
+#include "lib/support/array.h"
 #include "tests/support/run.h"
 
 struct planned {

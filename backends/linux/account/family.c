@@ -2,7 +2,7 @@
  * exits, so a watcher thread keeps up with the family between samples. */
 #include "backends/linux/account/ledger.h"
 #include "backends/linux/account/processes.h"
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
 /* The accounts of a whole CPU and of a cgroup. */
 #include "backends/linux/account/proc.h"
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <limits.h>
 #include <stdio.h>

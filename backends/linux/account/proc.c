@@ -1,7 +1,7 @@
 #include "backends/linux/account/proc.h"
 
-#include "support/buffer.h"
-#include "support/clock.h"
+#include "lib/support/buffer.h"
+#include "lib/support/clock.h"
 
 #include <fcntl.h>
 #include <stdio.h>

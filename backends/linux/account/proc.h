@@ -4,7 +4,7 @@
 #define BACKENDS_LINUX_ACCOUNT_PROC_H
 
 #include "backends/linux/account/account.h"
-#include "backends/perf_event/threads.h"
+#include "lib/perf_event/threads.h"
 
 #include <sys/resource.h>
 

@@ -1,6 +1,6 @@
 #include "backends/linux/account/switches.h"
 
-#include "backends/perf_event/access.h"
+#include "lib/perf_event/access.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The account of one thread. */
 #include "backends/linux/account/ledger.h"
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>

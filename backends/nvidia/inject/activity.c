@@ -1,9 +1,9 @@
 /* Kernels and copies, from CUPTI's activity records. */
 #include "backends/nvidia/inject/inject.h"
 
-#include "backends/channel/thread.h"
-#include "support/array.h"
-#include "support/clock.h"
+#include "lib/channel/thread.h"
+#include "lib/support/array.h"
+#include "lib/support/clock.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

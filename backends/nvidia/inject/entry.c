@@ -3,8 +3,8 @@
 
 #include "backends/nvidia/driver.h"
 #include "backends/nvidia/protocol.h"
-#include "support/array.h"
-#include "support/name.h"
+#include "lib/support/array.h"
+#include "lib/support/name.h"
 
 #include <fnmatch.h>
 #include <stdatomic.h>

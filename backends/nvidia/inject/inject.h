@@ -3,8 +3,8 @@
 #ifndef BACKENDS_NVIDIA_INJECT_INJECT_H
 #define BACKENDS_NVIDIA_INJECT_INJECT_H
 
-#include "backends/channel/writer.h"
 #include "backends/nvidia/vendor.h"
+#include "lib/channel/writer.h"
 
 enum { ORDINAL_LIMIT = 256 };
 

@@ -4,9 +4,9 @@
 #include "backends/nvidia/inject/inject.h"
 
 #include "backends/nvidia/protocol.h"
-#include "support/buffer.h"
-#include "support/clock.h"
-#include "support/map.h"
+#include "lib/support/buffer.h"
+#include "lib/support/clock.h"
+#include "lib/support/map.h"
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>

@@ -3,8 +3,8 @@
 #include "backends/nvidia/inject/inject.h"
 
 #include "backends/nvidia/protocol.h"
-#include "support/clock.h"
-#include "support/map.h"
+#include "lib/support/clock.h"
+#include "lib/support/map.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

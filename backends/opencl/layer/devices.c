@@ -2,7 +2,7 @@
 #include "backends/opencl/layer/layer.h"
 
 #include "backends/opencl/protocol.h"
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <stdlib.h>
 #include <string.h>

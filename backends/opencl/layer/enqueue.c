@@ -2,8 +2,8 @@
  * program did, and describes the command only once the driver has accepted its arguments. */
 #include "backends/opencl/layer/layer.h"
 
-#include "support/array.h"
-#include "support/clock.h"
+#include "lib/support/array.h"
+#include "lib/support/clock.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "backends/opencl/layer/layer.h"
 
 #include "backends/opencl/protocol.h"
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <string.h>
 

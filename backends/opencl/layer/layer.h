@@ -8,7 +8,7 @@
 #include <CL/cl_layer.h>
 #pragma GCC visibility pop
 
-#include "backends/channel/writer.h"
+#include "lib/channel/writer.h"
 
 #include <stdatomic.h>
 

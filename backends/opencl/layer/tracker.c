@@ -3,8 +3,8 @@
  * program has seen a command finish, its record is out, even if the process then crashes. */
 #include "backends/opencl/layer/layer.h"
 
-#include "support/clock.h"
-#include "support/map.h"
+#include "lib/support/clock.h"
+#include "lib/support/map.h"
 
 #include <pthread.h>
 #include <stdlib.h>

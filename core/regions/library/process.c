@@ -2,8 +2,8 @@
 
 #include "core/regions/handover.h"
 #include "core/regions/library/ticks.h"
-#include "support/escape.h"
-#include "support/name.h"
+#include "lib/support/escape.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "core/analysis.h"
 #include "core/regions/library/process.h"
 #include "core/regions/replay.h"
-#include "support/buffer.h"
-#include "support/name.h"
+#include "lib/support/buffer.h"
+#include "lib/support/name.h"
 
 #include <pmux/pmux.h>
 #include <string.h>

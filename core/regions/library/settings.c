@@ -1,7 +1,7 @@
 #include "core/regions/library/settings.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define CORE_REGIONS_LIBRARY_SETTINGS_H
 
 #include "core/request.h"
-#include "support/arena.h"
+#include "lib/support/arena.h"
 
 enum setting {
     SETTING_EVENTS,

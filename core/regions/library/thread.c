@@ -2,7 +2,7 @@
 
 #include "core/regions/library/literal.h"
 
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

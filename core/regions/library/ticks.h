@@ -2,7 +2,7 @@
 #ifndef CORE_REGIONS_LIBRARY_TICKS_H
 #define CORE_REGIONS_LIBRARY_TICKS_H
 
-#include "support/clock.h"
+#include "lib/support/clock.h"
 
 #ifdef __aarch64__
 

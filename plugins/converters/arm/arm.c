@@ -1,9 +1,9 @@
 /* Finds Arm's JSON files, and writes the catalog that includes each for its cores. */
 #include "plugins/converters/arm/arm.h"
 
-#include "plugins/common/folder.h"
-#include "plugins/common/input.h"
-#include "support/name.h"
+#include "lib/formats/folder.h"
+#include "lib/formats/input.h"
+#include "lib/support/name.h"
 
 #include <pmux/plugin.h>
 #include <stdlib.h>

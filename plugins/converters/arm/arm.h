@@ -3,10 +3,10 @@
 #ifndef CONVERTERS_ARM_H
 #define CONVERTERS_ARM_H
 
-#include "plugins/common/emit.h"
-#include "plugins/common/json.h"
-#include "support/arena.h"
-#include "support/array.h"
+#include "lib/formats/emit.h"
+#include "lib/formats/json.h"
+#include "lib/support/arena.h"
+#include "lib/support/array.h"
 
 enum { EVERY_CORE = 0, REVISION_COUNT = 256 };
 

@@ -1,8 +1,8 @@
 /* Events, which a telemetry specification keeps by name and an event list in an array. */
 #include "plugins/converters/arm/arm.h"
 
-#include "support/map.h"
-#include "support/name.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <string.h>

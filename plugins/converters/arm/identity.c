@@ -1,8 +1,8 @@
 /* Which cores a document is for. */
 #include "plugins/converters/arm/arm.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  */
 #include "plugins/converters/arm/arm.h"
 
-#include "support/map.h"
-#include "support/name.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  */
 #include "plugins/converters/gpuperfapi/gpuperfapi.h"
 
-#include "plugins/common/lines.h"
-#include "support/name.h"
+#include "lib/formats/lines.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <md5.h>

@@ -1,7 +1,7 @@
 /* Pairs each names file with its definitions. Each API is a source of its own, NAME-API. */
 #include "plugins/converters/gpuperfapi/gpuperfapi.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef GPUPERFAPI_GPUPERFAPI_H
 #define GPUPERFAPI_GPUPERFAPI_H
 
-#include "plugins/converters/vendor/database.h"
-#include "plugins/converters/vendor/sheet.h"
+#include "lib/convert/database.h"
+#include "lib/convert/sheet.h"
 
 enum { INPUT_LIMIT = 1 << 14 };
 

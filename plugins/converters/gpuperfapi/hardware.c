@@ -1,10 +1,10 @@
 /* The names file, whose lines are "index , NAME , type", as events. */
 #include "plugins/converters/gpuperfapi/gpuperfapi.h"
 
-#include "backends/amdgpu/capture/instance.h"
-#include "plugins/common/lines.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/amd_capture/instance.h"
+#include "lib/formats/lines.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdlib.h>
 #include <unistd.h>

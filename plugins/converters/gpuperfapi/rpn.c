@@ -2,8 +2,8 @@
  * vector, so that "0..95,sum96" reads as sum(TA_BUSY[*]). */
 #include "plugins/converters/gpuperfapi/gpuperfapi.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>

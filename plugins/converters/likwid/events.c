@@ -1,7 +1,7 @@
 /* What LIKWID's names for events are in pmux. A checkout's table gives the code of a core event.
  * Without one, the name is turned into the vendor's, which another catalog may define. */
+#include "lib/support/name.h"
 #include "plugins/converters/likwid/likwid.h"
-#include "support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* One group file. Its formulas are over counters, which its EVENTSET gives events. */
-#include "plugins/common/lines.h"
+#include "lib/formats/lines.h"
+#include "lib/support/name.h"
 #include "plugins/converters/likwid/likwid.h"
-#include "support/name.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Finds the folders of groups, and writes one file for each chip. */
 #include "plugins/converters/likwid/likwid.h"
 
-#include "plugins/converters/vendor/models.h"
+#include "lib/convert/models.h"
 
 #include <limits.h>
 #include <stdio.h>

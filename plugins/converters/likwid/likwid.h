@@ -2,8 +2,8 @@
 #ifndef LIKWID_H
 #define LIKWID_H
 
-#include "plugins/converters/vendor/database.h"
-#include "plugins/converters/vendor/sheet.h"
+#include "lib/convert/database.h"
+#include "lib/convert/sheet.h"
 
 enum vendor { VENDOR_INTEL, VENDOR_AMD, VENDOR_ARM };
 

@@ -1,9 +1,9 @@
 /* LIKWID's src/includes/perfmon_CHIP_events.txt. A line "EVENT_NAME code counters" is followed by a
  * line "UMASK_NAME_PART mask" for each event, and options come just before the mask. */
-#include "plugins/common/lines.h"
+#include "lib/formats/lines.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 #include "plugins/converters/likwid/likwid.h"
-#include "support/name.h"
-#include "support/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Finds the files to convert, and the CPUs that each is for. */
-#include "plugins/common/csv.h"
+#include "lib/convert/models.h"
+#include "lib/formats/csv.h"
+#include "lib/support/name.h"
 #include "plugins/converters/perfmon/perfmon.h"
-#include "plugins/converters/vendor/models.h"
-#include "support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The metrics of one JSON file. Each formula has its own short aliases for events and constants. */
+#include "lib/support/name.h"
 #include "plugins/converters/perfmon/perfmon.h"
-#include "support/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

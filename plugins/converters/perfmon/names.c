@@ -1,7 +1,7 @@
 /* What the events and constants of Intel's formulas are in pmux. */
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 #include "plugins/converters/perfmon/perfmon.h"
-#include "support/name.h"
-#include "support/number.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Writes one YAML file for each JSON file, under the same name. */
 #include "plugins/converters/perfmon/perfmon.h"
 
-#include "plugins/converters/vendor/x86_events.h"
-#include "support/name.h"
+#include "lib/convert/x86_events.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <string.h>

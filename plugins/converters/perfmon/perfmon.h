@@ -2,9 +2,9 @@
 #ifndef PERFMON_H
 #define PERFMON_H
 
-#include "plugins/common/json.h"
-#include "plugins/converters/vendor/database.h"
-#include "plugins/converters/vendor/sheet.h"
+#include "lib/convert/database.h"
+#include "lib/convert/sheet.h"
+#include "lib/formats/json.h"
 
 enum file_kind { FILE_CORE, FILE_UNCORE, FILE_METRICS, FILE_LATENCIES };
 

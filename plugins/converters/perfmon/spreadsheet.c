@@ -1,8 +1,8 @@
 /* E-core_TMA_Metrics.csv, the only source of metrics for the small cores of hybrid CPUs. It has a
  * column of formulas for each core, newest first, and an empty cell means "as on the right". */
-#include "plugins/common/csv.h"
+#include "lib/formats/csv.h"
+#include "lib/support/name.h"
 #include "plugins/converters/perfmon/perfmon.h"
-#include "support/name.h"
 
 #include <stdio.h>
 #include <string.h>

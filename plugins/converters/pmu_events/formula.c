@@ -1,8 +1,8 @@
 /* What the names and functions of perf's MetricExpr are in pmux. */
+#include "lib/convert/x86_events.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 #include "plugins/converters/pmu_events/pmu_events.h"
-#include "plugins/converters/vendor/x86_events.h"
-#include "support/name.h"
-#include "support/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* mapfile.csv: which folder is for which CPUs. */
-#include "plugins/common/csv.h"
+#include "lib/convert/models.h"
+#include "lib/formats/csv.h"
+#include "lib/support/number.h"
 #include "plugins/converters/pmu_events/pmu_events.h"
-#include "plugins/converters/vendor/models.h"
-#include "support/number.h"
 
 #include <regex.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The metrics of one core PMU, and the tree that their groups imply. */
+#include "lib/convert/x86_events.h"
+#include "lib/support/name.h"
 #include "plugins/converters/pmu_events/pmu_events.h"
-#include "plugins/converters/vendor/x86_events.h"
-#include "support/name.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Finds the folders of models, and writes each one's events. */
 #include "plugins/converters/pmu_events/pmu_events.h"
 
-#include "plugins/converters/vendor/models.h"
-#include "plugins/converters/vendor/x86_events.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/convert/models.h"
+#include "lib/convert/x86_events.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -2,9 +2,9 @@
 #ifndef PMU_EVENTS_H
 #define PMU_EVENTS_H
 
-#include "plugins/common/json.h"
-#include "plugins/converters/vendor/database.h"
-#include "plugins/converters/vendor/sheet.h"
+#include "lib/convert/database.h"
+#include "lib/convert/sheet.h"
+#include "lib/formats/json.h"
 
 /* ---- mapfile.c ---- */
 

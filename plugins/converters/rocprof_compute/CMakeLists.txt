@@ -1,5 +1,3 @@
-pmux_find(ZLIB zlib)
-pmux_find(JANSSON jansson)
-if(ZLIB_FOUND AND JANSSON_FOUND)
-  pmux_add_module(converters rocprof_compute SOURCES formula.c panels.c LIBRARIES pmux_vendor pmux_yaml)
+if(TARGET pmux_formats)
+  pmux_add_module(converters rocprof_compute SOURCES formula.c panels.c LIBRARIES pmux_convert pmux_yaml)
 endif()

@@ -1,6 +1,6 @@
 #include "plugins/converters/rocprof_compute/formula.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <string.h>
 

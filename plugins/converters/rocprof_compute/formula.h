@@ -3,7 +3,7 @@
 #ifndef ROCPROF_COMPUTE_FORMULA_H
 #define ROCPROF_COMPUTE_FORMULA_H
 
-#include "plugins/converters/vendor/sheet.h"
+#include "lib/convert/sheet.h"
 
 /* `level` is the counter that SQ_ACCUM_PREV_HIRES adds up, or NULL. */
 void formula_translate(struct sheet *sheet, struct sheet_metric *metric, const char *text,

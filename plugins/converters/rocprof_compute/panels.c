@@ -1,10 +1,10 @@
 /* The metric tables of rocprof-compute and Omniperf. A cell becomes a metric that is named after
  * its table, row and column: "2.1 VALU FLOPs" for the first column, and "2.1 VALU FLOPs (peak)". */
+#include "lib/convert/database.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
+#include "lib/support/yaml_tree.h"
 #include "plugins/converters/rocprof_compute/formula.h"
-#include "plugins/converters/vendor/database.h"
-#include "support/name.h"
-#include "support/number.h"
-#include "support/yaml_tree.h"
 
 #include <stdio.h>
 

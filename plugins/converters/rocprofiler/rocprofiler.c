@@ -1,9 +1,9 @@
 /* rocprofiler-sdk's counter_defs.yaml, in both its layouts: a file of metrics and a file of events
  * for each architecture. */
-#include "plugins/converters/vendor/database.h"
-#include "plugins/converters/vendor/sheet.h"
-#include "support/name.h"
-#include "support/yaml_tree.h"
+#include "lib/convert/database.h"
+#include "lib/convert/sheet.h"
+#include "lib/support/name.h"
+#include "lib/support/yaml_tree.h"
 
 #include <stdlib.h>
 

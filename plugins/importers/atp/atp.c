@@ -1,8 +1,8 @@
 /* The kernel section of an HSA trace from the Radeon Compute Profiler or CodeXL. */
-#include "backends/amdgpu/capture/capture.h"
-#include "backends/amdgpu/capture/entry.h"
-#include "plugins/common/lines.h"
-#include "support/number.h"
+#include "lib/amd_capture/capture.h"
+#include "lib/amd_capture/entry.h"
+#include "lib/formats/lines.h"
+#include "lib/support/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>

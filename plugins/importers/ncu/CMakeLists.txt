@@ -1,6 +1,4 @@
-pmux_find(ZLIB zlib)
-pmux_find(JANSSON jansson)
-if(ZLIB_FOUND AND JANSSON_FOUND)
+if(TARGET pmux_formats)
   pmux_add_module(importers ncu SOURCES capture.c labels.c ncu.c
-                  LIBRARIES pmux_plugin_common pmux_nvidia_metrics m)
+                  LIBRARIES pmux_formats pmux_nvidia_metrics m)
 endif()

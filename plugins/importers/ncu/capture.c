@@ -1,8 +1,8 @@
 #include "plugins/importers/ncu/capture.h"
 
-#include "backends/nvidia/behavior.h"
-#include "plugins/common/numeral.h"
-#include "support/name.h"
+#include "lib/formats/numeral.h"
+#include "lib/nvidia_metrics/behavior.h"
+#include "lib/support/name.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,9 +3,9 @@
 #ifndef PLUGINS_IMPORTERS_NCU_CAPTURE_H
 #define PLUGINS_IMPORTERS_NCU_CAPTURE_H
 
-#include "plugins/common/csv.h"
+#include "lib/formats/csv.h"
+#include "lib/support/map.h"
 #include "plugins/importers/ncu/labels.h"
-#include "support/map.h"
 
 enum { DEVICE_LIMIT = 256, METRIC_LIMIT = 20000, READING_LIMIT = 1 << 26 };
 

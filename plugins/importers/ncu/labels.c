@@ -1,7 +1,7 @@
 #include "plugins/importers/ncu/labels.h"
 
-#include "support/array.h"
-#include "support/name.h"
+#include "lib/support/array.h"
+#include "lib/support/name.h"
 
 #include <stdio.h>
 #include <string.h>

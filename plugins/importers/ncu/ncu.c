@@ -2,7 +2,7 @@
  * page has a row of units, and then a row for each launch. */
 #include "plugins/importers/ncu/capture.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <pmux/plugin.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "plugins/importers/perf_script/line.h"
 
-#include "plugins/common/lines.h"
+#include "lib/formats/lines.h"
 
 #include <string.h>
 

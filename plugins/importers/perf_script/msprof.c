@@ -1,6 +1,6 @@
 #include "plugins/importers/perf_script/msprof.h"
 
-#include "plugins/common/json.h"
+#include "lib/formats/json.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef PERF_SCRIPT_MSPROF_H
 #define PERF_SCRIPT_MSPROF_H
 
-#include "plugins/common/folder.h"
+#include "lib/formats/folder.h"
 #include "plugins/importers/perf_script/tally.h"
 
 struct slice {

@@ -1,7 +1,7 @@
 #include "plugins/importers/perf_script/stream.h"
 
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

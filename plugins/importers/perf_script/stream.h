@@ -2,9 +2,9 @@
 #ifndef PERF_SCRIPT_STREAM_H
 #define PERF_SCRIPT_STREAM_H
 
-#include "plugins/common/lines.h"
+#include "lib/formats/lines.h"
+#include "lib/support/buffer.h"
 #include "plugins/importers/perf_script/tally.h"
-#include "support/buffer.h"
 
 enum { FRAME_LIMIT = 65536 };
 

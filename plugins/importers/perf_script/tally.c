@@ -1,7 +1,7 @@
 #include "plugins/importers/perf_script/tally.h"
 
-#include "plugins/importers/perf_stat/event.h"
-#include "support/name.h"
+#include "lib/formats/perf_label.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +29,7 @@ static int declare_device(struct tally *tally, const char *name)
     return rc >= 0 && (size_t)rc == known ? tally->sink->device(tally->sink, &device) : rc;
 }
 
-static bool is_tracepoint(const struct event *event)
+static bool is_tracepoint(const struct perf_label *event)
 {
     const char *colon = strchr(event->name, ':');
 
@@ -40,13 +40,13 @@ static bool is_tracepoint(const struct event *event)
 static int declare_series(struct tally *tally, const struct heading *heading, size_t cluster)
 {
     struct span text = {heading->event, strlen(heading->event)};
-    struct event event = {.name = "period", .device = ""};
+    struct perf_label event = {.name = "period", .device = ""};
     struct pmux_counter counter = {.size = sizeof counter};
     struct tally_series series = {0};
     int rc = 0;
 
     if (text.length)
-        event = event_parse(&tally->arena, text, (struct span){0});
+        event = perf_label_parse(&tally->arena, text, (struct span){0});
     if (tally->arena.failed)
         return -ENOMEM;
     series.is_tracepoint = is_tracepoint(&event);

@@ -2,9 +2,9 @@
 #ifndef PERF_SCRIPT_TALLY_H
 #define PERF_SCRIPT_TALLY_H
 
+#include "lib/support/cpulist.h"
+#include "lib/support/map.h"
 #include "plugins/importers/perf_script/line.h"
-#include "support/cpulist.h"
-#include "support/map.h"
 
 enum { EVENT_LIMIT = 4096, TOTAL_LIMIT = 1 << 24 };
 

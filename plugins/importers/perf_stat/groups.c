@@ -3,7 +3,7 @@
  */
 #include "plugins/importers/perf_stat/table.h"
 
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <stdlib.h>
 

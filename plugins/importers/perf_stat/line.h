@@ -2,15 +2,10 @@
 #ifndef PERF_STAT_LINE_H
 #define PERF_STAT_LINE_H
 
-#include "plugins/common/numeral.h"
+#include "lib/formats/numeral.h"
+#include "lib/formats/span.h"
 
 #include <string.h>
-
-/* A part of the line. It is not ended by a NUL. */
-struct span {
-    const char *text;
-    size_t length;
-};
 
 enum line_kind {
     LINE_OTHER,  /* not perf's: a prompt, the program's output, a comment */
@@ -59,26 +54,6 @@ struct span metric_in_comment(struct span comment);
 static inline bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
-}
-
-static inline struct span span_between(const char *start, const char *end)
-{
-    return (struct span){start, (size_t)(end - start)};
-}
-
-static inline bool span_equal(struct span a, struct span b)
-{
-    return a.length == b.length && (!a.length || !memcmp(a.text, b.text, a.length));
-}
-
-static inline bool span_is(struct span span, const char *text)
-{
-    return span_equal(span, (struct span){text, strlen(text)});
-}
-
-static inline bool span_starts(struct span span, const char *prefix)
-{
-    return span.length >= strlen(prefix) && !memcmp(span.text, prefix, strlen(prefix));
 }
 
 size_t span_count(struct span span, char character);

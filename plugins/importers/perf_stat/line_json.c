@@ -2,7 +2,7 @@
  * prints, so this reads the members of one flat object. */
 #include "plugins/importers/perf_stat/line.h"
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 /* `at` is past the opening quote. Returns the closing quote, or NULL. */
 static const char *find_quote(const char *at)

@@ -2,7 +2,7 @@
  * perf quotes nothing, so a separator can also stand inside an event or a decimal number. */
 #include "plugins/importers/perf_stat/line.h"
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <ctype.h>
 

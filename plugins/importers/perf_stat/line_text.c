@@ -1,7 +1,7 @@
 /* [time] [place [cpus]] value [unit] event [[pmu]] [cgroup] [# comment] [( +- 1% )] [(50.00%)] */
 #include "plugins/importers/perf_stat/line.h"
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* Imports what `perf stat` printed: finds its format, and cuts it into intervals and runs. */
-#include "plugins/common/lines.h"
+#include "lib/formats/lines.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 #include "plugins/importers/perf_stat/table.h"
-#include "support/name.h"
-#include "support/number.h"
 
 #include <inttypes.h>
 #include <pmux/plugin.h>

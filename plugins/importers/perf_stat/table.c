@@ -1,6 +1,6 @@
 #include "plugins/importers/perf_stat/table.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,7 +89,7 @@ static int add_slot(struct table *table, const struct line *line, int name, int 
         .text = {key, line->event.length},
         .pmu = {key + line->event.length + 1, line->pmu.length},
         .event = previous >= 0 ? table->slots.items[previous].event
-                               : event_parse(&table->arena, line->event, line->pmu),
+                               : perf_label_parse(&table->arena, line->event, line->pmu),
         .factor = milliseconds ? 1e6 : 1,
         .previous_copy = previous,
         .next_copy = -1,

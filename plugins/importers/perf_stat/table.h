@@ -2,8 +2,9 @@
 #ifndef PERF_STAT_TABLE_H
 #define PERF_STAT_TABLE_H
 
-#include "plugins/importers/perf_stat/event.h"
-#include "support/map.h"
+#include "lib/formats/perf_label.h"
+#include "lib/support/map.h"
+#include "plugins/importers/perf_stat/line.h"
 
 enum {
     SLOT_LIMIT = 1 << 15,
@@ -16,7 +17,7 @@ enum {
 /* One copy of an event. perf prints an event again for each group that counts it. */
 struct slot {
     struct span text, pmu; /* as printed */
-    struct event event;
+    struct perf_label event;
     const char *unit;
     double factor; /* from the printed unit */
     bool fractional;

@@ -3,7 +3,7 @@
 #ifndef PROFILE_DESTINATION_H
 #define PROFILE_DESTINATION_H
 
-#include "support/arena.h"
+#include "lib/support/arena.h"
 
 struct destination {
     struct arena memory;

@@ -1,8 +1,8 @@
 /* Makes a profile's calls again, in their order, by walking all of its tables side by side. */
+#include "lib/support/arena.h"
+#include "lib/support/array.h"
+#include "lib/support/name.h"
 #include "plugins/importers/profile/profile.h"
-#include "support/arena.h"
-#include "support/array.h"
-#include "support/name.h"
 
 #include <stdlib.h>
 #include <string.h>

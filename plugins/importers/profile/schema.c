@@ -1,6 +1,6 @@
 #include "plugins/importers/profile/schema.h"
 
-#include "support/array.h"
+#include "lib/support/array.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef PROFILE_SCHEMA_H
 #define PROFILE_SCHEMA_H
 
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <sqlite3.h>
 

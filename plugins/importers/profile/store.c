@@ -1,8 +1,8 @@
 /* The sink that writes a profile. A transaction is always open, and only whole calls are
  * committed: by a timer, so that a kill loses little, and by count, so that memory stays small. */
+#include "lib/support/map.h"
 #include "plugins/importers/profile/destination.h"
 #include "plugins/importers/profile/profile.h"
-#include "support/map.h"
 
 #include <math.h>
 #include <pthread.h>

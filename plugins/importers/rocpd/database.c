@@ -1,6 +1,6 @@
 #include "plugins/importers/rocpd/database.h"
 
-#include "plugins/common/input.h"
+#include "lib/formats/input.h"
 
 #include <string.h>
 #include <sys/stat.h>

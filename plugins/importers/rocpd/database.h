@@ -2,7 +2,7 @@
 #ifndef PLUGINS_IMPORTERS_ROCPD_DATABASE_H
 #define PLUGINS_IMPORTERS_ROCPD_DATABASE_H
 
-#include "support/buffer.h"
+#include "lib/support/buffer.h"
 
 #include <sqlite3.h>
 

@@ -1,7 +1,7 @@
 #include "plugins/importers/rocprof/rocminfo.h"
 
-#include "plugins/common/lines.h"
-#include "support/number.h"
+#include "lib/formats/lines.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "plugins/importers/rocprof_compute/sysinfo.h"
 
-#include "plugins/common/csv.h"
+#include "lib/formats/csv.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_IMPORTERS_ROCPROF_COMPUTE_SYSINFO_H
 #define PLUGINS_IMPORTERS_ROCPROF_COMPUTE_SYSINFO_H
 
-#include "backends/amdgpu/capture/capture.h"
+#include "lib/amd_capture/capture.h"
 
 /* Fills `model`, whose constants the caller frees. They get the names of the current release and
  * of the KFD topology. */

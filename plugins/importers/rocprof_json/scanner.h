@@ -3,9 +3,9 @@
 #ifndef PLUGINS_IMPORTERS_ROCPROF_JSON_SCANNER_H
 #define PLUGINS_IMPORTERS_ROCPROF_JSON_SCANNER_H
 
-#include "plugins/common/input.h"
-#include "plugins/common/json.h"
-#include "support/buffer.h"
+#include "lib/formats/input.h"
+#include "lib/formats/json.h"
+#include "lib/support/buffer.h"
 
 enum { RECORD_SIZE_LIMIT = 64 << 20 };
 

@@ -2,8 +2,8 @@
 #ifndef PLUGINS_STAGES_SYMBOLS_FUNCTIONS_H
 #define PLUGINS_STAGES_SYMBOLS_FUNCTIONS_H
 
-#include "support/arena.h"
-#include "support/array.h"
+#include "lib/support/arena.h"
+#include "lib/support/array.h"
 
 #include <elfutils/libdwfl.h>
 

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_STAGES_SYMBOLS_LINES_H
 #define PLUGINS_STAGES_SYMBOLS_LINES_H
 
-#include "support/map.h"
+#include "lib/support/map.h"
 
 #include <elfutils/libdwfl.h>
 

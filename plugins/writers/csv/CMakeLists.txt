@@ -1,1 +1,1 @@
-pmux_add_module(writers csv SOURCES csv.c LIBRARIES writers_common)
+pmux_add_module(writers csv SOURCES csv.c LIBRARIES pmux_render)

@@ -1,7 +1,7 @@
 /* CSV: one line for each value. docs/formats.md describes the columns. */
-#include "plugins/writers/common/entry.h"
-#include "plugins/writers/common/records.h"
-#include "support/escape.h"
+#include "lib/render/entry.h"
+#include "lib/render/records.h"
+#include "lib/support/escape.h"
 
 #define HEADER                                                                                     \
     "scope,id,device,kind,name,value,unit,status,coverage,exclusive,stddev,min,mean,max,"          \

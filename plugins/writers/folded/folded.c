@@ -1,7 +1,7 @@
 /* Sampled call stacks as the "outer;inner COUNT" lines that flame graph tools read. */
-#include "support/escape.h"
-#include "support/map.h"
-#include "support/name.h"
+#include "lib/support/escape.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
 
 #include <inttypes.h>
 #include <pmux/plugin.h>

@@ -1,7 +1,7 @@
 #include "plugins/writers/html/data.h"
 
-#include "support/escape.h"
-#include "support/number.h"
+#include "lib/support/escape.h"
+#include "lib/support/number.h"
 
 #include <math.h>
 #include <string.h>

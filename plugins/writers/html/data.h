@@ -3,8 +3,8 @@
 #ifndef HTML_DATA_H
 #define HTML_DATA_H
 
-#include "plugins/writers/table.h"
-#include "support/map.h"
+#include "lib/render/table.h"
+#include "lib/support/map.h"
 
 #include <pmux/plugin.h>
 

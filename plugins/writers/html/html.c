@@ -1,7 +1,7 @@
 /* The HTML report: the files under page/, with the run's data as JSON in their midst. */
-#include "plugins/writers/common/entry.h"
+#include "lib/render/entry.h"
+#include "lib/render/template.h"
 #include "plugins/writers/html/data.h"
-#include "plugins/writers/html/template.h"
 
 #include <stdlib.h>
 #include <string.h>

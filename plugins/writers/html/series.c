@@ -2,7 +2,7 @@
  * their mean, least and greatest value, so that no spike is lost. */
 #include "plugins/writers/html/data.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <math.h>
 #include <stdlib.h>

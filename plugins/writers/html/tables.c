@@ -1,7 +1,7 @@
 /* Keeps the first rows of each scope, which the core sends in order of weight. */
 #include "plugins/writers/html/data.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * and longest, and every record adds to its lane's histogram of busy time. */
 #include "plugins/writers/html/data.h"
 
-#include "support/name.h"
+#include "lib/support/name.h"
 
 #include <math.h>
 #include <stdlib.h>

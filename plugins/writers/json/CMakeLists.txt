@@ -1,1 +1,1 @@
-pmux_add_module(writers json SOURCES json.c LIBRARIES writers_common)
+pmux_add_module(writers json SOURCES json.c LIBRARIES pmux_render)

@@ -1,8 +1,8 @@
 /* JSON: the rows of the CSV as objects, and then what is known only at the end. */
-#include "plugins/writers/common/entry.h"
-#include "plugins/writers/common/records.h"
-#include "support/escape.h"
-#include "support/name.h"
+#include "lib/render/entry.h"
+#include "lib/render/records.h"
+#include "lib/support/escape.h"
+#include "lib/support/name.h"
 
 #define START "{\"schema_version\":1,\"rows\":[\n"
 

@@ -1,11 +1,11 @@
 /* Chrome's trace event JSON, for ui.perfetto.dev. Events are written as they arrive, all on the
  * records' clock. */
-#include "plugins/writers/common/entry.h"
-#include "plugins/writers/table.h"
-#include "support/escape.h"
-#include "support/map.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/render/entry.h"
+#include "lib/render/table.h"
+#include "lib/support/escape.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <inttypes.h>
 #include <pmux/plugin.h>

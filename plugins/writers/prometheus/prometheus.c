@@ -1,11 +1,11 @@
 /* Prometheus text for node_exporter's textfile collector. Users' names are label values under a
  * few fixed families, so that no name is mangled and no two collide. */
-#include "plugins/writers/common/entry.h"
-#include "plugins/writers/table.h"
-#include "support/escape.h"
-#include "support/map.h"
-#include "support/name.h"
-#include "support/number.h"
+#include "lib/render/entry.h"
+#include "lib/render/table.h"
+#include "lib/support/escape.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
+#include "lib/support/number.h"
 
 #include <fcntl.h>
 #include <pmux/plugin.h>

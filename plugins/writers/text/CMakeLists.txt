@@ -1,2 +1,2 @@
 pmux_add_module(writers text SOURCES kept.c page.c rows.c text.c totals.c
-                LIBRARIES writers_common)
+                LIBRARIES pmux_render)

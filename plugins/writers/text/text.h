@@ -3,10 +3,10 @@
 #ifndef TEXT_TEXT_H
 #define TEXT_TEXT_H
 
-#include "plugins/writers/common/grid.h"
-#include "plugins/writers/common/readable.h"
-#include "support/map.h"
-#include "support/name.h"
+#include "lib/render/grid.h"
+#include "lib/render/readable.h"
+#include "lib/support/map.h"
+#include "lib/support/name.h"
 
 /* ---- kept.c ---- */
 

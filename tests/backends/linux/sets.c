@@ -1,7 +1,7 @@
 /* The backend through its ABI, on the calling thread, as regions use it. */
 #include "core/loader.h"
 #include "core/machine.h"
-#include "support/clock.h"
+#include "lib/support/clock.h"
 #include "tests/support/run.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* From perf's syntax to a perf_event_attr. */
-#include "backends/perf_event/counter.h"
+#include "lib/perf_event/counter.h"
 #include "tests/support/run.h"
 
 static const struct pmux_host host = {.size = sizeof host};

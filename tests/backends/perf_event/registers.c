@@ -1,5 +1,5 @@
 /* The real instructions. With no event mapped, rdpmc faults, and the handler stands in for it. */
-#include "backends/perf_event/registers.h"
+#include "lib/perf_event/registers.h"
 #include "tests/support/run.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* A thread's reads of its own counters, on the simulated PMU. */
-#include "backends/perf_event/set.h"
+#include "lib/perf_event/set.h"
 #include "pmu.h"
 #include "tests/support/run.h"
 

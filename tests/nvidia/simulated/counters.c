@@ -1,5 +1,5 @@
 /* PM sampling and the range profiler. */
-#include "support/clock.h"
+#include "lib/support/clock.h"
 #include "tests/nvidia/simulated/gpu.h"
 
 #include <cupti_pmsampling.h>

@@ -1,4 +1,4 @@
-#include "support/clock.h"
+#include "lib/support/clock.h"
 #include "tests/nvidia/simulated/gpu.h"
 
 #include <dlfcn.h>

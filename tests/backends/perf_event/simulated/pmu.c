@@ -1,6 +1,6 @@
 #include "pmu.h"
 
-#include "backends/perf_event/registers.h"
+#include "lib/perf_event/registers.h"
 
 #include <criterion/criterion.h>
 #include <fcntl.h>

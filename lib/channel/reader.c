@@ -1,0 +1,271 @@
+#include "lib/channel/reader.h"
+
+#include "lib/channel/ring.h"
+#include "lib/channel/thread.h"
+#include "lib/support/clock.h"
+#include "lib/support/error.h"
+#include "lib/support/map.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { POLL_MS = 20, IDLE_POLL_MS = 500, WARNING_LIMIT = 32 };
+
+struct channel {
+    struct ring *ring;
+    int descriptor;
+    const struct pmux_sink *sink;
+    uint32_t run;
+    channel_handler *handle;
+    void *context;
+    pthread_t thread;
+    atomic_bool stopping;
+    uint64_t opened_ns;
+
+    /* The rest is the thread's, until it is joined. */
+    uint32_t tail;
+    uint64_t rejected;
+    bool damaged;
+    int failure;
+    struct map warnings;
+    double values[MESSAGE_VALUE_LIMIT];
+    char name[MESSAGE_TEXT_LIMIT + 1], detail[MESSAGE_TEXT_LIMIT + 1];
+};
+
+static void take(struct channel *channel, void *data, size_t length)
+{
+    size_t first = ring_before_end(channel->tail, length);
+
+    memcpy(data, channel->ring->bytes + channel->tail % RING_SIZE, first);
+    memcpy((char *)data + first, channel->ring->bytes, length - first);
+    channel->tail += (uint32_t)length;
+}
+
+static const char *take_text(struct channel *channel, char *text, size_t length)
+{
+    take(channel, text, length);
+    text[length] = '\0';
+    return text;
+}
+
+static bool take_message(struct channel *channel, uint32_t head, struct message *message)
+{
+    uint32_t available = head - channel->tail;
+    struct ring_header header;
+    size_t values;
+
+    if (available > RING_SIZE || available < sizeof header)
+        return false;
+    take(channel, &header, sizeof header);
+    values = header.numbers.value_count * sizeof(double);
+    if (header.numbers.kind < MESSAGE_DISPATCH || header.numbers.kind >= MESSAGE_KIND_END ||
+        header.numbers.value_count > MESSAGE_VALUE_LIMIT ||
+        header.name_length > MESSAGE_TEXT_LIMIT || header.detail_length > MESSAGE_TEXT_LIMIT ||
+        sizeof header + values + header.name_length + header.detail_length > available)
+        return false;
+    take(channel, channel->values, values);
+    message->is = header.numbers;
+    message->values = channel->values;
+    message->name = take_text(channel, channel->name, header.name_length);
+    message->detail = take_text(channel, channel->detail, header.detail_length);
+    return true;
+}
+
+/* A thousand processes with one complaint make one note. */
+static int pass_warning(struct channel *channel, const char *text)
+{
+    if (channel->warnings.entries.count >= WARNING_LIMIT ||
+        map_find_text(&channel->warnings, text) >= 0)
+        return 0;
+    if (map_add_text(&channel->warnings, text) < 0)
+        return -ENOMEM;
+    return channel->sink->note(channel->sink, PMUX_LEVEL_WARNING, text);
+}
+
+/* A record must lie within the run, give or take what aligning a device's clock can miss by. */
+static bool has_possible_times(const struct channel *channel, const struct message_numbers *is)
+{
+    const uint64_t slack_ns = 1000000000;
+
+    return is->begin_ns <= is->end_ns && is->end_ns <= clock_now_ns() + slack_ns &&
+           is->begin_ns + slack_ns >= channel->opened_ns;
+}
+
+static int dispatch_message(struct channel *channel, const struct message *message)
+{
+    if (message->is.kind == MESSAGE_WARNING)
+        return pass_warning(channel, message->name);
+    if (message->is.kind <= MESSAGE_SPAN && !has_possible_times(channel, &message->is)) {
+        channel->rejected++;
+        return 0;
+    }
+    return channel->handle(channel->context, message);
+}
+
+static void drain(struct channel *channel)
+{
+    struct ring *ring = channel->ring;
+    uint32_t head = atomic_load_explicit(&ring->head, memory_order_acquire);
+    struct message message;
+
+    if (head == channel->tail)
+        return;
+    while (channel->tail != head) {
+        if (!take_message(channel, head, &message)) {
+            channel->damaged = true;
+            channel->tail = head;
+        } else if (channel->failure >= 0) {
+            channel->failure = dispatch_message(channel, &message);
+        }
+        atomic_store_explicit(&ring->tail, channel->tail, memory_order_release);
+    }
+    word_wake(&ring->tail);
+}
+
+static void *listen_to_ring(void *argument)
+{
+    struct channel *channel = argument;
+
+    for (;;) {
+        uint32_t bell = channel->ring->bell;
+        bool last = channel->stopping;
+
+        drain(channel);
+        if (last)
+            return NULL;
+        word_wait(&channel->ring->bell, bell, channel->tail ? POLL_MS : IDLE_POLL_MS);
+    }
+}
+
+static int make_lock(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+    int rc = pthread_mutexattr_init(&attributes);
+
+    if (rc)
+        return rc;
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    rc = pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    return rc;
+}
+
+/* The seals keep the command from shrinking the file under the reader. */
+static int make_ring(struct channel *channel, struct pmux_error *error)
+{
+    struct ring *ring;
+
+    channel->descriptor = memfd_create("pmux-records", MFD_ALLOW_SEALING);
+    if (channel->descriptor < 0 || ftruncate(channel->descriptor, sizeof *ring) < 0 ||
+        fcntl(channel->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
+        return fail_errno(error, "cannot make the buffer for records");
+    ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, channel->descriptor, 0);
+    if (ring == MAP_FAILED)
+        return fail_errno(error, "cannot map the buffer for records");
+    channel->ring = ring;
+    ring->cookie = channel->opened_ns;
+    errno = make_lock(&ring->lock);
+    return errno ? fail_errno(error, "cannot make the lock of the buffer for records") : 0;
+}
+
+static void free_channel(struct channel *channel)
+{
+    if (channel->ring)
+        munmap(channel->ring, sizeof *channel->ring);
+    if (channel->descriptor >= 0)
+        close(channel->descriptor);
+    map_free(&channel->warnings);
+    free(channel);
+}
+
+int channel_open(const struct pmux_record_request *request, const char *variable,
+                 channel_handler *handle, void *context, struct channel **out,
+                 struct pmux_error *error)
+{
+    struct channel *channel = calloc(1, sizeof *channel);
+    char address[64];
+    int rc;
+
+    if (!channel)
+        return fail_memory(error);
+    channel->sink = request->sink;
+    channel->run = request->run;
+    channel->handle = handle;
+    channel->context = context;
+    channel->opened_ns = clock_now_ns();
+    rc = make_ring(channel, error);
+    if (rc == 0) {
+        snprintf(address, sizeof address, "%d %d %" PRIu64, getpid(), channel->descriptor,
+                 channel->opened_ns);
+        if (request->launch->set_variable(request->launch, variable, address) < 0)
+            rc = fail_memory(error);
+    }
+    if (rc == 0 && (rc = thread_start(&channel->thread, listen_to_ring, channel)) < 0)
+        fail(error, rc, "cannot start the thread that reads records: %s", strerror(-rc));
+    if (rc < 0) {
+        free_channel(channel);
+        return rc;
+    }
+    *out = channel;
+    return 0;
+}
+
+static int report_losses(const struct channel *channel)
+{
+    const struct pmux_sink *sink = channel->sink;
+    int64_t owed = channel->ring->owed;
+    struct pmux_record lost = {.size = sizeof lost,
+                               .kind = PMUX_RECORD_LOST,
+                               .run = channel->run,
+                               .name = "accelerator records"};
+    int rc = 0;
+
+    lost.id = channel->ring->lost + channel->rejected + (owed > 0 ? (uint64_t)owed : 0);
+    if (channel->damaged) {
+        lost.id += !lost.id;
+        rc = sink_note(sink, PMUX_LEVEL_WARNING,
+                       "the command overwrote the buffer for accelerator records, so more may be "
+                       "lost than were counted");
+    }
+    return rc >= 0 && lost.id ? sink->record(sink, &lost) : rc;
+}
+
+int channel_close(struct channel *channel)
+{
+    int rc;
+
+    if (!channel)
+        return 0;
+    channel->ring->closed = 1;
+    channel->stopping = true;
+    ring_call_reader(channel->ring);
+    pthread_join(channel->thread, NULL);
+    rc = channel->failure < 0 ? channel->failure : report_losses(channel);
+    free_channel(channel);
+    return rc < 0 ? rc : 0;
+}
+
+struct pmux_record channel_record(const struct message *message, const char *device)
+{
+    const struct message_numbers *is = &message->is;
+
+    return (struct pmux_record){.size = sizeof(struct pmux_record),
+                                .kind = is->kind == MESSAGE_DISPATCH ? PMUX_RECORD_DISPATCH
+                                        : is->kind == MESSAGE_COPY   ? PMUX_RECORD_COPY
+                                                                     : PMUX_RECORD_SPAN,
+                                .pid = is->pid,
+                                .tid = is->tid,
+                                .begin_ns = is->begin_ns,
+                                .end_ns = is->end_ns,
+                                .queue = is->queue,
+                                .grid = is->grid,
+                                .workgroup = is->workgroup,
+                                .bytes = is->bytes,
+                                .name = message->name,
+                                .device = device,
+                                .region = message->detail[0] ? message->detail : NULL};
+}

@@ -1,0 +1,27 @@
+/* The backend's end of the bounded channel by which records leave the command. The command can
+ * write anything to the shared memory, so each message is copied and checked before it is used. */
+#ifndef LIB_CHANNEL_READER_H
+#define LIB_CHANNEL_READER_H
+
+#include "lib/channel/message.h"
+
+#include <pmux/backend.h>
+
+struct channel;
+
+/* Called on the channel's thread, in the order of sending. After a negative result, which
+ * channel_close returns, messages are thrown away. Warnings go straight to the sink. */
+typedef int channel_handler(void *context, const struct message *message);
+
+/* Before the fork. It gives the command the channel's address in `variable`. */
+int channel_open(const struct pmux_record_request *request, const char *variable,
+                 channel_handler *handle, void *context, struct channel **out,
+                 struct pmux_error *error);
+
+/* Handles what is left, tells the sink of losses, and frees the channel. Accepts NULL. */
+int channel_close(struct channel *channel);
+
+/* A dispatch, copy or span as a record, without its run, id and readings. */
+struct pmux_record channel_record(const struct message *message, const char *device);
+
+#endif

@@ -1,0 +1,46 @@
+/* The shared memory: one ring of bytes, with any number of writers and one reader. Writers take
+ * turns under a robust lock and move `head` last, so one that dies leaves no half message. The
+ * reader never takes the lock, so nothing that the command does can block it. */
+#ifndef LIB_CHANNEL_RING_H
+#define LIB_CHANNEL_RING_H
+
+#include "lib/channel/message.h"
+#include "lib/channel/thread.h"
+
+#include <string.h>
+
+enum { RING_SIZE = 8 << 20 };
+
+struct ring {
+    uint64_t cookie; /* tells this ring from whatever else a stale descriptor may now be */
+    pthread_mutex_t lock;
+    _Atomic uint64_t lost;
+    _Atomic int64_t owed; /* records that were announced and have not been sent */
+    _Atomic uint32_t closed;
+    _Atomic uint32_t bell;              /* the reader sleeps on it */
+    _Alignas(64) _Atomic uint32_t head; /* bytes written and read; both wrap around */
+    _Alignas(64) _Atomic uint32_t tail;
+    _Alignas(64) unsigned char bytes[RING_SIZE];
+};
+
+/* The values, the name and the detail follow it. */
+struct ring_header {
+    struct message_numbers numbers;
+    uint32_t name_length, detail_length;
+};
+
+static inline void ring_call_reader(struct ring *ring)
+{
+    atomic_fetch_add(&ring->bell, 1);
+    word_wake(&ring->bell);
+}
+
+/* How many of `length` bytes at `position` come before the ring's end. */
+static inline size_t ring_before_end(uint32_t position, size_t length)
+{
+    size_t room = RING_SIZE - position % RING_SIZE;
+
+    return length < room ? length : room;
+}
+
+#endif

@@ -1,0 +1,90 @@
+#include "lib/formats/input.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+int input_open(struct input *input, const char *path, struct pmux_error *error)
+{
+    errno = ENOMEM;
+    *input = (struct input){.path = path, .file = gzopen(path, "rbe")};
+    return input->file ? 0 : fail_errno(error, "%s", path);
+}
+
+static int check_stream(const struct input *input, struct pmux_error *error)
+{
+    int code;
+
+    gzerror(input->file, &code);
+    if (code == Z_ERRNO)
+        return fail_errno(error, "%s", input->path);
+    if (code == Z_MEM_ERROR)
+        return fail_memory(error);
+    if (code != Z_OK)
+        return fail(error, -EINVAL, "%s: the gzip data is %s", input->path,
+                    code == Z_BUF_ERROR ? "cut short" : "damaged");
+    return 0;
+}
+
+static int check_expansion(const struct input *input, struct pmux_error *error)
+{
+    if (input->offset <= INPUT_EXPANSION_ALLOWANCE || gzdirect(input->file))
+        return 0;
+
+    z_off_t packed = gzoffset(input->file);
+    if (packed > 0 && input->offset / (uint64_t)packed <= INPUT_EXPANSION_LIMIT)
+        return 0;
+    return fail(error, -EFBIG, "%s: unpacks to over %d times its size; gunzip it if that is right",
+                input->path, INPUT_EXPANSION_LIMIT);
+}
+
+ssize_t input_read(struct input *input, char *buffer, size_t size, struct pmux_error *error)
+{
+    bool first = input->offset == 0;
+    int length = gzread(input->file, buffer, size > INT_MAX ? INT_MAX : (unsigned)size);
+    int rc = check_stream(input, error);
+
+    if (rc < 0 || length <= 0)
+        return rc;
+    input->offset += (unsigned)length;
+    if (first && length >= 2 && (!memcmp(buffer, "\xff\xfe", 2) || !memcmp(buffer, "\xfe\xff", 2)))
+        return fail(error, -EINVAL, "%s: the text is UTF-16; save it as UTF-8", input->path);
+    if (first && length >= 3 && !memcmp(buffer, "\xef\xbb\xbf", 3)) {
+        length -= 3;
+        memmove(buffer, buffer + 3, (size_t)length);
+    }
+    rc = check_expansion(input, error);
+    return rc < 0 ? rc : length;
+}
+
+void input_close(struct input *input)
+{
+    if (input->file)
+        gzclose(input->file);
+    input->file = NULL;
+}
+
+size_t input_head(const char *path, char *buffer, size_t size)
+{
+    struct pmux_error ignored;
+    struct input input;
+    struct stat status;
+
+    buffer[0] = '\0';
+    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+        input_open(&input, path, &ignored) < 0)
+        return 0;
+
+    /* What comes before any damage still tells the format, and reading will name the damage. */
+    int got = gzread(input.file, buffer, (unsigned)size - 1);
+    size_t length = got > 0 ? (size_t)got : 0;
+    input_close(&input);
+    buffer[length] = '\0';
+    if (!strncmp(buffer, "\xef\xbb\xbf", 3)) {
+        length -= 3;
+        memmove(buffer, buffer + 3, length + 1);
+    }
+    return length;
+}

@@ -1,0 +1,1 @@
+pmux_add_library(pmux_nvidia_metrics SOURCES behavior.c)
