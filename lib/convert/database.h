@@ -4,6 +4,7 @@
 
 #include "lib/formats/emit.h"
 #include "lib/formats/folder.h"
+#include "lib/plugin/entry.h"
 #include "lib/support/map.h"
 
 #include <pmux/plugin.h>
@@ -32,7 +33,7 @@ typedef int file_finder(struct file_list *list, const char *path, struct pmux_er
 int database_probe(file_finder *find, const char *path);
 
 /* Defines the entry of a converter. */
-#define DEFINE_CONVERTER(name, description, find, fill)                                            \
+#define DEFINE_DATABASE_CONVERTER(name, description, find, fill)                                   \
     static int probe(const char *path)                                                             \
     {                                                                                              \
         return database_probe(find, path);                                                         \
@@ -42,18 +43,7 @@ int database_probe(file_finder *find, const char *path);
     {                                                                                              \
         return database_convert(host, path, source, directory, fill, error);                       \
     }                                                                                              \
-    static const void *extension(const char *id)                                                   \
-    {                                                                                              \
-        static const struct pmux_convert_extension table = {sizeof table, probe, convert};         \
-        return strcmp(id, PMUX_EXTENSION_CONVERT) == 0 ? &table : NULL;                            \
-    }                                                                                              \
-    const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)                      \
-    {                                                                                              \
-        static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, name,             \
-                                                  description, extension};                         \
-        (void)host;                                                                                \
-        return &plugin;                                                                            \
-    }
+    DEFINE_CONVERTER(name, description, probe, convert)
 
 /* Writes and frees `file`, and lists it in the index for `cpus`, a list ended by NULL, and for the
  * core PMU `pmu` (NULL: any). An empty file is left out. */

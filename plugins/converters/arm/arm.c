@@ -3,6 +3,7 @@
 
 #include "lib/formats/folder.h"
 #include "lib/formats/input.h"
+#include "lib/plugin/entry.h"
 #include "lib/support/name.h"
 
 #include <pmux/plugin.h>
@@ -243,19 +244,4 @@ static int convert(const struct pmux_host *host, const char *path, const char *s
     return rc;
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_convert_extension converter = {sizeof converter, probe, convert};
-
-    return strcmp(id, PMUX_EXTENSION_CONVERT) == 0 ? &converter : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "arm",
-                                              "Arm's telemetry specifications and event lists",
-                                              extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_CONVERTER("arm", "Arm's telemetry specifications and event lists", probe, convert)

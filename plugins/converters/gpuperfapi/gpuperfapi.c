@@ -125,4 +125,5 @@ static int fill(struct database *database)
     return rc < 0 ? rc : 0;
 }
 
-DEFINE_CONVERTER("gpuperfapi", "GPUPerfAPI's counter definitions and names", find_names, fill)
+DEFINE_DATABASE_CONVERTER("gpuperfapi", "GPUPerfAPI's counter definitions and names", find_names,
+                          fill)

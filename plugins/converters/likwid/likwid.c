@@ -76,4 +76,4 @@ static int fill(struct database *database)
     return rc;
 }
 
-DEFINE_CONVERTER("likwid", "LIKWID's performance groups", find_groups, fill)
+DEFINE_DATABASE_CONVERTER("likwid", "LIKWID's performance groups", find_groups, fill)

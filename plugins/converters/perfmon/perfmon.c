@@ -198,4 +198,4 @@ static int fill(struct database *database)
     return rc;
 }
 
-DEFINE_CONVERTER("perfmon", "Intel's perfmon repository", find_json, fill)
+DEFINE_DATABASE_CONVERTER("perfmon", "Intel's perfmon repository", find_json, fill)

@@ -311,4 +311,5 @@ static int fill(struct database *database)
     return rc;
 }
 
-DEFINE_CONVERTER("pmu_events", "the kernel's pmu-events, for x86 and arm64", find_json, fill)
+DEFINE_DATABASE_CONVERTER("pmu_events", "the kernel's pmu-events, for x86 and arm64", find_json,
+                          fill)

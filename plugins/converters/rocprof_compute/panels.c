@@ -191,5 +191,5 @@ static int fill(struct database *database)
     return rc;
 }
 
-DEFINE_CONVERTER("rocprof_compute", "The metric tables of rocprof-compute and Omniperf",
-                 find_panels, fill)
+DEFINE_DATABASE_CONVERTER("rocprof_compute", "The metric tables of rocprof-compute and Omniperf",
+                          find_panels, fill)

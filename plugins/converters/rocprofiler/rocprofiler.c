@@ -244,4 +244,4 @@ static int fill(struct database *database)
     return rc < 0 ? rc : 0;
 }
 
-DEFINE_CONVERTER("rocprofiler", "rocprofiler-sdk's counter_defs.yaml", find_files, fill)
+DEFINE_DATABASE_CONVERTER("rocprofiler", "rocprofiler-sdk's counter_defs.yaml", find_files, fill)

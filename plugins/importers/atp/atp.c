@@ -1,7 +1,7 @@
 /* The kernel section of an HSA trace from the Radeon Compute Profiler or CodeXL. */
 #include "lib/amd_capture/capture.h"
-#include "lib/amd_capture/entry.h"
 #include "lib/formats/lines.h"
+#include "lib/plugin/entry.h"
 #include "lib/support/number.h"
 
 #include <ctype.h>

@@ -2,6 +2,7 @@
  * page has a row of units, and then a row for each launch. */
 #include "plugins/importers/ncu/capture.h"
 
+#include "lib/plugin/entry.h"
 #include "lib/support/name.h"
 
 #include <pmux/plugin.h>
@@ -281,18 +282,4 @@ static int probe(const char *path)
     return strstr(head, "\"Process Name\",\"Host Name\"") || strstr(head, "==PROF==") ? 60 : 0;
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_import_extension import = {sizeof import, probe, read_capture};
-
-    return strcmp(id, PMUX_EXTENSION_IMPORT) == 0 ? &import : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "ncu",
-                                              "ncu --csv, the details and raw pages", extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_IMPORTER("ncu", "ncu --csv, the details and raw pages", probe, read_capture)

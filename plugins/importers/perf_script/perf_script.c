@@ -1,4 +1,5 @@
 /* Imports the text of `perf script`, alone or as msprof's slices. */
+#include "lib/plugin/entry.h"
 #include "plugins/importers/perf_script/msprof.h"
 #include "plugins/importers/perf_script/stream.h"
 
@@ -163,19 +164,4 @@ static int read_capture(const struct pmux_host *host, const char *path,
     return rc < 0 ? rc : 0;
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_import_extension import = {sizeof import, probe, read_capture};
-
-    return strcmp(id, PMUX_EXTENSION_IMPORT) == 0 ? &import : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "perf_script",
-                                              "perf script's text, and msprof's CPU samples",
-                                              extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_IMPORTER("perf_script", "perf script's text, and msprof's CPU samples", probe, read_capture)

@@ -1,5 +1,6 @@
 /* Imports what `perf stat` printed: finds its format, and cuts it into intervals and runs. */
 #include "lib/formats/lines.h"
+#include "lib/plugin/entry.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
 #include "plugins/importers/perf_stat/table.h"
@@ -328,18 +329,4 @@ static int read_capture(const struct pmux_host *host, const char *path,
     return rc < 0 ? rc : 0;
 }
 
-static const void *extension(const char *id)
-{
-    static const struct pmux_import_extension import = {sizeof import, probe, read_capture};
-
-    return strcmp(id, PMUX_EXTENSION_IMPORT) == 0 ? &import : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "perf_stat",
-                                              "perf stat's text, -x and -j output", extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_IMPORTER("perf_stat", "perf stat's text, -x and -j output", probe, read_capture)

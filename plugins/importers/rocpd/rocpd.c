@@ -1,8 +1,8 @@
 /* rocprofv3's SQLite output. Its tables have a suffix for each process, so its views are read. */
-#include "lib/amd_capture/entry.h"
 #include "lib/amd_capture/json_agent.h"
 #include "lib/amd_capture/select.h"
 #include "lib/formats/input.h"
+#include "lib/plugin/entry.h"
 #include "plugins/importers/rocpd/database.h"
 
 enum { DEPTH = 3 };

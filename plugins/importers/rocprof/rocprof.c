@@ -1,8 +1,8 @@
 /* The CSV files of rocprof and rocprofv3, alone or as a folder of runs to join. */
-#include "lib/amd_capture/entry.h"
 #include "lib/amd_capture/select.h"
 #include "lib/amd_capture/table.h"
 #include "lib/formats/csv.h"
+#include "lib/plugin/entry.h"
 #include "plugins/importers/rocprof/rocminfo.h"
 
 #include <limits.h>

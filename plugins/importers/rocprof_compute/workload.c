@@ -1,8 +1,8 @@
 /* A workload folder of rocprof-compute or Omniperf. pmc_perf.csv joins most of its passes; each
  * level counter has a file of its own, with the counters that it is divided by. */
-#include "lib/amd_capture/entry.h"
 #include "lib/amd_capture/table.h"
 #include "lib/formats/folder.h"
+#include "lib/plugin/entry.h"
 #include "plugins/importers/rocprof_compute/sysinfo.h"
 
 #include <limits.h>

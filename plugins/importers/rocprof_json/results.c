@@ -1,8 +1,8 @@
 /* rocprofv3's JSON output. Records refer to agents, kernels and counters by number, and a tool
  * such as jq may have put those tables last, so each file is read twice. */
-#include "lib/amd_capture/entry.h"
 #include "lib/amd_capture/json_agent.h"
 #include "lib/amd_capture/select.h"
+#include "lib/plugin/entry.h"
 #include "plugins/importers/rocprof_json/scanner.h"
 
 #include <stdlib.h>

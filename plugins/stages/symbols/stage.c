@@ -1,4 +1,5 @@
 /* Follows each process's mappings, and names the frames of samples as they pass. */
+#include "lib/plugin/entry.h"
 #include "plugins/stages/symbols/module.h"
 
 #include <limits.h>
@@ -296,19 +297,6 @@ static int close_stage(const struct pmux_sink *sink, struct pmux_error *error)
     return rc;
 }
 
-static const void *find_extension(const char *id)
-{
-    static const struct pmux_symbols_extension symbols = {sizeof symbols, open_stage, close_stage};
-
-    return strcmp(id, PMUX_EXTENSION_SYMBOLS) == 0 ? &symbols : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "symbols",
-                                              "Functions and source lines of samples",
-                                              find_extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_PLUGIN("symbols", "Functions and source lines of samples",
+              EXTENSION(PMUX_EXTENSION_SYMBOLS, struct pmux_symbols_extension, open_stage,
+                        close_stage))

@@ -1,5 +1,5 @@
 /* CSV: one line for each value. docs/formats.md describes the columns. */
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 #include "lib/render/records.h"
 #include "lib/support/escape.h"
 

@@ -1,4 +1,5 @@
 /* Sampled call stacks as the "outer;inner COUNT" lines that flame graph tools read. */
+#include "lib/plugin/entry.h"
 #include "lib/support/escape.h"
 #include "lib/support/map.h"
 #include "lib/support/name.h"
@@ -128,25 +129,6 @@ static void folded_close(void *self)
     free(folded);
 }
 
-static const void *find_extension(const char *id)
-{
-    static const struct pmux_write_extension write = {
-        .size = sizeof write,
-        .open = folded_open,
-        .table = folded_table,
-        .record = folded_record,
-        .finish = folded_finish,
-        .close = folded_close,
-    };
-
-    return strcmp(id, PMUX_EXTENSION_WRITE) == 0 ? &write : NULL;
-}
-
-const struct pmux_plugin *pmux_plugin_entry(const struct pmux_host *host)
-{
-    static const struct pmux_plugin plugin = {sizeof plugin, PMUX_ABI_MAJOR, "folded",
-                                              "Call stacks for flame graph tools", find_extension};
-
-    (void)host;
-    return &plugin;
-}
+DEFINE_WRITER("folded", "Call stacks for flame graph tools", .open = folded_open,
+              .table = folded_table, .record = folded_record, .finish = folded_finish,
+              .close = folded_close)

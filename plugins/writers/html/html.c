@@ -1,5 +1,5 @@
 /* The HTML report: the files under page/, with the run's data as JSON in their midst. */
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 #include "lib/render/template.h"
 #include "plugins/writers/html/data.h"
 

@@ -1,5 +1,5 @@
 /* JSON: the rows of the CSV as objects, and then what is known only at the end. */
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 #include "lib/render/records.h"
 #include "lib/support/escape.h"
 #include "lib/support/name.h"

@@ -1,6 +1,6 @@
 /* Chrome's trace event JSON, for ui.perfetto.dev. Events are written as they arrive, all on the
  * records' clock. */
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 #include "lib/render/table.h"
 #include "lib/support/escape.h"
 #include "lib/support/map.h"

@@ -1,6 +1,6 @@
 /* Prometheus text for node_exporter's textfile collector. Users' names are label values under a
  * few fixed families, so that no name is mangled and no two collide. */
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 #include "lib/render/table.h"
 #include "lib/support/escape.h"
 #include "lib/support/map.h"

@@ -1,7 +1,7 @@
 /* Decides what is kept, and the order of the page. */
 #include "plugins/writers/text/text.h"
 
-#include "lib/render/entry.h"
+#include "lib/plugin/entry.h"
 
 #include <stdlib.h>
 
