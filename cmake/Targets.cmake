@@ -32,6 +32,7 @@ endfunction()
 # Adds every folder under PARENT that has a CMakeLists.txt.
 function(pmux_add_each_subdirectory parent)
   file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  list(REMOVE_ITEM lists ${parent}/CMakeLists.txt)
   foreach(list ${lists})
     get_filename_component(directory ${list} DIRECTORY)
     add_subdirectory(${directory})

@@ -50,7 +50,7 @@ def environment(command):
         write("root/sys/devices/system/cpu/online", "0\n")
         write("root/sys/class/kfd/kfd/topology/nodes/1/properties", "simd_count 416\ngfx_target_version 90010\n")
         return dict(PMUX_SYSROOT=f"{Path.cwd()}/root", ARCHITECTURE="gfx90a",
-                    PATH=f"{SOURCE}/tests/amdgpu:{os.environ['PATH']}")
+                    PATH=f"{SOURCE}/tests/backends/amdgpu:{os.environ['PATH']}")
     return dict(APP="opencl_work launch 3") if "-b opencl" in command else {}
 
 

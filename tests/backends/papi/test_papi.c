@@ -1,5 +1,5 @@
 /* The papi backend, through the real libpapi and the kernel's software events. */
-#include "tests/regions/regions.h"
+#include "tests/core/regions/regions.h"
 
 #include <papi.h>
 #include <stdlib.h>

@@ -1,0 +1,1 @@
+pmux_add_script_test(amd_live.py)

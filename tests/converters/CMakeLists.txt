@@ -1,2 +1,0 @@
-pmux_add_script_test(x86_captures.py LABELS slow)
-pmux_add_script_test(x86_converters.py)

@@ -1,1 +1,0 @@
-pmux_add_script_test(perf_stat.py)

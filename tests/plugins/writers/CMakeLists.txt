@@ -1,0 +1,3 @@
+if(TARGET importers_profile)
+  pmux_add_test(writers SOURCES formats.c prometheus.c LIBRARIES m)
+endif()

@@ -1,0 +1,6 @@
+if(TARGET importers_profile)
+  pmux_add_workload(synthesize SOURCES synthesize.c LIBRARIES m ${CMAKE_DL_LIBS})
+  target_include_directories(synthesize PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+  target_compile_definitions(synthesize PRIVATE PROFILE_PLUGIN="$<TARGET_FILE:importers_profile>")
+  add_dependencies(synthesize importers_profile)
+endif()
