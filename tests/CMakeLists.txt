@@ -10,7 +10,7 @@ target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}
 
 # pmux_add_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [SERIAL]) builds tests/bin/test_NAME.
 # SERIAL is for tests that need the CPUs to themselves. The label "slow" keeps a test out of the
-# sanitizer pass.
+# sanitizer pass, and "exhaustive" out of scripts/test unless it is asked for.
 function(pmux_add_test name)
   cmake_parse_arguments(ARG "SERIAL" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
@@ -24,15 +24,16 @@ function(pmux_add_test name)
                        TIMEOUT 600 FAIL_REGULAR_EXPRESSION "^.====. Synthesis: Tested: 0 ")
 endfunction()
 
-# pmux_add_script_test(FILE.py [LABELS ...]) runs a file of tests that use support/harness.py.
+# pmux_add_script_test(FILE.py [LABELS ...] [SERIAL]) runs a file of tests that use support/harness.py.
 # The system's Python comes first, since it is the one that has the distribution's modules.
 find_program(PYTHON python3 HINTS /usr/bin)
 function(pmux_add_script_test file)
-  cmake_parse_arguments(ARG "" "" "LABELS" ${ARGN})
+  cmake_parse_arguments(ARG "SERIAL" "" "LABELS" ${ARGN})
   get_filename_component(name ${file} NAME_WE)
   if(PYTHON)
     add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-    set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 600 ENVIRONMENT
+    set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" RUN_SERIAL ${ARG_SERIAL}
+                         TIMEOUT 600 ENVIRONMENT
                          "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;PMUX_BUILD=${PROJECT_BINARY_DIR};PMUX_SANITIZE=${PMUX_SANITIZE}")
   endif()
 endfunction()
