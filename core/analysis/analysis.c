@@ -88,6 +88,7 @@ void analysis_close(struct analysis *analysis)
     if (!analysis)
         return;
     free_sums(analysis);
+    intake_free(&analysis->intake);
     selection_free(&analysis->selection);
     model_free(&analysis->model);
     hardware_free(&analysis->hardware);

@@ -11,15 +11,12 @@ static const char *const place_names[PLACE_SCOPE_COUNT] = {"interval", "socket",
                                                            "thread"};
 
 int rows_scale(struct analysis *analysis, const struct pmux_reading *readings, uint32_t count,
-               uint32_t stride, uint64_t duration_ns)
+               uint64_t duration_ns)
 {
-    if (count && (!readings || stride < sizeof *readings))
-        return fail(&analysis->error, -EPROTO, "readings came with a stride that is too short");
     if (!ARRAY_RESERVE(analysis->addends, (size_t)count + DERIVED_COUNT))
         return analysis_out_of_memory(analysis);
     for (uint32_t i = 0; i < count; i++) {
-        const struct pmux_reading *reading =
-            PMUX_AT(const struct pmux_reading, readings, stride, i);
+        const struct pmux_reading *reading = &readings[i];
         struct series *series;
 
         if (reading->series >= analysis->table.series.count)

@@ -59,9 +59,8 @@ int samples_take(struct analysis *analysis, struct pmux_record *record)
     struct series series;
     int samples, rc;
 
-    if (analysis->addends.count != 1 ||
-        (record->frame_count && record->frame_stride < sizeof *record->frames))
-        return fail(&analysis->error, -EPROTO, "a sample needs one reading, and whole frames");
+    if (analysis->addends.count != 1)
+        return fail(&analysis->error, -EPROTO, "a sample needs one reading");
     if (analysis->filters.has_cpus && !cpulist_has(&analysis->filters.cpus, record->cpu))
         return 1;
     if ((samples = sink_derived(analysis, HOST_DEVICE, DERIVED_SAMPLES)) < 0 ||

@@ -275,11 +275,9 @@ static int take_row(struct analysis *analysis, const struct pmux_row *given)
     struct pmux_row row;
     int rc;
 
-    adopt(&row, sizeof row, given);
-    row.size = sizeof row;
-    if ((rc = begin_data(analysis, row.run)) < 0 ||
-        (rc = rows_scale(analysis, row.readings, row.reading_count, row.reading_stride,
-                         row.duration_ns)) < 0 ||
+    if ((rc = intake_row(&analysis->intake, given, &row, &analysis->error)) < 0 ||
+        (rc = begin_data(analysis, row.run)) < 0 ||
+        (rc = rows_scale(analysis, row.readings, row.reading_count, row.duration_ns)) < 0 ||
         (rc = SAVE(analysis, row, &row)) < 0)
         return rc;
     return rows_take(analysis, &row);
@@ -332,13 +330,9 @@ static int take_record(struct analysis *analysis, const struct pmux_record *give
     struct pmux_record record;
     int rc;
 
-    if (given->size == sizeof record)
-        record = *given;
-    else
-        adopt(&record, sizeof record, given);
-    record.size = sizeof record;
-    if ((rc = begin_data(analysis, record.run)) < 0 ||
-        (rc = rows_scale(analysis, record.readings, record.reading_count, record.reading_stride,
+    if ((rc = intake_record(&analysis->intake, given, &record, &analysis->error)) < 0 ||
+        (rc = begin_data(analysis, record.run)) < 0 ||
+        (rc = rows_scale(analysis, record.readings, record.reading_count,
                          record.end_ns > record.begin_ns ? record.end_ns - record.begin_ns : 0)) <
             0 ||
         (rc = SAVE(analysis, record, &record)) < 0 || (rc = count_record(analysis, &record)) != 0)

@@ -4,6 +4,7 @@
 #define CORE_ANALYSIS_STATE_H
 
 #include "core/analysis.h"
+#include "core/analysis/intake.h"
 #include "core/analysis/layout.h"
 #include "lib/support/buffer.h"
 
@@ -130,6 +131,7 @@ struct analysis {
     unsigned generation; /* counts the changes that outdate the model */
 
     /* What the sink was told. */
+    struct intake intake;
     struct hardware hardware;
     ARRAY_OF(struct device_state) devices;
     struct map renamed_keys;
@@ -243,7 +245,7 @@ int facts_publish(struct analysis *analysis);
 
 /* Replaces analysis->addends, leaving room for those that the core derives. */
 int rows_scale(struct analysis *analysis, const struct pmux_reading *readings, uint32_t count,
-               uint32_t stride, uint64_t duration_ns);
+               uint64_t duration_ns);
 int rows_take(struct analysis *analysis, const struct pmux_row *row);
 
 /* Adds analysis->addends to the total, and to the CPU, thread and so on that `where` names. */

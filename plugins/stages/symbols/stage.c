@@ -1,5 +1,6 @@
 /* Follows each process's mappings, and names the frames of samples as they pass. */
 #include "lib/plugin/entry.h"
+#include "lib/support/stride.h"
 #include "plugins/stages/symbols/module.h"
 
 #include <limits.h>
@@ -155,7 +156,7 @@ static bool name_frames(struct stage *stage, const struct pmux_record *record)
         struct pmux_frame *frame = &stage->frames.items[i];
         bool is_return;
 
-        *frame = *PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, i);
+        stride_copy(frame, sizeof *frame, record->frames, record->frame_stride, i);
         if (frame->function)
             continue;
         /* A return address can lie past the end of the function that made the call. */
