@@ -78,3 +78,6 @@ ENUM(table_flags);
 ENUM(output_flags);
 ENUM(write_flags);
 ENUM(read_result);
+STRUCT(user_state);
+ENUM(record_marks);
+ENUM(frame_flags);

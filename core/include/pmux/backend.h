@@ -136,7 +136,11 @@ struct pmux_launch {
     int (*wrap)(const struct pmux_launch *launch, const char *const *words);
 };
 
-enum pmux_record_flags { PMUX_RECORD_STACKS = 1 };
+enum pmux_record_flags {
+    PMUX_RECORD_STACKS = 1,
+    PMUX_RECORD_GROUPS = 2, /* where it can be done, one event of a group fires, and all are read */
+    PMUX_RECORD_OFF_CPU = 4 /* also push waits */
+};
 
 struct pmux_record_request {
     uint32_t size;

@@ -4,7 +4,8 @@
  * Rules for every pmux header:
  *  - A struct with a `size` member grows only at its end. Set `size` to the sizeof you were built
  *    with and zero what you do not use: zero means absent.
- *  - Structs without `size` travel in arrays with a stride. Step through them with PMUX_AT.
+ *  - Structs without `size` travel in arrays with a stride, and grow in the same way. Step through
+ *    them with PMUX_AT, and take a member that lies past the stride as absent.
  *  - A call returns 0, or a negative errno after writing a message to its `struct pmux_error`.
  *  - Arguments are borrowed for the length of the call, unless the declaration says otherwise.
  *  - Text is UTF-8. Timestamps are nanoseconds of CLOCK_MONOTONIC, or of a capture's one clock.
@@ -161,24 +162,69 @@ struct pmux_row {
     const struct pmux_reading *readings;
     uint32_t reading_count;
     uint32_t reading_stride;
+    /* In a capture of several different commands, the one that was counted. Such rows are reported
+     * for each command, and add up to no total. */
+    const char *command;
 };
 
+/* A sample's first reading is the period of the event that fired. Any others are what the rest of
+ * its group has counted since the thread's previous sample.
+ *
+ * A wait's `name` is its reason: sleep, disk, socket, pipe, lock, accelerator, child or other.
+ * `detail` is the file, socket or lock; `id` is the number of waits that it stands for (absent: 1);
+ * and `weight` is the run's elapsed time, in nanoseconds, that was lost to it. */
 enum pmux_record_kind {
     PMUX_RECORD_DISPATCH = 1, /* a kernel ran on `device` */
     PMUX_RECORD_COPY,         /* `bytes` moved; `name` is the direction */
     PMUX_RECORD_SPAN,         /* a named range on a host thread */
-    PMUX_RECORD_SAMPLE,       /* one reading, whose value is the sampling period */
-    PMUX_RECORD_MAPPING,      /* file `name` mapped at `address`, `bytes` long, from `offset` */
+    PMUX_RECORD_SAMPLE,       /* an event fired at `frames` */
+    PMUX_RECORD_MAPPING,      /* file `name`, inode `id`: `bytes` from `offset` are at `address` */
     PMUX_RECORD_FORK,         /* process `pid` begins with the mappings of process `id` */
     PMUX_RECORD_EXEC,         /* process `pid` drops its mappings */
-    PMUX_RECORD_LOST          /* `id` records were dropped; `name` says of what, as a plural */
+    PMUX_RECORD_LOST,         /* `id` records were dropped; `name` says of what, as a plural */
+    PMUX_RECORD_NAME,         /* thread `tid` of process `pid` is called `name` from now on */
+    PMUX_RECORD_WAIT          /* thread `tid` was blocked at `frames` */
 };
 
+/* The `name` of a loss that leaves dispatches and copies whole. Any other loss puts them in doubt.
+ */
+#define PMUX_LOST_SAMPLES "samples"
+
+/* The `module` of a frame in the kernel. */
+#define PMUX_MODULE_KERNEL "[kernel]"
+
+/* The `function` or `module` of a frame that has no name. */
+#define PMUX_UNKNOWN "[unknown]"
+
+enum pmux_record_marks {
+    PMUX_STACK_WHOLE = 1, /* `frames` reach the thread's entry */
+    PMUX_STACK_CUT = 2,   /* they are known not to */
+    PMUX_WAIT_IDLE = 4    /* the thread's one wait, which never ended */
+};
+
+enum pmux_frame_flags {
+    PMUX_FRAME_INLINED = 1 /* its code was inlined into the next frame's */
+};
+
+/* pmux names a frame that has no `function` from its address and the process's mappings. */
 struct pmux_frame {
     uint64_t address;
     const char *function;
     const char *module;
     const char *source; /* "file.c:12" */
+    const char *path;   /* of that file, in full */
+    uint32_t flags;     /* enum pmux_frame_flags */
+};
+
+/* Where a thread was in user mode, for pmux to unwind. */
+struct pmux_user_state {
+    uint32_t size;
+    uint32_t machine; /* as ELF numbers it: EM_X86_64 */
+    uint64_t pc;
+    uint64_t known;         /* bit N says that registers[N] is set */
+    uint64_t registers[32]; /* as DWARF numbers them */
+    const void *stack;      /* a copy, from the stack pointer up */
+    uint64_t stack_size;
 };
 
 struct pmux_record {
@@ -204,9 +250,12 @@ struct pmux_record {
     const struct pmux_reading *readings;
     uint32_t reading_count;
     uint32_t reading_stride;
-    const struct pmux_frame *frames; /* a sample's stack, innermost first */
+    const struct pmux_frame *frames; /* a sample's or wait's stack, innermost first */
     uint32_t frame_count;
     uint32_t frame_stride;
+    const struct pmux_user_state *user; /* its frames are added after `frames` */
+    const char *detail;
+    uint32_t flags; /* enum pmux_record_marks */
 };
 
 /* Where raw counts go. It copies what it is given. [any thread]

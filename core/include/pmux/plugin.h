@@ -116,8 +116,14 @@ struct pmux_label {
     uint64_t end_ns;
     uint64_t shortest; /* pmux_record.id of a kernel's shortest dispatch */
     uint64_t longest;
-    const char *part; /* the rank or run of an interval or dispatch, where there can be several */
-    const char *host; /* of a rank */
+    /* The rank or run of an interval or dispatch, where there can be several. In a crossed scope,
+     * such as "thread/function", the id of the outer one. */
+    const char *part;
+    const char *host;    /* of a rank */
+    const char *name;    /* of a thread or process, also as the outer scope */
+    const char *reason;  /* of a wait */
+    const char *object;  /* the file, socket or lock that most of a wait's time went to */
+    const char *callers; /* the main ones of a function or wait: "solve 75%, check 25%" */
 };
 
 enum pmux_table_flags {
@@ -186,8 +192,8 @@ struct pmux_write_extension {
                 struct pmux_error *error);
     int (*table)(void *self, const struct pmux_report *report, const struct pmux_table *table,
                  struct pmux_error *error);
-    /* Optional. Dispatches, copies, spans and samples, before the total. A sample's `name` is its
-     * event. */
+    /* Optional. Dispatches, copies, spans, samples, waits and threads' names, before the total. A
+     * sample's `name` is the event that fired. */
     int (*record)(void *self, const struct pmux_report *report, const struct pmux_record *record,
                   struct pmux_error *error);
     int (*finish)(void *self, const struct pmux_report *report, struct pmux_error *error);

@@ -51,8 +51,10 @@ static int end_sample(struct stream *stream)
         const char *names = stream->names.data;
 
         stream->frames.items[i] =
-            (struct pmux_frame){held->address, names + held->function, names + held->module,
-                                held->source == SIZE_MAX ? NULL : names + held->source};
+            (struct pmux_frame){.address = held->address,
+                                .function = names + held->function,
+                                .module = names + held->module,
+                                .source = held->source == SIZE_MAX ? NULL : names + held->source};
     }
     return tally_add(&stream->tally, &stream->heading, stream->series, stream->frames.items,
                      stream->held.count);
