@@ -94,6 +94,7 @@ static int finish(struct perf_source *source, struct perf_counter *counter,
     if ((is_intel && (rc = finish_intel(core, counter, error)) < 0) ||
         (rc = core_constrain(core, counter, error)) < 0)
         return rc;
+    counter->flags |= core_precision_flags(core, counter);
     if (!counter->base.encoding)
         counter->base.encoding = core_encoding(core, source->pmu, &counter->attr);
     if (source->arena.failed || !counter->base.encoding)

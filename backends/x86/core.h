@@ -79,6 +79,9 @@ unsigned core_number(const struct core *core, const char *key);
 bool core_has_slots(const struct core *core);
 const struct capacity *core_capacity(struct core *core);
 
+/* precision.c. Those of enum perf_counter_flags that limit precise_ip. */
+uint32_t core_precision_flags(struct core *core, const struct perf_counter *counter);
+
 /* fit.c */
 int core_constrain(struct core *core, struct perf_counter *counter, struct pmux_error *error);
 bool core_fits(struct core *core, const struct pmux_group *group);

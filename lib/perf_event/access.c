@@ -12,7 +12,7 @@
 
 enum { CAPABILITY_PERFMON = 38 };
 
-int perf_open(struct perf_event_attr *attr, struct perf_place place, int leader)
+static int open_exactly(struct perf_event_attr *attr, struct perf_place place, int leader)
 {
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (place.is_cgroup ? PERF_FLAG_PID_CGROUP : 0);
     long descriptor;
@@ -21,6 +21,18 @@ int perf_open(struct perf_event_attr *attr, struct perf_place place, int leader)
     descriptor =
         syscall(SYS_perf_event_open, attr, (long)place.pid, (long)place.cpu, (long)leader, flags);
     return descriptor < 0 ? -errno : (int)descriptor;
+}
+
+int perf_open(struct perf_event_attr *attr, struct perf_place place, int leader)
+{
+    int result = open_exactly(attr, place, leader);
+
+    if (result != -EOPNOTSUPP || attr->exclude_guest || attr->exclude_host)
+        return result;
+    attr->exclude_guest = 1;
+    result = open_exactly(attr, place, leader);
+    attr->exclude_guest = result >= 0;
+    return result;
 }
 
 static bool is_denial(int code)

@@ -11,7 +11,8 @@ struct perf_place {
     bool is_cgroup;
 };
 
-/* A descriptor that closes on exec, or a negative errno. `leader` is -1 for none. */
+/* A descriptor that closes on exec, or a negative errno. `leader` is -1 for none. On a PMU that
+ * cannot count inside virtual machines, such as Apple's, this sets attr->exclude_guest. */
 int perf_open(struct perf_event_attr *attr, struct perf_place place, int leader);
 
 /* As perf_open, where `attr` began as counter->attr. If kernel mode is refused, and the counter
@@ -22,6 +23,13 @@ int perf_open_counter(const struct perf_counter *counter, struct perf_event_attr
 /* Writes why an open failed with `code`, and the smallest fix. Returns `code`. */
 int perf_explain(const struct pmux_host *host, const struct perf_event_attr *attr,
                  struct perf_place place, int code, struct pmux_error *error);
+
+/* Only a hardware PMU has too few counters; the others count whenever the task runs. */
+static inline bool perf_takes_counter(const struct perf_event_attr *attr)
+{
+    return attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT &&
+           attr->type != PERF_TYPE_BREAKPOINT;
+}
 
 /* This thread, or the first CPU of an uncore PMU. */
 struct perf_place perf_trial_place(const struct perf_source *source);

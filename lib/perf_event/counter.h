@@ -8,9 +8,11 @@
 #include <pmux/backend.h>
 
 enum perf_counter_flags {
-    PERF_COUNTER_KERNEL_ONLY = 1, /* would read 0 in user mode, so never falls back to it */
-    PERF_COUNTER_ANY_MODE = 2,    /* counts the same whichever modes are left out */
-    PERF_COUNTER_TOPDOWN = 4      /* a byte of Intel's PERF_METRICS, chosen by its umask */
+    PERF_COUNTER_KERNEL_ONLY = 1,   /* would read 0 in user mode, so never falls back to it */
+    PERF_COUNTER_ANY_MODE = 2,      /* counts the same whichever modes are left out */
+    PERF_COUNTER_TOPDOWN = 4,       /* a byte of Intel's PERF_METRICS, chosen by its umask */
+    PERF_COUNTER_IMPRECISE = 8,     /* the kernel may accept precise_ip, and then give no samples */
+    PERF_COUNTER_PRECISE_ALONE = 16 /* its precise samples need hardware that others want too */
 };
 
 struct perf_counter {

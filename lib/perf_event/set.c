@@ -15,13 +15,6 @@ static bool same_configuration(const struct perf_counter *a, const struct perf_c
            a->attr.config1 == b->attr.config1 && a->attr.config2 == b->attr.config2;
 }
 
-/* Only a hardware PMU has too few counters; the others count whenever the task runs. */
-static bool shares_counters(const struct perf_event_attr *attr)
-{
-    return attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT &&
-           attr->type != PERF_TYPE_BREAKPOINT;
-}
-
 static void put_leader_first(struct perf_set *set)
 {
     const struct member *follower = NULL;
@@ -72,7 +65,7 @@ static int add_members(struct perf_set *set, const struct pmux_group *group)
                                                             .has_boxes = has_boxes,
                                                             .is_energy = is_energy};
         set->reading_count += has_boxes ? set->source->box_count : 1;
-        set->shares_counters |= shares_counters(&counter->attr);
+        set->shares_counters |= perf_takes_counter(&counter->attr);
     }
     put_leader_first(set);
     return 0;

@@ -84,6 +84,7 @@ static int deliver_sample(struct recording *recording, const struct sample *samp
         return 0;
     period.value.u64 = event->attr.freq ? *rest++ : event->attr.sample_period;
     period.series = event->series;
+    coverage_apply(event, &period);
     depth = recording->with_stacks ? *rest++ : 0;
     if (!add_frames(recording, sample, rest, depth))
         return -ENOMEM;

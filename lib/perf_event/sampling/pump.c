@@ -91,6 +91,8 @@ static void deliver_until(struct recording *recording, uint64_t limit_ns)
     }
     if (!recording->failure && (!complete || later.failed))
         recording->failure = -ENOMEM;
+    if (due.count || limit_ns == UINT64_MAX)
+        coverage_update(recording, limit_ns == UINT64_MAX);
     if (due.count)
         qsort(due.items, due.count, sizeof *due.items, by_time);
     for (size_t i = 0; i < due.count && !recording->failure; i++)

@@ -17,11 +17,20 @@ struct sampled_event {
     uint32_t series;
     bool settled; /* the kernel has accepted `attr` */
     bool refused;
+    /* So far: how long its subjects ran on its CPUs, and for how much of that it had a counter. */
+    uint64_t wanted_ns, running_ns;
 };
 
 struct stream {
     int descriptor;
-    const struct sampled_event *event; /* NULL for a helper */
+    struct sampled_event *event; /* NULL for a helper */
+    int tracker;                 /* of the same thread and CPU; it runs whenever the thread does */
+};
+
+/* What read(2) gives for a stream. The last member needs PERF_FORMAT_LOST. */
+#define STREAM_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+struct stream_values {
+    uint64_t count, enabled_ns, running_ns, lost;
 };
 
 struct ring {
@@ -61,6 +70,7 @@ struct recording {
     struct buffer backlog;
     ARRAY_OF(struct pmux_frame) frames;
     uint64_t lost_in_rings, lost_in_hardware;
+    uint64_t first_coverage_ns, next_coverage_ns;
     bool throttled;
     int failure;
 };
@@ -73,6 +83,16 @@ void streams_switch(const struct recording *recording, bool on);
 /* The kernel's own count of samples that found no room; 0 where it keeps none. */
 uint64_t streams_count_lost(const struct recording *recording);
 void streams_close(struct recording *recording);
+
+/* ---- coverage.c ---- */
+
+/* Learns how much of the time each event has had a counter. It may decide that this is known well
+ * enough, unless the recording `has_ended`. */
+void coverage_update(struct recording *recording, bool has_ended);
+/* Gives a sample's reading the times by which the core scales it, if its event takes turns. */
+void coverage_apply(const struct sampled_event *event, struct pmux_reading *reading);
+/* Notes the events that never had a counter. */
+int coverage_report(const struct recording *recording);
 
 /* ---- pump.c ---- */
 

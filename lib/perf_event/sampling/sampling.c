@@ -121,7 +121,7 @@ static int report_losses(const struct recording *recording)
         rc = sink_note(recording->sink, PMUX_LEVEL_WARNING,
                        "the kernel throttled sampling, so counts by function are too low; lower "
                        "the rate with --option sample.frequency=HZ");
-    return rc;
+    return rc < 0 ? rc : coverage_report(recording);
 }
 
 static int end_sampling(void *handle, struct pmux_error *error)

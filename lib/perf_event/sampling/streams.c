@@ -16,19 +16,14 @@ enum {
     DEFAULT_FREQUENCY = 3989, /* a prime, so as not to keep step with the program's timers */
     RING_BYTES = 512 * 1024,  /* what an unprivileged user may lock for each CPU */
     FORMAT_LOST = 1 << 4,     /* PERF_FORMAT_LOST, of Linux 6.0 */
-    MOST_PRECISE = 3
+    EXACT_ADDRESS = 2,
+    MOST_PRECISE = 3 /* on most CPUs, only one counter serves it */
 };
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
     return attr->type == PERF_TYPE_SOFTWARE &&
            (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
-static bool is_software(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
-           attr->type == PERF_TYPE_BREAKPOINT;
 }
 
 static uint64_t allowed_frequency(const struct recording *recording)
@@ -51,7 +46,8 @@ static void choose_rate(const struct recording *recording, struct perf_event_att
 {
     if (!attr->sample_period)
         attr->sample_period = recording->period;
-    if (!attr->sample_period && !recording->frequency && is_software(attr) && !is_clock(attr))
+    if (!attr->sample_period && !recording->frequency && !perf_takes_counter(attr) &&
+        !is_clock(attr))
         attr->sample_period = 1;
     if (!attr->sample_period) {
         attr->freq = 1;
@@ -69,18 +65,50 @@ static void follow_target(struct perf_event_attr *attr, const struct pmux_target
     attr->inherit = has_children;
     attr->enable_on_exec = has_children && target->flags & PMUX_TARGET_AT_EXEC;
     attr->sample_type = SAMPLE_IDENTITY;
+    attr->read_format = STREAM_TIMES;
     attr->sample_id_all = 1;
     attr->use_clockid = 1;
     attr->clockid = CLOCK_MONOTONIC;
 }
 
 /* Takes over the descriptor, or passes on the failure that it stands for. */
-static int keep(struct recording *recording, int descriptor, const struct sampled_event *event)
+static int keep(struct recording *recording, struct stream stream)
 {
-    if (descriptor < 0 || ARRAY_PUSH(recording->streams, (struct stream){descriptor, event}))
-        return descriptor;
-    close(descriptor);
+    if (stream.descriptor < 0 || ARRAY_PUSH(recording->streams, stream))
+        return stream.descriptor;
+    close(stream.descriptor);
     return -ENOMEM;
+}
+
+static bool has_rival(const struct recording *recording, const struct sampled_event *event)
+{
+    FOR_EACH (other, recording->events)
+        if (other != event && !other->refused && other->counter->source == event->counter->source &&
+            perf_takes_counter(&other->counter->attr))
+            return true;
+    return false;
+}
+
+/* The most that gives samples, and lets the events of one PMU run at the same time. */
+static int choose_precision(const struct recording *recording, const struct sampled_event *event)
+{
+    const struct perf_counter *counter = event->counter;
+
+    if (!perf_takes_counter(&counter->attr))
+        return 0;
+    if (counter->flags & PERF_COUNTER_IMPRECISE) {
+        if (counter->attr.precise_ip)
+            host_log(
+                recording->host, PMUX_LEVEL_INFO,
+                "this CPU has no precise samples of %s, so they may lie a few instructions late",
+                counter->base.name);
+        return 0;
+    }
+    if (counter->attr.precise_ip)
+        return counter->attr.precise_ip;
+    if (!has_rival(recording, event))
+        return MOST_PRECISE;
+    return counter->flags & PERF_COUNTER_PRECISE_ALONE ? 0 : EXACT_ADDRESS;
 }
 
 /* Finds the most precise form of the event that the kernel accepts. */
@@ -88,7 +116,7 @@ static int settle(const struct recording *recording, struct sampled_event *event
                   const struct pmux_target *target, struct perf_place place, int leader)
 {
     struct perf_event_attr wanted = event->counter->attr, *attr = &event->attr;
-    int precision = is_software(&wanted) ? 0 : wanted.precise_ip ? wanted.precise_ip : MOST_PRECISE;
+    int precision = choose_precision(recording, event);
     int descriptor = -EINVAL;
 
     follow_target(&wanted, target);
@@ -106,7 +134,7 @@ static int settle(const struct recording *recording, struct sampled_event *event
     host_log(recording->host, PMUX_LEVEL_DEBUG, "sampling %s with precise_ip=%d",
              event->counter->base.name, (int)attr->precise_ip);
     event->settled = true;
-    attr->read_format = FORMAT_LOST;
+    attr->read_format |= FORMAT_LOST;
     attr->sample_type |= recording->with_stacks ? PERF_SAMPLE_CALLCHAIN : 0;
     attr->exclude_callchain_kernel = attr->exclude_kernel;
     return 0;
@@ -120,11 +148,13 @@ static int open_leader(struct recording *recording, const struct perf_counter *l
     follow_target(&attr, target);
     attr.sample_period = 0;
     attr.precise_ip = 0;
-    return keep(recording, perf_open_counter(leader, &attr, place, -1), NULL);
+    return keep(recording,
+                (struct stream){.descriptor = perf_open_counter(leader, &attr, place, -1)});
 }
 
 static int open_event(struct recording *recording, struct sampled_event *event,
-                      const struct pmux_target *target, struct perf_place place, int ring)
+                      const struct pmux_target *target, struct perf_place place, int tracker,
+                      int ring)
 {
     int leader = -1, descriptor, number;
     uint64_t id;
@@ -135,11 +165,11 @@ static int open_event(struct recording *recording, struct sampled_event *event,
     if (!event->settled && (descriptor = settle(recording, event, target, place, leader)) < 0)
         return descriptor;
     descriptor = perf_open(&event->attr, place, leader);
-    if (descriptor == -EINVAL && event->attr.read_format) {
-        event->attr.read_format = 0;
+    if (descriptor == -EINVAL && event->attr.read_format & FORMAT_LOST) {
+        event->attr.read_format = STREAM_TIMES;
         descriptor = perf_open(&event->attr, place, leader);
     }
-    if ((descriptor = keep(recording, descriptor, event)) < 0)
+    if ((descriptor = keep(recording, (struct stream){descriptor, event, tracker})) < 0)
         return descriptor;
     if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring) < 0 ||
         ioctl(descriptor, PERF_EVENT_IOC_ID, &id) < 0)
@@ -190,7 +220,7 @@ static int open_tracker(struct recording *recording, const struct pmux_target *t
     int descriptor;
 
     follow_target(&attr, target);
-    descriptor = keep(recording, perf_open(&attr, place, -1), NULL);
+    descriptor = keep(recording, (struct stream){.descriptor = perf_open(&attr, place, -1)});
     if (descriptor < 0)
         return perf_explain(recording->host, &attr, place, descriptor, error);
     if (*ring < 0) {
@@ -216,13 +246,14 @@ static int open_place(struct recording *recording, const struct pmux_target *tar
                       struct perf_place place, int *ring, struct pmux_error *error)
 {
     int rc = open_tracker(recording, target, place, ring, error);
+    int tracker = rc == 0 ? recording->streams.items[recording->streams.count - 1].descriptor : -1;
 
     for (size_t i = 0; i < recording->events.count && rc == 0; i++) {
         struct sampled_event *event = &recording->events.items[i];
 
         if (event->refused || !runs_on(event, place.cpu))
             continue;
-        rc = open_event(recording, event, target, place, *ring);
+        rc = open_event(recording, event, target, place, tracker, *ring);
         if (rc == 0 || rc == -ESRCH)
             continue;
         perf_explain(recording->host, &event->attr, place, rc, error);
@@ -301,9 +332,7 @@ uint64_t streams_count_lost(const struct recording *recording)
     uint64_t total = 0;
 
     FOR_EACH (stream, recording->streams) {
-        struct {
-            uint64_t value, lost;
-        } result;
+        struct stream_values result;
 
         if (stream->event && read(stream->descriptor, &result, sizeof result) == sizeof result)
             total += result.lost;

@@ -297,17 +297,39 @@ Test(x86_live, does_not_count_what_can_only_be_sampled)
     assert_total(csv, "cycles", 2e9);
 }
 
-Test(x86_live, samples_as_precisely_as_each_event_allows)
+/* The report, after which the file `sampled` says what the kernel was asked for. */
+static struct measurement sample(const char *name, const char *options)
 {
-    const char *machine = simulate("skylake", ""), *csv;
+    const char *machine = simulate(name, "");
 
-    run_ok("cp /sys/devices/system/cpu/online root/sys/devices/system/cpu/");
-    csv = measure_command(machine, "--by function -m Frontend_Bound,ITLB_MPKI -l 1",
-                          "sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'")
-              .csv;
-    assert_contains(read_file("sampled"), "config=0x1c6 config1=0x400406 precise=3");
+    run_ok("rm -f sampled; cp /sys/devices/system/cpu/online root/sys/devices/system/cpu/");
+    return measure_command(machine, text("--by function %s", options),
+                           "sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'");
+}
+
+Test(x86_live, asks_for_precise_samples_only_where_the_event_has_them)
+{
+    const char *csv = sample("skylake", "-m Frontend_Bound,ITLB_MPKI -l 1").csv;
+
+    assert_contains(read_file("sampled"), "config=0x1c6 config1=0x400406 precise=2");
     assert_contains(read_file("sampled"), "config=0xe85 config1=0 precise=0");
     cr_assert(csv_count(csv, "function", NULL, NULL, "FRONTEND_RETIRED.LATENCY_GE_4"), "%s", csv);
+    assert_contains(sample("skylake", "-e branch-misses:pp").notes, "no precise samples");
+    assert_contains(read_file("sampled"), "config=0xc5 config1=0 precise=0");
+}
+
+Test(x86_live, leaves_the_most_precise_counter_to_an_event_that_is_sampled_alone)
+{
+    sample("sapphire-rapids", "-e branch-misses");
+    assert_contains(read_file("sampled"), "config=0xc5 config1=0 precise=3");
+    sample("sapphire-rapids", "-e branch-misses,branches");
+    assert_contains(read_file("sampled"), "config=0xc5 config1=0 precise=2");
+    assert_contains(read_file("sampled"), "config=0xc4 config1=0 precise=2");
+}
+
+Test(x86_live, leaves_out_guests_where_the_pmu_cannot_count_them)
+{
+    assert_golden_cove_tree(measure("sapphire-rapids", "host-only", ""));
 }
 
 #ifdef __x86_64__

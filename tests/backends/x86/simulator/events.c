@@ -97,6 +97,8 @@ int event_open(struct attempt *attempt, int leader)
         return ASK_THE_KERNEL;
     if (!translate_generic(attr))
         return -ENOENT;
+    if (fresh.pmu && has_flag("host-only") && !attr->exclude_guest)
+        return -EOPNOTSUPP;
     if (group->pmu != fresh.pmu || group->count == GROUP_LIMIT)
         return -EINVAL;
     group->members[group->count] = *attempt;

@@ -5,7 +5,10 @@
  * A thread's own groups gain what it passes to simulated_work. A fifth of every count is in the
  * kernel.
  *
- * SIMULATED_MACHINE names the machine, and SIMULATED_FLAGS may hold "watchdog" and "unprivileged".
+ * SIMULATED_MACHINE names the machine, and SIMULATED_FLAGS may hold:
+ *   watchdog      the NMI watchdog has a counter
+ *   unprivileged  as at perf_event_paranoid 2
+ *   host-only     an event needs exclude_guest
  */
 #ifndef TESTS_BACKENDS_X86_SIMULATOR_EVENTS_H
 #define TESTS_BACKENDS_X86_SIMULATOR_EVENTS_H

@@ -156,16 +156,12 @@ static int admit_uncore(const struct attempt *event)
                : 0;
 }
 
-/* Skylake samples only some events precisely, and Zen none of those used here. */
+/* Intel's driver accepts any event, whether or not it has PEBS. Zen has no IBS here. */
 static int admit_precise(const struct simulated_pmu *pmu, const struct perf_event_attr *attr)
 {
-    uint8_t event = attr->config & 0xff;
-
     if (!attr->sample_period)
         return -EINVAL;
-    if (pmu->driver == ZEN)
-        return -EOPNOTSUPP;
-    return pmu->driver != SKYLAKE || (event >= 0xc0 && event <= 0xd3) ? 0 : -EINVAL;
+    return pmu->driver == ZEN ? -EOPNOTSUPP : 0;
 }
 
 static int admit_core(const struct simulated_pmu *pmu, const struct attempt *event,
