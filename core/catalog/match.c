@@ -4,6 +4,7 @@
 #include "lib/support/name.h"
 
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,26 +29,53 @@ static bool is_costly(const char *pattern)
     return false;
 }
 
+/* The length of the start of the text that fits, or -1. */
+static long fitting_length(const regex_t *compiled, const char *text, int *rc)
+{
+    regmatch_t found;
+    int result = regexec(compiled, text, 1, &found, 0);
+
+    if (result != 0 && result != REG_NOMATCH)
+        *rc = result;
+    return result == 0 && found.rm_so == 0 ? found.rm_eo : -1;
+}
+
+/* "6-55(-[0-4])?" fits the start of "6-55-7", but is meant for other steppings. */
+static bool names_a_stepping(const regex_t *compiled, const char *model, size_t length, int *rc)
+{
+    char id[NAME_LIMIT];
+
+    for (unsigned stepping = 0; stepping < 16; stepping++) {
+        snprintf(id, sizeof id, "%.*s-%X", (int)length, model, stepping);
+        if (fitting_length(compiled, id, rc) > (long)length + 1)
+            return true;
+    }
+    return false;
+}
+
 static int test_expression(const struct definitions *file, const struct yaml_node *pattern,
                            const char *text, size_t short_length, struct pmux_error *error)
 {
     char problem[128];
-    regmatch_t found;
     regex_t compiled;
+    bool fits = false;
     int rc;
 
     if (is_costly(pattern->text))
         return yaml_fail(error, &file->yaml, pattern, 0, "the pattern repeats too much");
     rc = regcomp(&compiled, pattern->text, REG_EXTENDED | REG_ICASE);
     if (rc == 0) {
-        rc = regexec(&compiled, text, 1, &found, 0);
+        long length = fitting_length(&compiled, text, &rc);
+
+        fits =
+            length == (long)strlen(text) ||
+            (length == (long)short_length && !names_a_stepping(&compiled, text, short_length, &rc));
         regfree(&compiled);
     }
     if (rc == REG_ESPACE)
         return fail_memory(error);
-    if (rc == 0 || rc == REG_NOMATCH)
-        return rc == 0 && found.rm_so == 0 &&
-               (!text[found.rm_eo] || (size_t)found.rm_eo == short_length);
+    if (rc == 0)
+        return fits;
     regerror(rc, &compiled, problem, sizeof problem);
     return yaml_fail(error, &file->yaml, pattern, 0, "bad pattern: %s", problem);
 }
