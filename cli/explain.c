@@ -108,7 +108,8 @@ static bool add_inputs(struct inventory *inventory, const struct instance *expla
         const struct instance *helper =
             node->op == OP_METRIC ? &survey->model.instances.items[node->tag] : NULL;
 
-        if (!helper || helper->metric == explained->metric || added[node->tag])
+        if (!helper || helper->metric == explained->metric ||
+            helper->metric == explained->stand_in || added[node->tag])
             continue;
         added[node->tag] = true;
         add_relative(inventory, "helper", &(struct chosen){.instance = *helper});
@@ -132,14 +133,13 @@ static int add_children(struct inventory *inventory, const struct chosen *parent
 {
     struct model *model = &inventory->survey.model;
     size_t device = parent->instance.device;
-    struct outline outline;
-    int rc = outline_build(model, device, &outline, error);
+    const struct outline *outline = &inventory->survey.selection.outlines[device];
+    int rc = 0;
 
-    for (const struct entry *child =
-             rc < 0 ? NULL : outline_find(&outline, parent->instance.metric)->first_child;
+    for (const struct entry *child = outline_find(outline, parent->instance.metric)->first_child;
          child && rc == 0; child = child->next_sibling) {
         struct chosen chosen = {
-            .tree = child->tree, .level = child->level, .parent_metric = parent->instance.metric};
+            .tree = parent->tree, .level = child->level, .parent_name = parent->name};
 
         if ((rc = model_instance(model, child->metric, device, &chosen.instance, error)) == 0)
             add_relative(inventory, "child", &chosen);

@@ -70,23 +70,24 @@ void inventory_add_metric(struct inventory *inventory, const struct chosen *chos
 {
     const struct survey *survey = &inventory->survey;
     const struct metric *metric = chosen->instance.metric;
+    const struct metric *definition = instance_definition(&chosen->instance);
     struct arena *memory = &inventory->listing.memory;
 
     add_item(inventory,
              (const char *[ITEM_COLUMN_COUNT]){
                  [ITEM_KIND] = "metric",
                  [ITEM_DEVICE] = survey->hardware.devices.items[chosen->instance.device].name,
-                 [ITEM_NAME] = metric->name,
+                 [ITEM_NAME] = chosen->name ? chosen->name : metric->name,
                  [ITEM_REASON] = why_unavailable(survey, &chosen->instance.value),
                  [ITEM_UNIT] = metric->unit || !chosen->tree ? metric->unit : "%",
                  [ITEM_TYPE] = metric->whole ? "uint64" : "float64",
-                 [ITEM_SOURCE] = metric->file->source,
-                 [ITEM_VERSION] = metric->file->version,
+                 [ITEM_SOURCE] = definition->file->source,
+                 [ITEM_VERSION] = definition->file->version,
                  [ITEM_GROUPS] = join(memory, &metric->groups),
                  [ITEM_TREE] = chosen->tree,
                  [ITEM_LEVEL] = chosen->level ? arena_printf(memory, "%u", chosen->level) : NULL,
-                 [ITEM_PARENT] = chosen->parent_metric ? chosen->parent_metric->name : NULL,
-                 [ITEM_FORMULA] = metric->expr ? metric->expr->text : NULL,
+                 [ITEM_PARENT] = chosen->parent_name,
+                 [ITEM_FORMULA] = definition->expr ? definition->expr->text : NULL,
                  [ITEM_THRESHOLD] = metric->threshold ? metric->threshold->text : NULL,
                  [ITEM_SAMPLE] = join(memory, &metric->samples),
                  [ITEM_DOMAIN] = metric->domain,

@@ -35,7 +35,9 @@ void catalog_free(struct catalog *catalog)
 /* A new configuration, then all that a profile holds, then this machine's files. */
 static unsigned order_of(const struct root *root)
 {
-    return root->rank == RANK_CONFIG && !root->stored ? 0 : root->rank + (root->stored ? 0 : 100);
+    if (root->stored)
+        return root->rank;
+    return root->rank == RANK_CONFIG ? 0 : RANK_COMMON + root->rank;
 }
 
 int catalog_add_root(struct catalog *catalog, struct root root, struct pmux_error *error)
@@ -92,6 +94,17 @@ static int parse_file(struct catalog *catalog, struct definitions *file, const c
     return rc < 0 ? rc : definitions_read(file, error);
 }
 
+static enum author author_of(const struct definitions *file)
+{
+    const struct root *root = file->root;
+
+    if (root->rank >= RANK_BUILTIN)
+        return AUTHOR_PMUX;
+    if (root->rank == RANK_USER && file->origin && paths_ends_with(root->path, "/index.yaml"))
+        return AUTHOR_VENDOR;
+    return AUTHOR_USER;
+}
+
 /* *out stays NULL for a file that a profile did not need, and so does not hold. */
 static int read_file(struct catalog *catalog, const struct root *root,
                      const struct definitions *includer, const char *path,
@@ -122,6 +135,7 @@ static int read_file(struct catalog *catalog, const struct root *root,
     }
     if (!file->source)
         file->source = includer ? includer->source : root->source;
+    file->author = author_of(file);
     *out = catalog->files.items[index] = file;
     return 0;
 }

@@ -70,6 +70,15 @@ static inline bool catalog_is_primary(const struct catalog *catalog, const struc
 
 /* ---- Look-ups (view.c) ---- */
 
+/* Before a name, this means the one that comes with pmux, whoever else defines it. */
+#define BUILTIN_PREFIX "builtin:"
+
+/* What follows BUILTIN_PREFIX, or NULL if the name lacks it. */
+const char *after_builtin_prefix(const char *name);
+
+/* Whether the file is in the source that stands before the first colon of `name`. */
+bool is_named_source(const struct definitions *file, const char *name);
+
 bool same_source(const struct definitions *a, const struct definitions *b);
 
 struct found_metric {
@@ -82,13 +91,19 @@ struct found_metric {
 int view_find_metric(const struct view *view, const char *name, const struct definitions *within,
                      struct found_metric *found, struct pmux_error *error);
 
+/* As view_find_metric, among the files of some `authors`. */
+int view_find_metric_by(const struct view *view, const char *name, unsigned authors,
+                        struct found_metric *found, struct pmux_error *error);
+
+/* What the metric's name or aliases would mean without its source and the better ones. */
+void view_find_outranked(const struct view *view, const struct metric *metric,
+                         struct found_metric *found);
+
 int view_find_event(struct catalog *catalog, struct view *view, const char *name,
                     const struct pmux_event **event, struct pmux_error *error);
 int view_list_events(struct catalog *catalog, struct view *view, pmux_event_visitor *visit,
                      void *context, struct pmux_error *error);
 const char *view_attribute(const struct view *view, const char *key);
-const struct tree *view_find_tree(const struct view *view, const struct definitions *within,
-                                  const char *name);
 void view_suggest_metric(const struct view *view, struct suggestion *suggestion);
 int view_check_duplicates(const struct view *view, struct pmux_error *error);
 

@@ -56,6 +56,14 @@ struct name_entry {
     bool is_alias;
 };
 
+/* Whose words a file holds. These are bits, so that a search can take several. */
+enum author {
+    AUTHOR_USER = 1,   /* or a third party's backend */
+    AUTHOR_VENDOR = 2, /* through `pmux catalog add` */
+    AUTHOR_PMUX = 4,
+    AUTHOR_ANY = 7
+};
+
 struct definitions {
     struct yaml_file yaml;
     const char *source, *version, *origin;
@@ -69,6 +77,7 @@ struct definitions {
     ARRAY_OF(struct metric *) metrics;
     ARRAY_OF(struct pmux_event *) events;
     struct name_index metric_names, event_names;
+    enum author author;
     const struct root *root; /* through which it was first reached */
 };
 

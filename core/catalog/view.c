@@ -4,12 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *after_builtin_prefix(const char *name)
+{
+    size_t length = strlen(BUILTIN_PREFIX);
+
+    return strncasecmp(name, BUILTIN_PREFIX, length) == 0 ? name + length : NULL;
+}
+
+bool is_named_source(const struct definitions *file, const char *name)
+{
+    size_t length = strcspn(name, ":");
+
+    if (file->author == AUTHOR_PMUX && after_builtin_prefix(name))
+        return true;
+    return name[length] && strncasecmp(file->source, name, length) == 0 && !file->source[length];
+}
+
 bool same_source(const struct definitions *a, const struct definitions *b)
 {
-    return a->root == b->root
-               ? a->source == b->source || strcmp(a->source, b->source) == 0
-               : a->root->stored == b->root->stored && a->root->rank == b->root->rank &&
-                     strcmp(a->source, b->source) == 0;
+    return a->root->stored == b->root->stored && a->root->rank == b->root->rank &&
+           (a->source == b->source || strcmp(a->source, b->source) == 0);
 }
 
 struct search {
@@ -48,14 +62,33 @@ static bool search_index(struct search *search, const struct name_index *index)
     return search->best != before;
 }
 
-static int find_metric(const struct view *view, const char *name, const struct definitions *within,
-                       struct found_metric *found, struct pmux_error *error)
+/* The files that a search looks in. */
+struct among {
+    const struct view_file *first, *end;
+    unsigned authors;
+    const struct definitions *within, *without; /* each stands for its source, and is optional */
+};
+
+static struct among whole_view(const struct view *view, unsigned authors)
 {
+    const struct view_file *first = view->files.items;
+
+    return (struct among){first, first ? first + view->files.count : NULL, authors, NULL, NULL};
+}
+
+/* The first source that has the name in any spelling decides. */
+static int find_metric(struct among among, const char *name, struct found_metric *found,
+                       struct pmux_error *error)
+{
+    const struct definitions *within = among.within;
     struct search search;
 
+    *found = (struct found_metric){0};
     begin_search(&search, name);
-    FOR_EACH (entry, view->files) {
-        if ((within && !same_source(within, entry->file)) ||
+    for (const struct view_file *entry = among.first; entry != among.end; entry++) {
+        if (!(entry->file->author & among.authors) ||
+            (within && !same_source(within, entry->file)) ||
+            (among.without && same_source(among.without, entry->file)) ||
             !search_index(&search, &entry->file->metric_names))
             continue;
         *found = (struct found_metric){search.best->item, search.score > 2, entry->matched};
@@ -70,24 +103,60 @@ static int find_metric(const struct view *view, const char *name, const struct d
                 found->metric->name);
 }
 
+static int find_qualified(struct among among, const char *name, struct found_metric *found,
+                          struct pmux_error *error)
+{
+    const char *colon = strchr(name, ':');
+    int rc = find_metric(among, name, found, error);
+
+    if (rc < 0 || found->metric || !colon)
+        return rc;
+    if (after_builtin_prefix(name)) {
+        struct among builtin = {among.first, among.end, among.authors & AUTHOR_PMUX, NULL, NULL};
+
+        rc = find_metric(builtin, colon + 1, found, error);
+    }
+    for (const struct view_file *entry = among.first;
+         entry != among.end && rc == 0 && !found->metric; entry++) {
+        among.within = entry->file;
+        if (is_named_source(entry->file, name))
+            rc = find_metric(among, colon + 1, found, error);
+    }
+    return rc;
+}
+
 int view_find_metric(const struct view *view, const char *name, const struct definitions *within,
                      struct found_metric *found, struct pmux_error *error)
 {
-    const char *colon = strchr(name, ':');
-    int rc;
+    struct among among = whole_view(view, AUTHOR_ANY);
 
-    *found = (struct found_metric){0};
-    if ((rc = find_metric(view, name, within, found, error)) < 0 || found->metric || !colon)
-        return rc;
-    FOR_EACH (entry, view->files) {
-        const char *source = entry->file->source;
+    among.within = within;
+    return find_qualified(among, name, found, error);
+}
 
-        if (strncasecmp(source, name, (size_t)(colon - name)) != 0 || source[colon - name])
-            continue;
-        if ((rc = find_metric(view, colon + 1, entry->file, found, error)) < 0 || found->metric)
-            return rc;
+int view_find_metric_by(const struct view *view, const char *name, unsigned authors,
+                        struct found_metric *found, struct pmux_error *error)
+{
+    return find_qualified(whole_view(view, authors), name, found, error);
+}
+
+void view_find_outranked(const struct view *view, const struct metric *metric,
+                         struct found_metric *found)
+{
+    struct among among = whole_view(view, AUTHOR_ANY);
+    struct pmux_error ambiguity;
+
+    while (among.first != among.end && among.first->file != metric->file)
+        among.first++;
+    among.without = metric->file;
+    for (size_t i = 0; i <= metric->aliases.count; i++) {
+        const char *name = i ? metric->aliases.items[i - 1] : metric->name;
+
+        if (find_metric(among, name, found, &ambiguity) == 0 && found->metric &&
+            !found->metric->is_constant)
+            return;
     }
-    return 0;
+    *found = (struct found_metric){0};
 }
 
 int view_find_event(struct catalog *catalog, struct view *view, const char *name,
@@ -154,16 +223,6 @@ const char *view_attribute(const struct view *view, const char *key)
         FOR_EACH (pair, entry->file->attributes)
             if (name_equal(pair->key, key))
                 return pair->value;
-    return NULL;
-}
-
-const struct tree *view_find_tree(const struct view *view, const struct definitions *within,
-                                  const char *name)
-{
-    FOR_EACH (entry, view->files)
-        FOR_EACH (tree, entry->file->trees)
-            if (name_equal(tree->name, name) && same_source(within, entry->file))
-                return tree;
     return NULL;
 }
 

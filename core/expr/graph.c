@@ -5,6 +5,7 @@
 void graph_free(struct graph *graph)
 {
     free(graph->nodes.items);
+    free(graph->lacks.items);
     free(graph->visits.items);
     map_free(&graph->known);
     *graph = (struct graph){0};
@@ -25,6 +26,41 @@ const struct node *graph_node(const struct graph *graph, node_id id)
     return graph->failure ? &after_failure : &graph->nodes.items[id];
 }
 
+quality graph_lack(const struct graph *graph, node_id id)
+{
+    return graph->failure ? QUALITY_FAILED : graph->lacks.items[id];
+}
+
+void graph_mark_lacking(struct graph *graph, node_id input, quality lack)
+{
+    if (!graph->failure)
+        graph->lacks.items[input] = lack;
+}
+
+/* Of two nodes, either of which would do. */
+static quality lack_of_both(const struct graph *graph, const node_id *pair)
+{
+    quality first = graph_lack(graph, pair[0]), second = graph_lack(graph, pair[1]);
+
+    return first < second ? first : second;
+}
+
+static quality lack_of(const struct graph *graph, const struct node *node)
+{
+    quality lack = 0;
+
+    if (node->op == OP_CONSTANT)
+        return quality_has_value(node->tag) ? 0 : node->tag;
+    if (node->op == OP_AND || node->op == OP_OR)
+        return lack_of_both(graph, node->operands);
+    if (node->op == OP_IF)
+        return quality_worst(graph_lack(graph, node->operands[0]),
+                             lack_of_both(graph, node->operands + 1));
+    for (unsigned i = 0; i < op_arity(node->op); i++)
+        lack = quality_worst(lack, graph_lack(graph, node->operands[i]));
+    return lack;
+}
+
 static node_id intern(struct graph *graph, const struct node *node)
 {
     int id;
@@ -34,7 +70,10 @@ static node_id intern(struct graph *graph, const struct node *node)
     if (graph->failure)
         return 0;
     id = map_add(&graph->known, node, sizeof *node);
-    if (id < 0 || ((size_t)id == graph->nodes.count && !ARRAY_PUSH(graph->nodes, *node))) {
+    if (id >= 0 && (size_t)id < graph->nodes.count)
+        return (node_id)id;
+    if (id < 0 || !ARRAY_PUSH(graph->lacks, lack_of(graph, node)) ||
+        !ARRAY_PUSH(graph->nodes, *node)) {
         graph->failure = -ENOMEM;
         return 0;
     }
@@ -53,13 +92,23 @@ node_id graph_input(struct graph *graph, uint32_t input, uint32_t instance)
     return intern(graph, &(struct node){.value = instance, .op = OP_INPUT, .tag = input});
 }
 
+/* A run counts none of a formula's inputs if one is unavailable. That one is then the cause. */
+static node_id fold_unavailable(struct graph *graph, const struct node *node, quality word)
+{
+    quality lack = lack_of(graph, node);
+
+    if (quality_is_missing(word) && lack >= QUALITY_BLOCKED)
+        word = QUALITY_BLOCKED | (lack & QUALITY_REASON_BITS);
+    return graph_constant(graph, 0, word);
+}
+
 static node_id fold_if(struct graph *graph, const struct node *node)
 {
     struct node condition = *graph_node(graph, node->operands[0]);
     node_id taken = node->operands[condition.value != 0 ? 1 : 2];
 
     if (!quality_has_value(condition.tag))
-        return node->operands[0];
+        return fold_unavailable(graph, node, condition.tag);
     return condition.tag ? graph_unary(graph, OP_DEGRADE, condition.tag, taken) : taken;
 }
 
@@ -86,10 +135,10 @@ node_id graph_add(struct graph *graph, struct node node)
         constants++;
     }
     if (!is_lazy && !quality_has_value(worst))
-        return graph_constant(graph, 0, worst);
+        return fold_unavailable(graph, &node, worst);
     /* Where neither branch can be had, the condition's inputs are not worth counting. */
     if (node.op == OP_IF && !quality_has_value(qualities[1]) && !quality_has_value(qualities[2]))
-        return graph_constant(graph, 0, qualities[1] < qualities[2] ? qualities[1] : qualities[2]);
+        return graph_constant(graph, 0, lack_of_both(graph, node.operands + 1));
     if (!arity || constants < arity || node.op == OP_ACROSS)
         return intern(graph, &node);
     op_apply(node.op, node.tag, columns, columns[3], 1);

@@ -25,6 +25,7 @@ struct node_list {
 /* A zeroed graph is empty. After a failure every call gives node 0, so check once at the end. */
 struct graph {
     ARRAY_OF(struct node) nodes;
+    ARRAY_OF(quality) lacks; /* by node: see graph_lack */
     struct map known;
     ARRAY_OF(uint32_t) visits;
     uint32_t visit;
@@ -42,6 +43,12 @@ node_id graph_constant(struct graph *graph, double value, quality word);
 node_id graph_input(struct graph *graph, uint32_t input, uint32_t instance);
 node_id graph_unary(struct graph *graph, enum op op, uint32_t tag, node_id a);
 node_id graph_binary(struct graph *graph, enum op op, node_id a, node_id b);
+
+/* Why the node can have a value in no row, or 0 if it may have one. */
+quality graph_lack(const struct graph *graph, node_id id);
+
+/* Says that an input will have no values. Call it before the node is an operand. */
+void graph_mark_lacking(struct graph *graph, node_id input, quality lack);
 
 /* Lists the nodes that the roots depend on, and the roots, in ascending order. With `shallow`, it
  * lists an OP_METRIC node other than a root, but not what is behind it. */

@@ -379,11 +379,19 @@ static const struct infix *accept_infix(struct parser *parser, enum precedence l
     return NULL;
 }
 
+int expr_reach_depth(struct expr_depth *depth, unsigned levels, struct pmux_error *error)
+{
+    if (depth->now + levels > depth->deepest)
+        depth->deepest = depth->now + levels;
+    if (depth->now + levels <= EXPR_DEPTH_LIMIT)
+        return 0;
+    return fail(error, -EINVAL, "nested deeper than the limit of %d", EXPR_DEPTH_LIMIT);
+}
+
 static int descend(struct parser *parser)
 {
-    if (++*parser->scope->depth <= EXPR_DEPTH_LIMIT)
-        return 0;
-    return FAIL(parser, "nested deeper than the limit of %d", EXPR_DEPTH_LIMIT);
+    parser->scope->depth->now++;
+    return expr_reach_depth(parser->scope->depth, 0, parser->error);
 }
 
 static int parse_operators(struct parser *parser, enum precedence loosest, struct vector *value);
@@ -395,7 +403,7 @@ static int parse_prefixed(struct parser *parser, enum precedence precedence, enu
 
     if (rc == 0)
         rc = parse_operators(parser, precedence, value);
-    --*parser->scope->depth;
+    parser->scope->depth->now--;
     return rc < 0 ? rc : apply(parser, op, *value, *value, value);
 }
 
@@ -452,7 +460,7 @@ static int parse_conditional(struct parser *parser, struct vector *value)
         rc = parse_operators(parser, OR, value);
     if (rc == 0 && accept(parser, "if"))
         rc = parse_branches(parser, value);
-    --*parser->scope->depth;
+    parser->scope->depth->now--;
     return rc;
 }
 

@@ -7,6 +7,14 @@
 /* Brackets and references to other metrics count together. */
 enum { EXPR_DEPTH_LIMIT = 400 };
 
+/* Shared by a formula and those of the metrics that it uses. */
+struct expr_depth {
+    unsigned now, deepest;
+};
+
+/* Notes that the formula in hand goes this many levels further down, if the limit allows. */
+int expr_reach_depth(struct expr_depth *depth, unsigned levels, struct pmux_error *error);
+
 struct expr_scope {
     struct graph *graph;
     struct arena *memory;
@@ -17,7 +25,7 @@ struct expr_scope {
                    struct vector *value, struct pmux_error *error);
     /* Whether a node that `resolve` gave can have a value. */
     bool (*is_available)(void *context, node_id node);
-    unsigned *depth;
+    struct expr_depth *depth;
     bool zero_on_division;
 };
 

@@ -1,5 +1,6 @@
 #include "core/expr/quality.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -23,11 +24,12 @@ static const char *const fixed_reasons[REASON_FIXED_COUNT] = {
 
 quality reason_of(struct reasons *reasons, const char *text)
 {
-    bool full = reasons->texts.entries.count + REASON_FIXED_COUNT > 0xffff;
-    int index = !text  ? -1
-                : full ? map_find_text(&reasons->texts, text)
-                       : map_add_text(&reasons->texts, text);
+    bool full = reasons->texts.entries.count + REASON_FIXED_COUNT > QUALITY_REASON_BITS;
+    int index;
 
+    if (!text)
+        return REASON_UNSTATED;
+    index = full ? map_find_text(&reasons->texts, text) : map_add_text(&reasons->texts, text);
     return index < 0 ? REASON_UNSTATED : (quality)index + REASON_FIXED_COUNT;
 }
 
@@ -44,7 +46,7 @@ quality reason_printf(struct reasons *reasons, const char *format, ...)
 
 const char *quality_reason(const struct reasons *reasons, quality word)
 {
-    quality reason = word & 0xffff;
+    quality reason = word & QUALITY_REASON_BITS;
 
     if (word == QUALITY_MEASURED)
         return NULL;
@@ -57,6 +59,6 @@ quality quality_of_coverage(double coverage)
 {
     double uncounted = (1 - coverage) * 10000 + 0.5;
 
-    uncounted = uncounted > 9999 ? 9999 : uncounted >= 1 ? uncounted : 1;
+    uncounted = fmin(fmax(uncounted, 1), 9999);
     return QUALITY_ESTIMATED | (quality)uncounted << 16 | REASON_MULTIPLEXED;
 }

@@ -12,9 +12,13 @@ typedef uint32_t quality;
 #define QUALITY_MEASURED 0u
 #define QUALITY_ESTIMATED (1u << 30)
 #define QUALITY_SUSPECT (2u << 30)
-#define QUALITY_MISSING (3u << 30)                  /* nothing here knows one of its inputs */
-#define QUALITY_FAILED (QUALITY_MISSING | 1u << 16) /* known, but there is no value */
-#define QUALITY_ABSENT (QUALITY_MISSING | 2u << 16) /* does not apply to this row */
+#define QUALITY_MISSING (3u << 30) /* nothing here knows one of its inputs */
+#define QUALITY_BLOCKED                                                                            \
+    (QUALITY_MISSING | 1u << 16)                    /* missing, and another input has the cause    \
+                                                     */
+#define QUALITY_FAILED (QUALITY_MISSING | 2u << 16) /* known, but there is no value */
+#define QUALITY_ABSENT (QUALITY_MISSING | 3u << 16) /* does not apply to this row */
+#define QUALITY_REASON_BITS 0xffffu
 
 enum reason {
     REASON_UNSTATED,
@@ -53,6 +57,11 @@ static inline quality quality_worst(quality a, quality b)
 static inline bool quality_has_value(quality word)
 {
     return word < QUALITY_MISSING;
+}
+
+static inline bool quality_is_missing(quality word)
+{
+    return word >= QUALITY_MISSING && word < QUALITY_FAILED;
 }
 
 static inline enum pmux_status quality_status(quality word)

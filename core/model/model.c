@@ -43,7 +43,6 @@ void model_free(struct model *model)
     free(model->instances.items);
     free(model->counters.items);
     free(model->settings.items);
-    free(model->unavailable_inputs.items);
     free(model->probed.items);
     arena_free(&model->memory);
     *model = (struct model){0};
@@ -92,18 +91,8 @@ static int resolve(void *context, const char *name, size_t offset, bool probing,
 static bool is_available(void *context, node_id root)
 {
     struct model *model = ((struct frame *)context)->model;
-    const struct node *top = graph_node(&model->graph, root);
-    bool available = top->op != OP_CONSTANT || quality_has_value(top->tag);
-    struct node_list reached = {0};
+    bool available = !graph_lack(&model->graph, root);
 
-    graph_reach(&model->graph, &root, 1, false, &reached);
-    FOR_EACH (id, reached) {
-        const struct node *node = graph_node(&model->graph, *id);
-
-        if (node->op == OP_INPUT && node->tag < model->unavailable_inputs.count)
-            available &= !model->unavailable_inputs.items[node->tag];
-    }
-    free(reached.items);
     if (available && model->planning && !ARRAY_PUSH(model->probed, root))
         model->graph.failure = -ENOMEM;
     return available;
@@ -203,6 +192,50 @@ static const char *obstacle(struct model *model, const struct metric *metric, si
     return metric->unavailable;
 }
 
+quality model_lack(const struct model *model, const struct instance *instance)
+{
+    const struct vector *value = &instance->value;
+
+    return graph_lack(&model->graph, value->items ? value->items[0] : value->sum);
+}
+
+int model_find_stand_in(struct model *model, const struct instance *instance,
+                        struct found_metric *found, struct pmux_error *error)
+{
+    struct instance other = *instance;
+    int rc = 0;
+
+    *found = (struct found_metric){0};
+    while (rc == 0 && model_lack(model, &other)) {
+        if (other.metric->file->author != AUTHOR_VENDOR || other.metric->is_constant)
+            found->metric = NULL;
+        else
+            view_find_outranked(model->views[other.device], other.metric, found);
+        if (!found->metric)
+            break;
+        rc = model_instance(model, found->metric, other.device, &other, error);
+    }
+    return rc;
+}
+
+/* Nodes of one name are the same share of a tree, so the catalog's node keeps its place and its
+ * threshold, and the formulas that use it get the value too. */
+static int borrow_formula(struct model *model, struct instance *instance, struct pmux_error *error)
+{
+    struct found_metric found;
+    struct instance other;
+    int rc = model_find_stand_in(model, instance, &found, error);
+
+    if (rc < 0 || !found.metric || !(found.metric->tree || found.metric->parent) ||
+        (rc = model_instance(model, found.metric, instance->device, &other, error)) < 0)
+        return rc;
+    instance->own_lack = model_lack(model, instance);
+    instance->stand_in = instance_definition(&other);
+    instance->value = other.value;
+    instance->anchor = other.anchor;
+    return 0;
+}
+
 static int compile_instance(struct model *model, size_t index, struct instance *instance,
                             struct pmux_error *error)
 {
@@ -225,6 +258,8 @@ static int compile_instance(struct model *model, size_t index, struct instance *
     else if ((rc = compile(&frame, metric->expr, &instance->value, error)) < 0)
         return rc;
     instance->anchor = frame.anchor;
+    if ((metric->tree || metric->parent) && (rc = borrow_formula(model, instance, error)) < 0)
+        return rc;
     qualify(model, metric, index, &instance->value);
     return graph_check(&model->graph, error);
 }
@@ -243,15 +278,22 @@ int model_instance(struct model *model, const struct metric *metric, size_t devi
 {
     uintptr_t key[] = {(uintptr_t)metric, device};
     int index = map_add(&model->instance_keys, key, sizeof key), rc;
+    unsigned deepest = model->depth.deepest;
 
     if (index >= 0 && (size_t)index < model->instances.count) {
         *instance = model->instances.items[index];
-        return instance->compiling ? fail_cycle(model, (size_t)index, error) : 0;
+        if (instance->compiling)
+            return fail_cycle(model, (size_t)index, error);
+        return expr_reach_depth(&model->depth, instance->depth, error);
     }
     *instance = (struct instance){.metric = metric, .device = device, .compiling = true};
     if (index < 0 || !ARRAY_PUSH(model->instances, *instance))
         return fail_memory(error);
+    model->depth.deepest = model->depth.now;
     rc = compile_instance(model, (size_t)index, instance, error);
+    instance->depth = model->depth.deepest - model->depth.now;
+    if (deepest > model->depth.deepest)
+        model->depth.deepest = deepest;
     instance->compiling = false;
     model->instances.items[index] = *instance;
     return rc;

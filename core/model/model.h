@@ -32,6 +32,10 @@ struct instance {
     size_t device;
     struct vector value;
     size_t anchor; /* the CPU or GPU of its first hardware input, else HOST_DEVICE */
+    /* Set where a catalog's node cannot be computed here, and a worse source's formula is used. */
+    const struct metric *stand_in;
+    quality own_lack; /* why it cannot */
+    unsigned depth;   /* of its formula, with those that it uses */
     bool compiling;
 };
 
@@ -54,9 +58,8 @@ struct model {
     ARRAY_OF(struct instance) instances;
     ARRAY_OF(struct resolved) counters;
     ARRAY_OF(struct setting) settings;
-    ARRAY_OF(bool) unavailable_inputs;
     struct node_list probed; /* what has() found, which must then be counted */
-    unsigned depth;
+    struct expr_depth depth;
     bool located; /* the error has its file and line */
     struct arena memory;
 };
@@ -75,6 +78,20 @@ void model_free(struct model *model);
 int model_instance(struct model *model, const struct metric *metric, size_t device,
                    struct instance *instance, struct pmux_error *error);
 
+/* The metric whose formula gives the value. */
+static inline const struct metric *instance_definition(const struct instance *instance)
+{
+    return instance->stand_in ? instance->stand_in : instance->metric;
+}
+
+/* Why the instance can have no value, or 0 if it may have one. */
+quality model_lack(const struct model *model, const struct instance *instance);
+
+/* A catalog takes no result away. If `instance` is a catalog's and can have no value, this finds
+ * the best metric that it outranks and that can. Else found->metric is NULL. */
+int model_find_stand_in(struct model *model, const struct instance *instance,
+                        struct found_metric *found, struct pmux_error *error);
+
 /* Compiles a metric's threshold, which holds where the result is not 0. */
 int model_threshold(struct model *model, const struct instance *instance,
                     const struct metric *parent, node_id *condition, struct pmux_error *error);
@@ -89,6 +106,14 @@ void model_suggest(struct model *model, bool counters, struct suggestion *sugges
 
 /* The series that the core itself derives from rows and records. */
 bool is_derived_name(const char *name);
+
+/* The user's own metric or constant of this name, in any spelling, or NULL. The host's values are
+ * reported beside every device's, so for the host any device's will do; *home is that device. */
+const struct metric *model_users_metric(const struct model *model, size_t device, const char *name,
+                                        size_t *home);
+
+/* Whether this counter of pmux's own is BUILTIN_PREFIX NAME, since a user has taken its name. */
+bool model_counter_yields(const struct model *model, size_t device, const char *name);
 
 /* What a name in a formula of `file` means on a device. Where it is the name of `self`, a counter
  * is meant if there is one. */

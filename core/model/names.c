@@ -17,6 +17,9 @@ static const char *const derived_names[] = {"duration_time",
                                             "accelerator_copy_ns",
                                             "accelerator_idle_ns"};
 
+/* Counters that pmux gained after its first release. Users may have had these names before. */
+static const char *const yielding_names[] = {"critical_ns", "inclusive_share"};
+
 static const char *const machine_names[] = {"smt_on",   "threads_per_core", "core_wide",
                                             "num_cpus", "num_cores",        "num_sockets"};
 
@@ -35,6 +38,40 @@ bool is_derived_name(const char *name)
     return index_in(derived_names, COUNT_OF(derived_names), name) >= 0;
 }
 
+static bool is_yielding_name(const char *name)
+{
+    return index_in(yielding_names, COUNT_OF(yielding_names), name) >= 0;
+}
+
+static bool is_counter_name(const struct model *model, const char *name)
+{
+    return model->source.is_known && model->source.is_known(model->source.context, name);
+}
+
+/* ---- Users' names ---- */
+
+const struct metric *model_users_metric(const struct model *model, size_t device, const char *name,
+                                        size_t *home)
+{
+    size_t end = device == HOST_DEVICE ? model->hardware->devices.count : device + 1;
+    struct pmux_error ambiguity;
+    struct found_metric found;
+
+    for (*home = device; *home < end; ++*home) {
+        view_find_metric_by(model->views[*home], name, AUTHOR_USER, &found, &ambiguity);
+        if (found.metric)
+            return found.metric;
+    }
+    return NULL;
+}
+
+bool model_counter_yields(const struct model *model, size_t device, const char *name)
+{
+    size_t home;
+
+    return is_yielding_name(name) && model_users_metric(model, device, name, &home);
+}
+
 /* ---- Constants ---- */
 
 static const struct setting *find_setting(const struct model *model, const char *name)
@@ -43,6 +80,19 @@ static const struct setting *find_setting(const struct model *model, const char 
         if (name_equal(model->settings.items[i].name, name))
             return &model->settings.items[i];
     return NULL;
+}
+
+/* A bare name that the user has taken does not reach what is built in. */
+static const struct setting *find_builtin_setting(const struct model *model, size_t device,
+                                                  const char *name)
+{
+    const struct setting *bare = find_setting(model, name);
+    size_t home;
+
+    for (size_t i = model->settings.count; i--;)
+        if (name_equal(or_empty(after_builtin_prefix(model->settings.items[i].name)), name))
+            return &model->settings.items[i];
+    return bare && !model_users_metric(model, device, name, &home) ? bare : NULL;
 }
 
 static node_id setting_node(struct model *model, const struct setting *setting, bool replaces_count)
@@ -63,8 +113,10 @@ static bool machine_constant(const struct model *model, size_t device, const cha
 
     if (model->request->smt && which == SMT_ON)
         *value = on;
+    else if (model->request->smt && which == THREADS_PER_CORE && !on)
+        *value = 1;
     else if (model->request->smt && which == THREADS_PER_CORE)
-        *value = !on ? 1 : found && *value > 1 ? *value : 2;
+        *value = found && *value > 1 ? *value : 2;
     else if (!found && which == CORE_WIDE)
         *value = 0;
     else
@@ -77,6 +129,8 @@ bool model_override(struct model *model, const struct metric *metric, size_t dev
     const struct setting *setting = find_setting(model, metric->name);
     double value;
 
+    if (metric->file->author == AUTHOR_PMUX && !metric->is_constant)
+        setting = find_builtin_setting(model, device, metric->name);
     if (setting)
         *node = setting_node(model, setting, !metric->is_constant);
     else if (metric->is_constant && machine_constant(model, device, metric->name, &value))
@@ -88,27 +142,27 @@ bool model_override(struct model *model, const struct metric *metric, size_t dev
 
 /* ---- Counters ---- */
 
-static int input_vector(struct model *model, const struct input *input, struct vector *value)
+static void input_vector(struct model *model, const struct input *input, struct vector *value)
 {
     struct graph *graph = &model->graph;
+    quality lack =
+        input->unavailable ? QUALITY_FAILED | reason_of(model->reasons, input->unavailable) : 0;
     node_id *items;
 
-    if (!ARRAY_EXTEND(model->unavailable_inputs, (size_t)input->id + 1))
-        return -ENOMEM;
-    model->unavailable_inputs.items[input->id] = input->unavailable != NULL;
     *value = vector_of(graph_input(graph, input->id, 0));
-    if (input->unavailable && model->planning) {
-        value->sum = graph_constant(graph, 0,
-                                    QUALITY_FAILED | reason_of(model->reasons, input->unavailable));
+    graph_mark_lacking(graph, value->sum, lack);
+    if (lack && model->planning) {
+        value->sum = graph_constant(graph, 0, lack);
     } else if (input->flags & PMUX_COUNTER_SUMMED) {
         value->count = input->instances;
         value->only_sum = input->instances != 1;
     } else if (input->instances > 1 &&
                (items = vector_new(graph, &model->memory, input->instances, value))) {
-        for (uint32_t i = 0; i < input->instances; i++)
+        for (uint32_t i = 0; i < input->instances; i++) {
             items[i] = graph_input(graph, input->id, i);
+            graph_mark_lacking(graph, items[i], lack);
+        }
     }
-    return 0;
 }
 
 struct lookup {
@@ -128,8 +182,7 @@ static int look_on(struct model *model, size_t device, const char *name, struct 
 
     if (rc < 0)
         return rc == -ENOENT ? 0 : rc;
-    if (input_vector(model, &input, &value) < 0)
-        return fail_memory(error);
+    input_vector(model, &input, &value);
     if (!resolved->found || (lookup->first.unavailable && !input.unavailable)) {
         bool is_hardware = model->hardware->devices.items[device].kind != PMUX_DEVICE_OTHER;
 
@@ -207,18 +260,71 @@ static int use_metric(struct model *model, const struct found_metric *found, siz
     return rc;
 }
 
-static int resolve_foreign_metric(struct model *model, size_t device, const char *name,
-                                  struct resolved *resolved, struct pmux_error *error)
+/* Looks on the device, and then on those of other kinds. *home is where the metric is. */
+static int find_anywhere(const struct model *model, size_t device, const char *name,
+                         unsigned authors, struct found_metric *found, size_t *home,
+                         struct pmux_error *error)
 {
     const struct pmux_device *devices = model->hardware->devices.items;
-    struct found_metric found;
-    int rc = view_find_metric(model->views[device], name, NULL, &found, error);
-    size_t home = device;
+    int rc = view_find_metric_by(model->views[ *home = device], name, authors, found, error);
 
-    for (size_t other = 1; other < model->hardware->devices.count && !found.metric && rc == 0;
+    for (size_t other = 1; other < model->hardware->devices.count && !found->metric && rc == 0;
          other++)
         if (devices[other].kind != devices[device].kind)
-            rc = view_find_metric(model->views[home = other], name, NULL, &found, error);
+            rc = view_find_metric_by(model->views[ *home = other], name, authors, found, error);
+    return rc;
+}
+
+/* A built-in formula means the same with any catalog. A user can give it an input that it lacks:
+ * a constant, or a metric that is spelled as the formula spells it. */
+static int find_for_builtin(const struct model *model, size_t device, const char *name,
+                            struct found_metric *found, size_t *home, struct pmux_error *error)
+{
+    int rc = find_anywhere(model, device, name, AUTHOR_PMUX, found, home, error);
+
+    if (rc < 0 || found->metric || is_yielding_name(name))
+        return rc;
+    rc = find_anywhere(model, device, name, AUTHOR_USER, found, home, error);
+    if (found->metric && !found->exact &&
+        (!found->metric->is_constant || is_counter_name(model, name)))
+        found->metric = NULL;
+    return rc;
+}
+
+static int find_for_others(struct model *model, size_t device, const char *name,
+                           struct found_metric *found, size_t *home, struct pmux_error *error)
+{
+    struct found_metric stand_in;
+    struct instance instance;
+    size_t users_home;
+    int rc = find_anywhere(model, device, name, AUTHOR_ANY, found, home, error);
+
+    if (rc < 0 || !found->metric)
+        return rc;
+    if (found->metric->file->author == AUTHOR_PMUX &&
+        model_users_metric(model, device, name, &users_home))
+        return find_anywhere(model, device, name, AUTHOR_USER, found, home, error);
+    if (found->metric->file->author != AUTHOR_VENDOR || is_named_source(found->metric->file, name))
+        return 0;
+    /* A counter that was not counted is not the catalog's metric of a like name. */
+    if (!found->exact && is_counter_name(model, name))
+        return find_anywhere(model, device, name, AUTHOR_USER | AUTHOR_PMUX, found, home, error);
+    if ((rc = model_instance(model, found->metric, *home, &instance, error)) == 0 &&
+        (rc = model_find_stand_in(model, &instance, &stand_in, error)) == 0 && stand_in.metric)
+        *found = stand_in;
+    return rc;
+}
+
+static int resolve_foreign_metric(struct model *model, const struct definitions *file,
+                                  size_t device, const char *name, struct resolved *resolved,
+                                  struct pmux_error *error)
+{
+    struct found_metric found;
+    size_t home;
+    int rc = file->author == AUTHOR_PMUX
+                 ? find_for_builtin(model, device, name, &found, &home, error)
+                 : find_for_others(model, device, name, &found, &home, error);
+
     return rc < 0 || !found.metric ? rc : use_metric(model, &found, home, resolved, error);
 }
 
@@ -242,14 +348,21 @@ static node_id unknown_node(struct model *model, const char *name)
 static int resolve_setting(struct model *model, const struct setting *setting, size_t device,
                            struct resolved *resolved, struct pmux_error *error)
 {
-    const struct input_source *source = &model->source;
     int rc = resolve_counter(model, device, setting->name, resolved, error);
-    bool is_count =
-        rc == 0 &&
-        (resolved->found || (source->is_known && source->is_known(source->context, setting->name)));
+    bool is_count = rc == 0 && (resolved->found || is_counter_name(model, setting->name));
 
     *resolved =
         (struct resolved){vector_of(setting_node(model, setting, is_count)), HOST_DEVICE, true};
+    return rc;
+}
+
+static int resolve_builtin_counter(struct model *model, size_t device, const char *name,
+                                   struct resolved *resolved, struct pmux_error *error)
+{
+    int rc = resolve_counter(model, device, name, resolved, error);
+
+    if (rc == 0 && !resolved->found)
+        *resolved = (struct resolved){vector_of(unknown_node(model, name)), HOST_DEVICE, true};
     return rc;
 }
 
@@ -268,6 +381,21 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
         return rc;
     if (own.metric && own.exact && own.metric != self)
         return use_metric(model, &own, device, resolved, error);
+    if (file->author == AUTHOR_PMUX && is_yielding_name(name)) {
+        setting = find_builtin_setting(model, device, name);
+    } else if (is_yielding_name(name)) {
+        struct found_metric users = own;
+        size_t home = device;
+
+        if (!own.metric &&
+            (rc = find_anywhere(model, device, name, AUTHOR_USER, &users, &home, error)) < 0)
+            return rc;
+        if (users.metric && users.metric != self)
+            return use_metric(model, &users, home, resolved, error);
+    } else if (!own.metric && after_builtin_prefix(name) &&
+               is_yielding_name(after_builtin_prefix(name))) {
+        return resolve_builtin_counter(model, device, after_builtin_prefix(name), resolved, error);
+    }
     if (setting)
         return resolve_setting(model, setting, device, resolved, error);
     if (machine_constant(model, device, name, &value)) {
@@ -277,14 +405,12 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
     if ((rc = resolve_counter(model, device, name, resolved, error)) < 0 || resolved->found)
         return rc;
     /* A metric that only shows the counter of its name is no cycle where that is not at hand. */
-    if (own.metric && own.metric == self &&
-        (!model_is_strict(model, file) ||
-         (model->source.is_known && model->source.is_known(model->source.context, name))))
-        own.metric = NULL;
-    else if (own.metric)
+    if (own.metric &&
+        (own.metric != self || (model_is_strict(model, file) && !is_counter_name(model, name))))
         return use_metric(model, &own, device, resolved, error);
-    else if ((rc = resolve_foreign_metric(model, device, name, resolved, error)) < 0 ||
-             resolved->found)
+    if (!own.metric &&
+        ((rc = resolve_foreign_metric(model, file, device, name, resolved, error)) < 0 ||
+         resolved->found))
         return rc;
     resolved->value = vector_of(unknown_node(model, name));
     resolved->found =
@@ -353,7 +479,7 @@ static bool is_meaningful(struct model *model, const char *name)
             view_find_metric(model->views[i], name, NULL, &found, &ignored) < 0 || found.metric ||
             source->find(source->context, i, name, false, &input, &ignored) == 0)
             return true;
-    return source->is_known && source->is_known(source->context, name);
+    return is_counter_name(model, name);
 }
 
 int model_check_settings(struct model *model, struct pmux_error *error)

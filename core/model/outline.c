@@ -72,30 +72,81 @@ static bool source_names_a_tree(const struct view *view, const struct definition
     return false;
 }
 
-static int name_trees(const struct view *view, struct outline *outline, struct pmux_error *error)
+/* A device's trees, by their folded names. */
+struct forest {
+    struct map names;
+    ARRAY_OF(struct outline_tree *) best;
+    struct arena *memory;
+};
+
+/* The source's tree of this name. With `create` it is added if need be, and NULL is a failure. */
+static struct outline_tree *tree_of(struct forest *forest, const struct definitions *file,
+                                    const char *name, bool create)
 {
-    ARRAY_OF(const struct entry *) winners = {0};
-    int rc = 0;
+    char folded[NAME_LIMIT + 1];
+    size_t length = name_fold(folded, name);
+    int index =
+        create ? map_add(&forest->names, folded, length) : map_find(&forest->names, folded, length);
+    struct outline_tree **link;
 
-    for (struct entry *entry = outline->items; entry < outline->items + outline->count; entry++) {
-        const struct metric *metric = entry->metric;
-        const struct entry *winner = NULL;
+    if (index < 0 || !ARRAY_EXTEND(forest->best, (size_t)index + 1))
+        return NULL;
+    link = &forest->best.items[index];
+    while (*link && !same_source((*link)->file, file))
+        link = &(*link)->next_namesake;
+    if (!*link && create && (*link = ARENA_NEW(forest->memory, struct outline_tree, 1)))
+        **link =
+            (struct outline_tree){.name = name, .file = file, .best = forest->best.items[index]};
+    return *link;
+}
 
-        entry->tree = metric->tree;
-        if (!entry->tree && !metric->parent &&
-            (entry->first_child || (metric->threshold && !metric->file->origin &&
-                                    !source_names_a_tree(view, metric->file))))
-            entry->tree = metric->file->source;
-        if (!entry->tree)
+/* NULL if the entry is no root of a tree. */
+static const char *tree_name(const struct view *view, const struct entry *entry)
+{
+    const struct metric *metric = entry->metric;
+
+    if (metric->tree || metric->parent)
+        return metric->tree;
+    if (entry->first_child ||
+        (metric->threshold && !metric->file->origin && !source_names_a_tree(view, metric->file)))
+        return metric->file->source;
+    return NULL;
+}
+
+static bool plant_roots(struct forest *forest, const struct view *view, struct outline *outline)
+{
+    FOR_EACH (entry, *outline) {
+        const char *name = tree_name(view, entry);
+
+        if (!name)
             continue;
-        FOR_EACH (other, winners)
-            winner = name_equal((*other)->tree, entry->tree) ? *other : winner;
-        entry->outdone = winner && !same_source(winner->metric->file, metric->file);
-        if (!winner && !ARRAY_PUSH(winners, entry))
-            rc = fail_memory(error);
+        if (!(entry->tree = tree_of(forest, entry->metric->file, name, true)))
+            return false;
+        if (entry->tree->last_root)
+            entry->tree->last_root->next_sibling = entry;
+        else
+            entry->tree->first_root = entry;
+        entry->tree->last_root = entry;
     }
-    free(winners.items);
-    return rc;
+    return true;
+}
+
+static int find_trees(struct model *model, const struct view *view, struct outline *outline,
+                      struct pmux_error *error)
+{
+    struct forest forest = {.memory = &model->memory};
+    bool complete = plant_roots(&forest, view, outline);
+
+    FOR_EACH (seen, view->files)
+        FOR_EACH (about, seen->file->trees) {
+            struct outline_tree *tree = tree_of(&forest, seen->file, about->name, false);
+
+            if (tree && !tree->about)
+                tree->about = about;
+        }
+    map_free(&forest.names);
+    free((void *)forest.best.items);
+    return complete ? 0 : fail_memory(error);
 }
 
 static int find_levels(struct outline *outline, struct pmux_error *error)
@@ -109,7 +160,6 @@ static int find_levels(struct outline *outline, struct pmux_error *error)
                                  "the parents of %s form a cycle, or more than %d levels",
                                  entry->metric->name, LEVEL_LIMIT);
         entry->tree = entry->root->tree;
-        entry->outdone = entry->root->outdone;
         entry->orphan = entry->root->orphan;
         entry->level = entry->tree ? level : 0;
     }
@@ -131,9 +181,9 @@ int outline_build(struct model *model, size_t device, struct outline *outline,
     FOR_EACH (file, view->files)
         FOR_EACH (metric, file->file->metrics)
             outline->items[outline->count++] =
-                (struct entry){.metric = *metric, .matched = file->matched, .chosen = -1};
+                (struct entry){.metric = *metric, .matched = file->matched};
     if ((rc = link_parents(model, device, outline, error)) < 0 ||
-        (rc = name_trees(view, outline, error)) < 0)
+        (rc = find_trees(model, view, outline, error)) < 0)
         return rc;
     return find_levels(outline, error);
 }

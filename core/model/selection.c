@@ -1,21 +1,25 @@
+/* Keeps those of the wanted metrics that belong in the report, and orders and names them. */
 #include "core/model/selection.h"
 
-#include "core/model/outline.h"
+#include "core/model/wanted.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { DEFAULT_LEVEL = 2 };
-
-struct selector {
+/* The work on one device. */
+struct chooser {
     struct model *model;
     enum selection_mode mode;
     struct selection *selection;
-    struct outline *outlines; /* by device */
-    size_t device_count;
-    unsigned level; /* how deep whole trees go */
+    size_t device;
+    const struct outline *outline;
+    /* A catalog's metrics that another source stands in for. */
+    struct instance first_replaced;
+    size_t replaced_count;
     struct pmux_error *error;
 };
+
+/* ---- What is kept ---- */
 
 /* Nothing here knows its inputs, or it is a node that says with `none` that it does not apply. */
 static bool instance_is_missing(const struct model *model, const struct instance *instance)
@@ -23,395 +27,263 @@ static bool instance_is_missing(const struct model *model, const struct instance
     const struct node *node = graph_node(&model->graph, instance->value.sum);
 
     return !instance->value.items && node->op == OP_CONSTANT &&
-           (node->tag >> 16 == QUALITY_MISSING >> 16 ||
+           (quality_is_missing(node->tag) ||
             (instance->metric->tree && node->tag == (QUALITY_FAILED | REASON_NONE)));
 }
 
-static bool names_include(const struct names *names, const char *name)
+static int find_anchor(struct chooser *chooser, const struct entry *entry, size_t *anchor)
 {
-    FOR_EACH (item, *names)
-        if (name_equal(*item, name))
-            return true;
-    return false;
+    struct instance instance;
+    int rc = model_instance(chooser->model, entry->metric, HOST_DEVICE, &instance, chooser->error);
+
+    *anchor = instance.anchor;
+    return rc;
 }
 
-/* Whether a bare name leads to this entry, rather than to a better source's. */
-static bool is_foremost(const struct selector *selector, size_t device, const struct entry *entry)
+static int find_tree_anchor(struct chooser *chooser, struct outline_tree *tree, size_t *anchor)
 {
-    struct pmux_error ignored;
-    struct found_metric found;
+    int rc = 0;
 
-    if (entry->tree)
-        return !entry->outdone;
-    view_find_metric(selector->model->views[device], entry->metric->name, NULL, &found, &ignored);
-    return found.metric == entry->metric;
+    for (const struct entry *root = tree->has_anchor ? NULL : tree->first_root;
+         root && rc == 0 && tree->anchor == HOST_DEVICE; root = root->next_sibling)
+        if (!root->matched)
+            rc = find_anchor(chooser, root, &tree->anchor);
+    tree->has_anchor = true;
+    *anchor = tree->anchor;
+    return rc;
 }
-
-static bool is_within_level(const struct selector *selector, const struct entry *entry)
-{
-    return !selector->model->request->level || entry->level <= selector->model->request->level;
-}
-
-/* ---- What is wanted ---- */
-
-static void want_subtree(struct entry *entry, unsigned level)
-{
-    for (struct entry *child = entry->first_child; child; child = child->next_sibling)
-        if (child->level <= level && !child->metric->hidden) {
-            child->wanted = true;
-            want_subtree(child, level);
-        }
-}
-
-static bool is_drilled(const struct selector *selector, const struct entry *entry)
-{
-    FOR_EACH (name, selector->model->request->drilled)
-        if (entry->parent && strcmp(*name, entry->parent->metric->name) == 0)
-            return true;
-    return false;
-}
-
-static void want_defaults(struct selector *selector, bool only_trees)
-{
-    for (size_t device = 0; device < selector->device_count; device++)
-        FOR_EACH (entry, selector->outlines[device]) {
-            const struct metric *metric = entry->metric;
-            bool in_tree =
-                entry->tree && (entry->level <= selector->level || is_drilled(selector, entry));
-
-            if (metric->hidden ||
-                !catalog_is_primary(selector->model->session->catalog, metric->file))
-                continue;
-            if (selector->mode == SELECT_EVERYTHING)
-                entry->wanted = is_within_level(selector, entry);
-            else if (in_tree || (!only_trees && names_include(&metric->groups, "default")))
-                entry->wanted |= is_foremost(selector, device, entry);
-        }
-}
-
-/* A vendor's database replaces all that is built in for its device. */
-static bool has_better_than_builtin(const struct outline *outline)
-{
-    FOR_EACH (entry, *outline)
-        if (entry->matched && entry->tree && entry->metric->file->root->rank < RANK_BUILTIN)
-            return true;
-    return false;
-}
-
-static bool is_in_source(const struct entry *entry, const char *term, const char *colon)
-{
-    const char *source = entry->metric->file->source;
-
-    return strncasecmp(source, term, (size_t)(colon - term)) == 0 && !source[colon - term];
-}
-
-/* The term is "all", a tree or a group, and can start with "source:". */
-static bool want_group(struct selector *selector, size_t device, const char *term)
-{
-    const struct outline *outline = &selector->outlines[device];
-    bool replaced = has_better_than_builtin(outline), any = false;
-    const char *colon = strchr(term, ':');
-
-    FOR_EACH (entry, *outline) {
-        const struct metric *metric = entry->metric;
-        bool qualified = colon && is_in_source(entry, term, colon);
-        const char *name = qualified ? colon + 1 : term;
-        bool by_all = name_equal(name, "all"),
-             by_tree = entry->tree && name_equal(name, entry->tree);
-
-        if (metric->hidden || !(by_all || by_tree || names_include(&metric->groups, name)))
-            continue;
-        any = true;
-        if (!qualified && (!is_foremost(selector, device, entry) ||
-                           (by_all && replaced && metric->file->root->rank >= RANK_BUILTIN)))
-            continue;
-        if (by_tree ? entry->level > selector->level && !is_drilled(selector, entry)
-                    : !is_within_level(selector, entry))
-            continue;
-        entry->wanted = true;
-        entry->named |= by_tree ? entry->level == 1 : !by_all || entry->matched;
-        entry->unfolded |= !by_tree;
-    }
-    return any;
-}
-
-/* 1 if the term means something on some device, 0 if not, or a failure. */
-static int want_term(struct selector *selector, const char *term)
-{
-    bool any = false;
-
-    for (size_t device = 0; device < selector->device_count; device++) {
-        struct found_metric found;
-        struct entry *entry;
-        int rc =
-            view_find_metric(selector->model->views[device], term, NULL, &found, selector->error);
-
-        if (rc < 0)
-            return rc;
-        if ((!found.metric || !found.exact) && want_group(selector, device, term)) {
-            any = true;
-        } else if (found.metric) {
-            entry = outline_find(&selector->outlines[device], found.metric);
-            any = entry->wanted = entry->named = entry->unfolded = true;
-            want_subtree(entry, selector->model->request->level);
-        }
-    }
-    return any;
-}
-
-static int fail_unknown_term(struct selector *selector, const char *term)
-{
-    struct suggestion suggestion = {.wanted = term};
-
-    model_suggest(selector->model, false, &suggestion);
-    for (size_t device = 0; device < selector->device_count; device++)
-        FOR_EACH (entry, selector->outlines[device]) {
-            suggestion_offer(&suggestion, or_empty(entry->tree));
-            FOR_EACH (group, entry->metric->groups)
-                suggestion_offer(&suggestion, *group);
-        }
-    if (suggestion.best[0])
-        return fail(selector->error, -EINVAL, "unknown metric or group '%s'; did you mean '%s'?",
-                    term, suggestion.best);
-    return fail(
-        selector->error, -EINVAL,
-        "unknown metric or group '%s' for this hardware; see `pmux list`, or give --cpu or --gpu",
-        term);
-}
-
-static int want_list(struct selector *selector, const char *list)
-{
-    int rc = want_term(selector, list);
-    char *copy = rc ? NULL : arena_strdup(&selector->model->memory, list), *term;
-
-    if (rc)
-        return rc < 0 ? rc : 0;
-    if (!copy)
-        return fail_memory(selector->error);
-    while (rc >= 0 && (term = strsep(&copy, ","))) {
-        term += strspn(term, " ");
-        if (*term && (rc = want_term(selector, term)) == 0)
-            rc = fail_unknown_term(selector, term);
-    }
-    return rc < 0 ? rc : 0;
-}
-
-/* A configuration given now replaces those that a profile holds. */
-static bool is_active_config(const struct selector *selector, const struct definitions *file)
-{
-    return file->root->rank == RANK_CONFIG &&
-           file->root->stored == !selector->model->request->configs.count;
-}
-
-static int want_listed(struct selector *selector, const struct definitions *file)
-{
-    const struct yaml_node *list =
-        file->reported.count ? yaml_get(file->yaml.root, "metrics") : NULL;
-
-    for (const struct yaml_node *item = list && list->first ? list->first : list; item;
-         item = list->first ? item->next : NULL) {
-        int rc = item->kind == YAML_TEXT ? want_list(selector, item->text) : 0;
-
-        if (rc == -EINVAL)
-            return yaml_fail(selector->error, &file->yaml, item, 0, "%s", selector->error->message);
-        if (rc < 0)
-            return rc;
-    }
-    return 0;
-}
-
-/* 1 if the configurations ask for anything, 0 if not, or a failure. */
-static int want_configured(struct selector *selector, bool with_metrics)
-{
-    struct strings *events = &selector->selection->events;
-    int any = 0, rc;
-
-    for (size_t device = 0; device < selector->device_count; device++) {
-        FOR_EACH (entry, selector->outlines[device])
-            if (with_metrics && is_active_config(selector, entry->metric->file) &&
-                !entry->metric->hidden) {
-                entry->wanted = entry->named = is_within_level(selector, entry);
-                any = 1;
-            }
-    }
-    for (size_t device = 0; device < selector->device_count; device++)
-        FOR_EACH (seen, selector->model->views[device]->files) {
-            if (!is_active_config(selector, seen->file) ||
-                (device != HOST_DEVICE && !seen->matched))
-                continue;
-            any |= seen->file->reported.count || seen->file->counted.count;
-            if (with_metrics && (rc = want_listed(selector, seen->file)) < 0)
-                return rc;
-            FOR_EACH (event, seen->file->counted)
-                if (!ARRAY_PUSH(*events, *event))
-                    return fail_memory(selector->error);
-        }
-    return any;
-}
-
-static int want_requested(struct selector *selector)
-{
-    const struct request *request = selector->model->request;
-    int configured = want_configured(selector, !request->metrics.count), rc;
-
-    if (configured < 0)
-        return configured;
-    FOR_EACH (list, request->events)
-        if (!ARRAY_PUSH(selector->selection->events, *list))
-            return fail_memory(selector->error);
-    FOR_EACH (list, request->metrics)
-        if ((rc = want_list(selector, *list)) < 0)
-            return rc;
-    if (!request->metrics.count && !configured && (!request->events.count || request->level))
-        want_defaults(selector, request->events.count);
-    return 0;
-}
-
-/* ---- What is kept ---- */
 
 /* A metric without a match belongs to the kind of device that has its first hardware input, and a
  * tree to the kind that its first level needs. 1 if that is this device, 0 if not, or a failure. */
-static int belongs_here(struct selector *selector, size_t device, const struct entry *entry)
+static int belongs_here(struct chooser *chooser, const struct entry *entry)
 {
-    const struct pmux_device *devices = selector->model->hardware->devices.items;
-    struct instance instance = {0};
+    const struct pmux_device *devices = chooser->model->hardware->devices.items;
+    size_t anchor;
+    int rc;
 
     if (entry->matched || entry->root->matched)
         return true;
     if (entry->orphan)
         return false;
-    FOR_EACH (other, selector->outlines[device]) {
-        bool counts = entry->tree ? other->level == 1 && !other->matched &&
-                                        name_equal(other->tree, entry->tree) &&
-                                        same_source(other->metric->file, entry->root->metric->file)
-                                  : other == entry;
-        int rc = counts && instance.anchor == HOST_DEVICE
-                     ? model_instance(selector->model, other->metric, HOST_DEVICE, &instance,
-                                      selector->error)
-                     : 0;
-
-        if (rc < 0)
-            return rc;
-    }
-    return instance.anchor == HOST_DEVICE ? device == HOST_DEVICE
-                                          : devices[device].kind == devices[instance.anchor].kind;
+    rc = entry->tree ? find_tree_anchor(chooser, entry->tree, &anchor)
+                     : find_anchor(chooser, entry, &anchor);
+    if (rc < 0)
+        return rc;
+    if (anchor == HOST_DEVICE)
+        return chooser->device == HOST_DEVICE;
+    return devices[chooser->device].kind == devices[anchor].kind;
 }
 
-static bool in_same_tree(const struct entry *a, const struct entry *b)
+static void count_replaced(struct chooser *chooser, const struct instance *instance)
 {
-    return a->tree && b->tree && name_equal(a->tree, b->tree) &&
-           same_source(a->root->metric->file, b->root->metric->file);
+    if (!chooser->replaced_count++)
+        chooser->first_replaced = *instance;
+}
+
+/* Outside trees, metrics of one name can differ in their unit, so the stand-in is reported itself.
+ * It comes later in the outline. */
+static int give_way(struct chooser *chooser, struct entry *entry, struct instance instance)
+{
+    struct found_metric found;
+    struct entry *other;
+    int rc;
+
+    if (entry->tree || entry->prefix || (chooser->mode == SELECT_EVERYTHING && !entry->named))
+        return 0;
+    rc = model_find_stand_in(chooser->model, &instance, &found, chooser->error);
+    if (rc < 0 || !found.metric)
+        return rc;
+    other = outline_find(chooser->outline, found.metric);
+    other->wanted = true;
+    other->named |= entry->named;
+    other->unfolded |= entry->unfolded;
+    entry->wanted = false;
+    instance.stand_in = found.metric;
+    instance.own_lack = model_lack(chooser->model, &instance);
+    count_replaced(chooser, &instance);
+    return 0;
 }
 
 /* Without being named, a metric is left out where nothing knows its inputs. A CPU's own tree stays,
  * so that the report says why it has no values. */
-static int find_kept(struct selector *selector, size_t device)
+static int keep_if_useful(struct chooser *chooser, struct entry *entry)
 {
-    const struct outline *outline = &selector->outlines[device];
-    struct model *model = selector->model;
-    bool is_cpu = model->hardware->devices.items[device].kind == PMUX_DEVICE_CPU;
-    bool keeps_depth = selector->mode != SELECT_FOR_CAPTURE || model->request->level;
+    struct model *model = chooser->model;
+    bool is_cpu = model->hardware->devices.items[chooser->device].kind == PMUX_DEVICE_CPU;
+    struct instance instance;
+    int rc = belongs_here(chooser, entry);
 
-    FOR_EACH (entry, *outline) {
-        struct instance instance;
-        int rc = entry->wanted ? belongs_here(selector, device, entry) : 0;
-
-        if (!(entry->wanted = rc > 0) && rc == 0)
-            continue;
-        if (rc < 0 ||
-            (rc = model_instance(model, entry->metric, device, &instance, selector->error)) < 0)
-            return rc;
-        if (entry->named || selector->mode == SELECT_EVERYTHING ||
-            (is_cpu && entry->matched && entry->level == 1) ||
-            !instance_is_missing(model, &instance))
-            for (struct entry *up = entry; up; up = up->parent)
-                up->kept = true;
-    }
-    FOR_EACH (root, *outline)
-        if (root->level == 1 && root->kept)
-            FOR_EACH (entry, *outline)
-                if ((keeps_depth || entry->level == 1) && !entry->kept && entry->wanted)
-                    entry->kept = in_same_tree(root, entry);
+    entry->wanted = rc > 0;
+    if (rc <= 0 ||
+        (rc = model_instance(model, entry->metric, chooser->device, &instance, chooser->error)) <
+            0 ||
+        (rc = give_way(chooser, entry, instance)) < 0 || !entry->wanted)
+        return rc;
+    if (!entry->named && chooser->mode != SELECT_EVERYTHING &&
+        !(is_cpu && entry->matched && entry->level == 1) && instance_is_missing(model, &instance))
+        return 0;
+    for (struct entry *up = entry; up; up = up->parent)
+        up->kept = true;
+    if (entry->tree)
+        entry->tree->kept = true;
     return 0;
 }
 
-static bool has_all_siblings(const struct outline *outline, const struct entry *entry)
+static int find_kept(struct chooser *chooser)
 {
-    if (entry->parent) {
-        for (const struct entry *other = entry->parent->first_child; other;
-             other = other->next_sibling)
-            if (!other->metric->hidden && other->chosen < 0 && !(other->wanted && other->kept))
-                return false;
-        return true;
+    bool keeps_depth = chooser->mode != SELECT_FOR_CAPTURE || chooser->model->request->level;
+
+    FOR_EACH (entry, *chooser->outline) {
+        int rc;
+
+        entry->wanted |= entry->yields_to && !entry->yields_to->wanted;
+        if (entry->wanted && (rc = keep_if_useful(chooser, entry)) < 0)
+            return rc;
     }
-    FOR_EACH (other, *outline)
-        if (other->level == 1 && !other->metric->hidden && !other->wanted &&
-            in_same_tree(entry, other))
+    FOR_EACH (entry, *chooser->outline)
+        if (entry->tree && entry->tree->kept && (keeps_depth || entry->level == 1))
+            entry->kept |= entry->wanted;
+    return 0;
+}
+
+/* ---- Names ---- */
+
+/* A user's helper or constant is in the report, and so takes the name, only when it is named. */
+static bool has_lost_its_name(const struct chooser *chooser, const struct metric *metric)
+{
+    const struct model *model = chooser->model;
+    const struct metric *users;
+    size_t home;
+
+    if (metric->file->author != AUTHOR_PMUX ||
+        !(users = model_users_metric(model, chooser->device, metric->name, &home)))
+        return false;
+    return (!users->hidden && catalog_is_primary(model->session->catalog, users->file)) ||
+           outline_find(&chooser->selection->outlines[home], users)->named;
+}
+
+static const char *name_of(const struct chooser *chooser, const struct entry *entry)
+{
+    const struct metric *metric = entry->metric;
+
+    if (!has_lost_its_name(chooser, metric))
+        return metric->name;
+    return arena_printf(&chooser->model->memory, "%s:%s",
+                        entry->prefix ? entry->prefix : metric->file->source, metric->name);
+}
+
+static const char *name_of_tree(const struct chooser *chooser, struct outline_tree *tree)
+{
+    if (tree->best->name_is_used)
+        return arena_printf(&chooser->model->memory, "%s:%s", tree->file->source, tree->name);
+    tree->best->name_is_used = true;
+    return tree->name;
+}
+
+/* ---- The order ---- */
+
+static bool are_all_chosen(const struct entry *first)
+{
+    for (const struct entry *entry = first; entry; entry = entry->next_sibling)
+        if (!entry->metric->hidden && !(entry->wanted && entry->kept))
             return false;
     return true;
 }
 
-static int choose(struct selector *selector, size_t device, struct entry *entry)
+static int choose_siblings(struct chooser *chooser, const struct entry *first, struct chosen place);
+
+/* `place` has what the entry shares with its siblings. */
+static int choose(struct chooser *chooser, const struct entry *entry, struct chosen place)
 {
-    struct chosen chosen = {.tree = entry->tree,
-                            .level = entry->level,
-                            .parent = -1,
-                            .named = entry->named,
-                            .unfolded = entry->unfolded};
+    struct chosen chosen = place;
+    int index = -1, rc;
+
+    chosen.name = name_of(chooser, entry);
+    if (entry->wanted && entry->kept) {
+        chosen.level = entry->level;
+        chosen.named = entry->named;
+        chosen.unfolded = entry->unfolded;
+        index = (int)chooser->selection->metrics.count;
+        rc = model_instance(chooser->model, entry->metric, chooser->device, &chosen.instance,
+                            chooser->error);
+        if (rc < 0)
+            return rc;
+        if (!ARRAY_PUSH(chooser->selection->metrics, chosen))
+            return fail_memory(chooser->error);
+        if (chosen.instance.stand_in)
+            count_replaced(chooser, &chosen.instance);
+    }
+    place.parent = index;
+    place.parent_metric = entry->metric;
+    place.parent_name = chosen.name;
+    return choose_siblings(chooser, entry->first_child, place);
+}
+
+static int choose_siblings(struct chooser *chooser, const struct entry *first, struct chosen place)
+{
     int rc = 0;
 
-    if (entry->wanted && entry->kept) {
-        if (entry->parent) {
-            chosen.parent = entry->parent->chosen;
-            chosen.parent_metric = entry->parent->metric;
-        }
-        if (entry->tree) {
-            chosen.about_tree = view_find_tree(selector->model->views[device],
-                                               entry->root->metric->file, entry->tree);
-            chosen.has_all_siblings = has_all_siblings(&selector->outlines[device], entry);
-        }
-        entry->chosen = (int)selector->selection->metrics.count;
-        rc = model_instance(selector->model, entry->metric, device, &chosen.instance,
-                            selector->error);
-        if (rc == 0 && !ARRAY_PUSH(selector->selection->metrics, chosen))
-            rc = fail_memory(selector->error);
-    }
-    entry->kept = false;
-    for (struct entry *child = entry->first_child; child && rc == 0; child = child->next_sibling)
-        rc = choose(selector, device, child);
+    place.has_all_siblings = place.tree && are_all_chosen(first);
+    for (const struct entry *entry = first; entry && rc == 0; entry = entry->next_sibling)
+        rc = choose(chooser, entry, place);
     return rc;
 }
 
-static int choose_in_order(struct selector *selector, size_t device)
+static void tell_replaced(const struct chooser *chooser)
 {
-    const struct outline *outline = &selector->outlines[device];
-    int rc = find_kept(selector, device);
+    const struct instance *first = &chooser->first_replaced;
+    const struct model *model = chooser->model;
+    char more[64] = "";
 
-    FOR_EACH (first, *outline) {
-        if (first->level != 1 || !first->kept)
-            continue;
-        for (struct entry *root = first; root < outline->items + outline->count && rc == 0; root++)
-            if (root->level == 1 && in_same_tree(first, root))
-                rc = choose(selector, device, root);
-    }
-    FOR_EACH (entry, *outline)
-        if (rc == 0 && !entry->parent && entry->kept)
-            rc = choose(selector, device, entry);
-    return rc;
+    /* The plan of a live run has said it. */
+    if (!chooser->replaced_count || (chooser->mode == SELECT_FOR_RUN && !model->planning))
+        return;
+    if (chooser->replaced_count > 1)
+        snprintf(more, sizeof more, " and %zu more", chooser->replaced_count - 1);
+    host_log(&model->session->host, PMUX_LEVEL_INFO,
+             "%s%s of %s come%s from %s, since the formula in %s has no value here: %s",
+             first->metric->name, more, model->hardware->devices.items[chooser->device].name,
+             *more ? "" : "s", first->stand_in->file->source, first->metric->file->source,
+             quality_reason(model->reasons, first->own_lack));
 }
 
-static int check_siblings(struct selector *selector, size_t device, const struct metric *metric)
+static int choose_in_order(struct chooser *chooser)
+{
+    int rc = find_kept(chooser);
+
+    FOR_EACH (entry, *chooser->outline) {
+        struct outline_tree *tree = entry->tree;
+
+        if (rc < 0 || entry->level != 1 || !entry->kept || !tree->kept)
+            continue;
+        tree->kept = false;
+        rc = choose_siblings(chooser, tree->first_root,
+                             (struct chosen){.tree = name_of_tree(chooser, tree),
+                                             .about_tree = tree->about,
+                                             .parent = -1});
+    }
+    FOR_EACH (entry, *chooser->outline)
+        if (rc == 0 && !entry->tree && !entry->parent && entry->kept)
+            rc = choose(chooser, entry, (struct chosen){.parent = -1});
+    if (rc == 0)
+        tell_replaced(chooser);
+    return rc == 0 && chooser->model->memory.failed ? fail_memory(chooser->error) : rc;
+}
+
+/* ---- Mistakes ---- */
+
+static int check_siblings(struct chooser *chooser, const struct metric *metric)
 {
     FOR_EACH (name, metric->siblings) {
         struct suggestion suggestion = {.wanted = *name};
         struct found_metric found;
-        int rc =
-            view_find_metric(selector->model->views[device], *name, NULL, &found, selector->error);
+        int rc = view_find_metric(chooser->model->views[chooser->device], *name, NULL, &found,
+                                  chooser->error);
 
         if (rc == 0 && found.metric)
             continue;
-        model_suggest(selector->model, false, &suggestion);
-        return yaml_fail(selector->error, &metric->file->yaml, yaml_get(metric->node, "sibling"), 0,
+        model_suggest(chooser->model, false, &suggestion);
+        return yaml_fail(chooser->error, &metric->file->yaml, yaml_get(metric->node, "sibling"), 0,
                          "unknown sibling '%s'%s%s%s", *name,
                          suggestion.best[0] ? "; did you mean '" : "", suggestion.best,
                          suggestion.best[0] ? "'?" : "");
@@ -420,48 +292,56 @@ static int check_siblings(struct selector *selector, size_t device, const struct
 }
 
 /* A mistake in a configuration is reported whether or not its metric is asked for. */
-static int check_configurations(struct selector *selector, size_t device)
+static int check_configurations(struct chooser *chooser)
 {
-    struct model *model = selector->model;
+    struct model *model = chooser->model;
 
-    FOR_EACH (entry, selector->outlines[device]) {
+    FOR_EACH (entry, *chooser->outline) {
         struct instance instance;
         node_id condition;
-        int rc =
-            model_is_strict(model, entry->metric->file) ? belongs_here(selector, device, entry) : 0;
+        int rc = model_is_strict(model, entry->metric->file) ? belongs_here(chooser, entry) : 0;
 
         if (rc > 0 &&
-            (rc = model_instance(model, entry->metric, device, &instance, selector->error)) == 0 &&
-            (rc = check_siblings(selector, device, entry->metric)) == 0)
+            (rc = model_instance(model, entry->metric, chooser->device, &instance,
+                                 chooser->error)) == 0 &&
+            (rc = check_siblings(chooser, entry->metric)) == 0)
             rc = model_threshold(model, &instance, entry->parent ? entry->parent->metric : NULL,
-                                 &condition, selector->error);
+                                 &condition, chooser->error);
         if (rc < 0)
             return rc;
     }
     return 0;
 }
 
+static int on_each_device(struct chooser all, int (*step)(struct chooser *))
+{
+    int rc = 0;
+
+    for (; all.device < all.model->hardware->devices.count && rc == 0; all.device++) {
+        struct chooser chooser = all;
+
+        chooser.outline = &all.selection->outlines[all.device];
+        rc = step(&chooser);
+    }
+    return rc;
+}
+
 int selection_make(struct model *model, enum selection_mode mode, struct selection *selection,
                    struct pmux_error *error)
 {
+    struct chooser all = {.model = model, .mode = mode, .selection = selection, .error = error};
     size_t count = model->hardware->devices.count;
-    struct selector selector = {model,     mode,
-                                selection, ARENA_NEW(&model->memory, struct outline, count),
-                                count,     model->request->level,
-                                error};
-    int rc = selector.outlines ? 0 : fail_memory(error);
+    int rc = 0;
 
-    if (!selector.level)
-        selector.level = mode == SELECT_FOR_RUN ? DEFAULT_LEVEL : LEVEL_LIMIT;
+    if (!(selection->outlines = ARENA_NEW(&model->memory, struct outline, count)))
+        return fail_memory(error);
     for (size_t device = 0; device < count && rc == 0; device++)
-        rc = outline_build(model, device, &selector.outlines[device], error);
-    for (size_t device = 0; device < count && rc == 0; device++)
-        rc = check_configurations(&selector, device);
-    if (rc == 0)
-        rc = want_requested(&selector);
-    for (size_t device = 0; device < count && rc == 0; device++)
-        rc = choose_in_order(&selector, device);
-    return rc < 0 ? rc : model_check_settings(model, error);
+        rc = outline_build(model, device, &selection->outlines[device], error);
+    if (rc < 0 || (rc = on_each_device(all, check_configurations)) < 0 ||
+        (rc = wanted_mark(model, mode, selection, error)) < 0 ||
+        (rc = on_each_device(all, choose_in_order)) < 0)
+        return rc;
+    return model_check_settings(model, error);
 }
 
 void selection_free(struct selection *selection)

@@ -2,7 +2,7 @@
 #ifndef CORE_MODEL_SELECTION_H
 #define CORE_MODEL_SELECTION_H
 
-#include "core/model/model.h"
+#include "core/model/outline.h"
 
 enum selection_mode {
     SELECT_FOR_RUN,     /* trees go to level 2 unless told otherwise */
@@ -12,7 +12,8 @@ enum selection_mode {
 
 struct chosen {
     struct instance instance;
-    const char *tree;
+    /* As the report shows them: with their source in front where a user has taken the name. */
+    const char *name, *parent_name, *tree;
     const struct tree *about_tree;
     unsigned level;
     int parent; /* its index, or -1 where it is not chosen */
@@ -25,7 +26,8 @@ struct chosen {
 /* A zeroed selection is empty. */
 struct selection {
     ARRAY_OF(struct chosen) metrics;
-    struct strings events; /* lists in perf's syntax */
+    struct outline *outlines; /* by device; the model's memory */
+    struct strings events;    /* lists in perf's syntax */
 };
 
 int selection_make(struct model *model, enum selection_mode mode, struct selection *selection,
