@@ -13,6 +13,7 @@ static const char usage[] =
     "usage: synthesize runs FILE SEED RUNS COUNTERS FACTOR   counter_0 is FACTOR times as large\n"
     "       synthesize ranks FOLDER COUNT                    FOLDER/rank.N.pmux\n"
     "       synthesize accelerator FILE DISPATCHES\n"
+    "       synthesize samples FILE COUNT                    1,000 stacks, 24 frames deep\n"
     "       synthesize names FILE NAME...                    NAME wherever a profile has text\n";
 
 static const struct pmux_store_extension *store;
@@ -201,6 +202,44 @@ static void write_accelerator(uint64_t dispatches)
             (uint64_t[]){100, 1000, dispatches / STEPS_PER_INTERVAL, total_ns}, 4);
 }
 
+/* Sample n has stack 7n modulo 1,000, whose digits name its three innermost functions. */
+static void write_samples(uint64_t count)
+{
+    enum { DEPTH = 24, DIGITS = 3 };
+    static char names[DEPTH][10][32];
+    static const struct pmux_reading period = {
+        .value.u64 = 250000, .status = PMUX_ESTIMATED, .reason = "sampled"};
+    struct pmux_frame frames[DEPTH];
+
+    for (unsigned depth = 0; depth < DEPTH; depth++) {
+        for (unsigned digit = 0; digit < 10; digit++)
+            snprintf(names[depth][digit], sizeof **names, "solver_level_%u_%u", depth, digit);
+        frames[depth] = (struct pmux_frame){0x401000 + depth * 0x100,
+                                            names[depth][0],
+                                            "solver",
+                                            "solver.c:12",
+                                            "/src/solver/solver.c",
+                                            0};
+    }
+    add_counter("", "cpu-clock", "ns", PMUX_SCOPE_THREAD);
+    for (uint64_t n = 0; n < count; n++) {
+        uint64_t now_ns = 86400ull * START_NS + n * period.value.u64, rest = n * 7;
+
+        for (unsigned depth = 0; depth < DIGITS; depth++, rest /= 10) {
+            frames[depth].address = 0x401000 + depth * 0x100 + rest % 10;
+            frames[depth].function = names[depth][rest % 10];
+        }
+        add_record((struct pmux_record){.kind = PMUX_RECORD_SAMPLE,
+                                        .flags = PMUX_STACK_WHOLE,
+                                        .begin_ns = now_ns,
+                                        .end_ns = now_ns,
+                                        .readings = &period,
+                                        .reading_count = 1,
+                                        .frames = frames,
+                                        .frame_count = DEPTH});
+    }
+}
+
 static void write_names(char **names, uint32_t count)
 {
     uint64_t values[READING_LIMIT] = {1, 1000};
@@ -260,7 +299,7 @@ int main(int argc, char **argv)
 {
     const char *scenario = argc < 4 || argc > READING_LIMIT ? "" : argv[1];
 
-    if (!strstr(" ranks accelerator names ", scenario) &&
+    if (!strstr(" ranks accelerator samples names ", scenario) &&
         (strcmp(scenario, "runs") != 0 || argc != 7))
         scenario = "";
     if (!*scenario) {
@@ -278,6 +317,8 @@ int main(int argc, char **argv)
                    number(argv[5], READING_LIMIT), strtod(argv[6], NULL));
     else if (strcmp(scenario, "accelerator") == 0)
         write_accelerator(number(argv[3], UINT32_MAX));
+    else if (strcmp(scenario, "samples") == 0)
+        write_samples(number(argv[3], UINT32_MAX));
     else
         write_names(argv + 3, (uint32_t)argc - 3);
     return check(store->close(sink, 1, &error));

@@ -29,28 +29,53 @@ static int open_beside(struct destination *destination, mode_t mode, struct pmux
     return 0;
 }
 
+/* The lock is on a byte that SQLite does not lock, and ends with the process, however that ends. */
+static int lock_file(struct destination *destination, const char *path, struct stat *status,
+                     struct pmux_error *error)
+{
+    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+    struct stat named;
+
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode))
+        return fail(error, -EINVAL, "cannot save to %s: a profile must be a regular file", path);
+    destination->lock = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    destination->created = destination->lock >= 0;
+    if (!destination->created && errno == EEXIST)
+        destination->lock = open(path, O_WRONLY | O_CLOEXEC);
+    if (destination->lock < 0)
+        return fail_errno(error, "cannot save to %s", path);
+    if (fcntl(destination->lock, F_OFD_SETLK, &first_byte) == 0 ||
+        (errno != EAGAIN && errno != EACCES)) {
+        if (fstat(destination->lock, status) < 0 || stat(path, &named) < 0)
+            return fail_errno(error, "cannot save to %s", path);
+        if (named.st_dev == status->st_dev && named.st_ino == status->st_ino)
+            return 0;
+    }
+    destination->created = false;
+    return fail(error, -EBUSY,
+                "cannot save to %s: another run is saving to it; %%p in the name gives each run "
+                "a file of its own",
+                path);
+}
+
 int destination_open(struct destination *destination, const char *path, struct pmux_error *error)
 {
     char absolute[PATH_MAX];
     struct stat status;
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), rc = 0;
+    int rc = lock_file(destination, path, &status, error);
 
-    if (descriptor >= 0)
-        close(descriptor);
-    if ((descriptor < 0 && errno != EEXIST) || stat(path, &status) < 0)
+    if (rc == 0 && status.st_size > 0)
+        destination->created = false;
+    if (rc == 0 && !realpath(path, absolute))
         rc = fail_errno(error, "cannot save to %s", path);
-    else if (!S_ISREG(status.st_mode))
-        rc = fail(error, -EINVAL, "cannot save to %s: a profile must be a regular file", path);
-    else if (!realpath(path, absolute) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0)
-        rc = fail_errno(error, "cannot save to %s", path);
-    else if (!(destination->name = arena_strdup(&destination->memory, path)) ||
-             !(destination->working = arena_strdup(&destination->memory, absolute)))
+    if (rc == 0 && (!(destination->name = arena_strdup(&destination->memory, path)) ||
+                    !(destination->working = arena_strdup(&destination->memory, absolute))))
         rc = fail_memory(error);
-    else if (descriptor < 0 && status.st_size > 0)
-        return open_beside(destination, status.st_mode, error);
-    if (rc < 0 && descriptor >= 0)
+    if (rc == 0)
+        return status.st_size > 0 ? open_beside(destination, status.st_mode, error) : 0;
+    if (destination->created)
         unlink(path);
-    destination->created = rc == 0 && descriptor >= 0;
+    destination->created = false;
     return rc;
 }
 
@@ -76,4 +101,11 @@ void destination_discard(struct destination *destination)
 {
     if (destination->created)
         unlink(destination->working);
+}
+
+void destination_close(struct destination *destination)
+{
+    if (destination->lock >= 0)
+        close(destination->lock);
+    arena_free(&destination->memory);
 }

@@ -2,10 +2,13 @@
 #include "plugins/importers/profile/profile.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { HEADER_SIZE = 100, FORMAT_AT = 60, APPLICATION_ID_AT = 68, INFLATED_LIMIT = 1 << 30 };
@@ -109,33 +112,99 @@ static int check_header(const char *path, const struct header *header, struct pm
     return 0;
 }
 
-int profile_open(const char *path, sqlite3 **database, struct pmux_error *error)
+/* Write access, where there is any, serves only to undo a commit that a kill cut short. The first
+ * read does that. No SQL that the file itself holds is ever run. Returns SQLite's result. */
+static int open_database(const char *file, sqlite3 **database)
 {
-    char absolute[PATH_MAX];
-    struct header header;
-    int code, rc;
+    int code = sqlite3_open_v2(file, database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
-    if ((rc = read_header(path, &header, error)) < 0 ||
-        (rc = check_header(path, &header, error)) < 0)
-        return rc;
-    if (!realpath(path, absolute))
-        return fail_errno(error, "%s", path);
-    /* Write access, where there is any, serves only to undo a commit that a kill cut short. */
-    code = sqlite3_open_v2(header.gzipped ? ":memory:" : absolute, database,
-                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (code != SQLITE_OK)
-        return fail_sqlite(error, *database, code, path);
-    if (header.gzipped && (rc = load_gzipped(path, &header, *database, error)) < 0)
-        return rc;
-    /* No SQL that the file itself holds is ever run. */
+        return code;
     sqlite3_db_config(*database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(*database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_drop_modules(*database, NULL);
     sqlite3_limit(*database, SQLITE_LIMIT_LENGTH, PROFILE_TEXT_LIMIT);
-    sqlite3_busy_timeout(*database, LOCK_WAIT_MS);
-    code = sqlite3_exec(*database, "PRAGMA query_only = 1; PRAGMA cell_size_check = 1; BEGIN", NULL,
-                        NULL, NULL);
+    return sqlite3_busy_timeout(*database, LOCK_WAIT_MS);
+}
+
+static int begin_reading(sqlite3 *database)
+{
+    return sqlite3_exec(database,
+                        "PRAGMA query_only = 1; PRAGMA cell_size_check = 1; BEGIN;"
+                        "PRAGMA schema_version",
+                        NULL, NULL, NULL);
+}
+
+static int copy_file(const char *from, const char *to, struct pmux_error *error)
+{
+    int source = open(from, O_RDONLY | O_CLOEXEC), rc = 0;
+    int copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    ssize_t sent = copy < 0 ? -1 : 1;
+
+    while (sent > 0)
+        sent = sendfile(copy, source, NULL, 1 << 30);
+    if (sent < 0)
+        rc = fail_errno(error, "cannot copy %s to %s", from, to);
+    if (source >= 0)
+        close(source);
+    if (copy >= 0)
+        close(copy);
+    return rc;
+}
+
+/* For a killed run's profile that we may not change. The copy has no name once it is open. */
+static int open_restored_copy(const char *path, const char *journal, sqlite3 **database,
+                              struct pmux_error *error)
+{
+    const char *temporary = secure_getenv("TMPDIR");
+    char folder[PATH_MAX], copy[PATH_MAX + 16], copied_journal[PATH_MAX + 32];
+    int code, rc;
+
+    snprintf(folder, sizeof folder, "%s/pmux-XXXXXX",
+             temporary && *temporary == '/' ? temporary : P_tmpdir);
+    if (!mkdtemp(folder))
+        return fail_errno(error, "%s is to be restored in a copy, but cannot create %s", path,
+                          folder);
+    snprintf(copy, sizeof copy, "%s/copy", folder);
+    snprintf(copied_journal, sizeof copied_journal, "%s-journal", copy);
+    rc = copy_file(journal, copied_journal, error);
+    if (rc == 0)
+        rc = copy_file(path, copy, error);
+    if (rc == 0 && ((code = open_database(copy, database)) != SQLITE_OK ||
+                    (code = begin_reading(*database)) != SQLITE_OK))
+        rc = fail_sqlite(error, *database, code, path);
+    unlink(copied_journal);
+    unlink(copy);
+    rmdir(folder);
+    return rc;
+}
+
+int profile_open(const char *path, sqlite3 **database, uint32_t *format, struct pmux_error *error)
+{
+    char absolute[PATH_MAX], journal[PATH_MAX + 16];
+    struct header header;
+    int code, rc;
+
+    if ((rc = read_header(path, &header, error)) < 0 ||
+        (rc = check_header(path, &header, error)) < 0)
+        return rc;
+    *format = header_word(&header, FORMAT_AT);
+    if (!realpath(path, absolute))
+        return fail_errno(error, "%s", path);
+    code = open_database(header.gzipped ? ":memory:" : absolute, database);
+    if (code != SQLITE_OK)
+        return fail_sqlite(error, *database, code, path);
+    if (header.gzipped && (rc = load_gzipped(path, &header, *database, error)) < 0)
+        return rc;
+    code = begin_reading(*database);
+    snprintf(journal, sizeof journal, "%s-journal", absolute);
+    if ((code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR) &&
+        access(journal, F_OK) == 0) {
+        sqlite3_close(*database);
+        *database = NULL;
+        return open_restored_copy(path, journal, database, error);
+    }
     return code == SQLITE_OK ? 0 : fail_sqlite(error, *database, code, path);
 }

@@ -10,7 +10,7 @@ int profile_probe(const char *path);
 
 /* Opens a profile of a known format, plain or gzipped, inside a read transaction. The caller
  * closes *database whatever the result. */
-int profile_open(const char *path, sqlite3 **database, struct pmux_error *error);
+int profile_open(const char *path, sqlite3 **database, uint32_t *format, struct pmux_error *error);
 
 int profile_replay(const struct pmux_host *host, const char *path, const struct pmux_sink *sink,
                    struct pmux_error *error);

@@ -1,19 +1,16 @@
-/* The sink that writes a profile. A transaction is always open, and only whole calls are
- * committed: by a timer, so that a kill loses little, and by count, so that memory stays small. */
-#include "lib/support/map.h"
+/* The sink that writes a profile. Only whole calls are committed: by a timer, so that a kill loses
+ * little, and by count, so that memory stays small. */
+#include "lib/support/stride.h"
 #include "plugins/importers/profile/destination.h"
 #include "plugins/importers/profile/profile.h"
+#include "plugins/importers/profile/stacks.h"
 
-#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-enum { COMMIT_PERIOD_NS = 400000000, COMMIT_INSERTS = 50000, LOCK_WAIT_MS = 30000 };
-
-extern const char profile_views[];
+enum { COMMIT_PERIOD_NS = 400000000, COMMIT_INSERTS = 20000 };
 
 struct store {
     struct pmux_sink sink;
@@ -25,60 +22,17 @@ struct store {
     pthread_mutex_t lock; /* guards all that follows */
     bool timer_started, closing;
 
-    sqlite3 *database;
-    sqlite3_stmt *inserts[TABLE_COUNT], *insert_string, *update_profile;
-    struct map strings;
-    ARRAY_OF(uint64_t) string_sums;
+    struct writer writer;
+    struct stacks stacks;
     ARRAY_OF(bool) series_is_real;
     int64_t calls, part;
-    uint64_t checksum;
-    size_t pending; /* inserts since the last commit */
     bool has_counts, committed_counts;
-    int failure;
-    struct pmux_error error;
 };
 
-/* Keeps the first failure. Returns whether there has been none. */
-static bool check(struct store *store, int code)
-{
-    if (code != SQLITE_OK && code != SQLITE_DONE && !store->failure)
-        store->failure = fail_sqlite(&store->error, store->database, code, store->destination.name);
-    return !store->failure;
-}
-
-static bool run_statement(struct store *store, sqlite3_stmt *statement)
-{
-    bool succeeded = check(store, sqlite3_step(statement));
-
-    sqlite3_reset(statement);
-    store->pending++;
-    return succeeded;
-}
-
-static bool run_sql(struct store *store, const char *sql)
-{
-    return check(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
-}
-
-/* A reader of the growing file holds commits up. That must not stall the measuring, so only the
- * last commit waits for it. */
 static void commit(struct store *store, bool complete)
 {
-    int code;
-
-    if (store->failure)
-        return;
-    sqlite3_bind_int(store->update_profile, 1, complete);
-    sqlite3_bind_int64(store->update_profile, 2, store->calls);
-    sqlite3_bind_int64(store->update_profile, 3, (int64_t)store->checksum);
-    if (!run_statement(store, store->update_profile))
-        return;
-    code = sqlite3_exec(store->database, "COMMIT", NULL, NULL, NULL);
-    store->pending = code == SQLITE_BUSY;
-    if ((code == SQLITE_BUSY && !store->closing) || !check(store, code))
-        return;
-    store->committed_counts = store->has_counts;
-    run_sql(store, "BEGIN");
+    if (writer_commit(&store->writer, store->calls, store->closing, complete))
+        store->committed_counts = store->has_counts;
 }
 
 static void *commit_regularly(void *argument)
@@ -94,96 +48,50 @@ static void *commit_regularly(void *argument)
         next.tv_sec += next.tv_nsec / 1000000000;
         next.tv_nsec %= 1000000000;
         pthread_cond_clockwait(&store->wake, &store->lock, CLOCK_MONOTONIC, &next);
-        if (store->pending && !store->closing)
+        if (store->writer.pending && !store->closing)
             commit(store, false);
     }
     pthread_mutex_unlock(&store->lock);
     return NULL;
 }
 
-static uint64_t add_string(struct store *store, const char *text)
-{
-    int index;
-
-    if (!text)
-        return 0;
-    index = map_add_text(&store->strings, text);
-    if (index >= 0 && (size_t)index >= store->string_sums.count) {
-        if (!ARRAY_PUSH(store->string_sums, checksum_text(text)))
-            return check(store, SQLITE_NOMEM);
-        sqlite3_bind_int(store->insert_string, 1, index + 1);
-        if (check(store, sqlite3_bind_text(store->insert_string, 2, text, -1, SQLITE_STATIC)))
-            run_statement(store, store->insert_string);
-    }
-    if (!check(store, index < 0 ? SQLITE_NOMEM : SQLITE_OK))
-        return 0;
-    store->checksum = checksum_add(store->checksum, store->string_sums.items[index]);
-    return (uint64_t)index + 1;
-}
-
-static uint64_t field_bits(struct store *store, const struct field *field, const void *item)
-{
-    const void *member = (const char *)item + field->offset;
-    uint64_t bits;
-
-    if (field->type == FIELD_U32)
-        return *(const uint32_t *)member;
-    if (field->type == FIELD_TEXT)
-        return add_string(store, *(const char *const *)member);
-    memcpy(&bits, member, sizeof bits);
-    return bits;
-}
-
-static void insert(struct store *store, enum table_id id, int64_t second_key, const void *item,
-                   bool value_is_real)
-{
-    const struct table *table = &profile_tables[id];
-    sqlite3_stmt *statement = store->inserts[id];
-
-    sqlite3_bind_int64(statement, 1, store->calls);
-    sqlite3_bind_int64(statement, 2, second_key);
-    for (size_t i = 0; i < table->field_count && !store->failure; i++) {
-        const struct field *field = &table->fields[i];
-        int place = (int)i + KEY_COUNT + 1;
-        uint64_t bits = field_bits(store, field, item);
-        double real;
-
-        memcpy(&real, &bits, sizeof real);
-        store->checksum = checksum_add(store->checksum, bits);
-        /* SQLite has no NaN, so that is kept as its bits. */
-        if ((field->type == FIELD_F64 || (field->type == FIELD_VALUE && value_is_real)) &&
-            !isnan(real))
-            sqlite3_bind_double(statement, place, real);
-        else
-            sqlite3_bind_int64(statement, place, (int64_t)bits);
-    }
-    if (!store->failure)
-        run_statement(store, statement);
-}
-
 static void refuse(struct store *store, const char *what)
 {
-    if (!store->failure)
-        store->failure =
-            fail(&store->error, -EINVAL, "%s: cannot save %s", store->destination.name, what);
+    if (!store->writer.failure)
+        store->writer.failure = fail(&store->writer.error, -EINVAL, "%s: cannot save %s",
+                                     store->destination.name, what);
+}
+
+/* Returns whether its value is a real number. */
+static bool copy_reading(struct store *store, struct pmux_reading *reading,
+                         const struct pmux_reading *readings, uint32_t stride, uint32_t index)
+{
+    stride_copy(reading, sizeof *reading, readings, stride, index);
+    if (reading->status == PMUX_MEASURED)
+        reading->reason = NULL;
+    if (reading->series < store->series_is_real.count)
+        return store->series_is_real.items[reading->series];
+    refuse(store, "a reading of a series that was never declared");
+    return false;
 }
 
 static void insert_readings(struct store *store, const struct pmux_reading *readings,
-                            uint32_t count, uint32_t stride)
+                            uint32_t stride, uint32_t first, uint32_t count)
 {
     if (count > PROFILE_ITEM_LIMIT)
         refuse(store, "more than 1,048,576 readings in one row");
-    for (uint32_t i = 0; i < count && !store->failure; i++) {
-        struct pmux_reading reading = *PMUX_AT(const struct pmux_reading, readings, stride, i);
+    for (uint32_t i = first; i < count && !store->writer.failure; i++) {
+        struct pmux_reading reading;
+        bool is_real = copy_reading(store, &reading, readings, stride, i);
 
-        if (reading.status == PMUX_MEASURED)
-            reading.reason = NULL;
-        if (reading.series < store->series_is_real.count)
-            insert(store, TABLE_READINGS, i, &reading, store->series_is_real.items[reading.series]);
-        else
-            refuse(store, "a reading of a series that was never declared");
+        writer_insert(&store->writer, TABLE_READINGS, store->calls, i, &reading, is_real);
     }
     store->has_counts = true;
+}
+
+static void insert_call(struct store *store, enum table_id id, const void *call, bool value_is_real)
+{
+    writer_insert(&store->writer, id, store->calls, store->part, call, value_is_real);
 }
 
 static struct store *begin_call(const struct pmux_sink *sink)
@@ -197,10 +105,10 @@ static struct store *begin_call(const struct pmux_sink *sink)
 
 static int end_call(struct store *store, int result)
 {
-    if (store->pending >= COMMIT_INSERTS)
+    if (store->writer.pending >= COMMIT_INSERTS)
         commit(store, false);
-    if (store->failure)
-        result = store->failure;
+    if (store->writer.failure)
+        result = store->writer.failure;
     pthread_mutex_unlock(&store->lock);
     return result;
 }
@@ -211,7 +119,7 @@ static int save_call(const struct pmux_sink *sink, enum table_id id, const void 
 
     if (id == TABLE_PARTS)
         store->part = store->calls;
-    insert(store, id, store->part, arguments, false);
+    insert_call(store, id, arguments, false);
     return end_call(store, 0);
 }
 
@@ -262,8 +170,8 @@ static int save_series(const struct pmux_sink *sink, const struct pmux_series *s
     ADOPT(call.series, series);
     ADOPT(call.counter, series->counter);
     if (!ARRAY_PUSH(store->series_is_real, call.counter.type == PMUX_TYPE_F64))
-        check(store, SQLITE_NOMEM);
-    insert(store, TABLE_SERIES, store->part, &call, false);
+        writer_fail_memory(&store->writer);
+    insert_call(store, TABLE_SERIES, &call, false);
     return end_call(store, (int)call.id);
 }
 
@@ -273,59 +181,30 @@ static int save_row(const struct pmux_sink *sink, const struct pmux_row *given)
     struct pmux_row row = {0};
 
     ADOPT(row, given);
-    insert(store, TABLE_ROWS, store->part, &row, false);
-    insert_readings(store, row.readings, row.reading_count, row.reading_stride);
+    insert_call(store, TABLE_ROWS, &row, false);
+    insert_readings(store, row.readings, row.reading_stride, 0, row.reading_count);
     return end_call(store, 0);
 }
 
 static int save_record(const struct pmux_sink *sink, const struct pmux_record *given)
 {
     struct store *store = begin_call(sink);
-    struct pmux_record record = {0};
+    struct record_call call = {0};
+    const struct pmux_record *record = &call.record;
+    bool is_real = false;
 
-    ADOPT(record, given);
-    if (record.frame_count > PROFILE_ITEM_LIMIT)
+    ADOPT(call.record, given);
+    if (record->frame_count > PROFILE_ITEM_LIMIT)
         refuse(store, "more than 1,048,576 frames in one stack");
-    insert(store, TABLE_RECORDS, store->part, &record, false);
-    insert_readings(store, record.readings, record.reading_count, record.reading_stride);
-    for (uint32_t i = 0; i < record.frame_count && !store->failure; i++)
-        insert(store, TABLE_FRAMES, i,
-               PMUX_AT(const struct pmux_frame, record.frames, record.frame_stride, i), false);
+    if (store->stacks.entry_count > UINT32_MAX - PROFILE_ITEM_LIMIT)
+        refuse(store, "more than 4 billion distinct stacks");
+    call.stack = stacks_add(&store->stacks, &store->writer, record);
+    if (has_period(record))
+        is_real = copy_reading(store, &call.period, record->readings, record->reading_stride, 0);
+    insert_call(store, TABLE_RECORDS, &call, is_real);
+    insert_readings(store, record->readings, record->reading_stride, has_period(record),
+                    record->reading_count);
     return end_call(store, 0);
-}
-
-static bool prepare(struct store *store, const char *sql, sqlite3_stmt **statement)
-{
-    return check(store, sqlite3_prepare_v2(store->database, sql, -1, statement, NULL));
-}
-
-/* A rollback journal, unlike a write-ahead log, works on network file systems and leaves one whole
- * file between commits, as long as no page is spilled early. A killed process needs no fsync. */
-static bool create_database(struct store *store)
-{
-    struct buffer sql = {0};
-
-    if (!check(store, sqlite3_open_v2(store->destination.working, &store->database,
-                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
-        return false;
-    sqlite3_limit(store->database, SQLITE_LIMIT_LENGTH, PROFILE_TEXT_LIMIT);
-    buffer_puts(&sql, "PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; BEGIN;");
-    schema_add_create(&sql);
-    buffer_puts(&sql, profile_views);
-    buffer_puts(&sql, "COMMIT; BEGIN");
-    if (!sql.failed && run_sql(store, buffer_text(&sql)) &&
-        prepare(store, "INSERT INTO strings VALUES(?, ?)", &store->insert_string))
-        prepare(store, "UPDATE profile SET complete = ?, calls = ?, checksum = ?",
-                &store->update_profile);
-    for (enum table_id id = 0; id < TABLE_COUNT && !store->failure; id++) {
-        sql.length = 0;
-        schema_add_insert(&sql, id);
-        if (!sql.failed)
-            prepare(store, buffer_text(&sql), &store->inserts[id]);
-    }
-    check(store, sql.failed ? SQLITE_NOMEM : SQLITE_OK);
-    buffer_free(&sql);
-    return !store->failure;
 }
 
 static void start_timer(struct store *store)
@@ -339,8 +218,8 @@ static void start_timer(struct store *store)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     store->timer_started = code == 0;
     if (code)
-        store->failure =
-            fail(&store->error, -code, "cannot start the profile's thread: %s", strerror(code));
+        store->writer.failure = fail(&store->writer.error, -code,
+                                     "cannot start the profile's thread: %s", strerror(code));
 }
 
 static void stop_timer(struct store *store)
@@ -364,28 +243,19 @@ int store_open(const struct pmux_host *host, const char *path, const struct pmux
         .sink = {sizeof store->sink, store, save_part, save_fact, save_note, save_device,
                  save_constant, save_definitions, save_series, save_row, save_record},
         .host = host,
+        .destination.lock = -1,
         .wake = PTHREAD_COND_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    store->failure = destination_open(&store->destination, path, &store->error);
-    if (!store->failure && create_database(store))
+    store->writer.failure = destination_open(&store->destination, path, &store->writer.error);
+    if (!store->writer.failure)
+        writer_open(&store->writer, store->destination.working, store->destination.name);
+    if (!store->writer.failure)
         start_timer(store);
-    if (store->failure)
+    if (store->writer.failure)
         return store_close(&store->sink, 0, error);
     *sink = &store->sink;
     return 0;
-}
-
-static void close_database(struct store *store)
-{
-    for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        sqlite3_finalize(store->inserts[id]);
-    sqlite3_finalize(store->insert_string);
-    sqlite3_finalize(store->update_profile);
-    /* After a write error, it is the next read that restores the file from its journal. */
-    if (store->failure && store->database)
-        sqlite3_exec(store->database, "PRAGMA schema_version", NULL, NULL, NULL);
-    sqlite3_close(store->database);
 }
 
 /* What a failed run counted is kept, under a name that replaces nothing. */
@@ -396,9 +266,9 @@ static void settle_unfinished(struct store *store)
 
     if (!store->committed_counts)
         destination_discard(destination);
-    else if (store->failure)
-        fail(&store->error, 0, "%s; what was saved until then is in %s", store->error.message,
-             kept);
+    else if (store->writer.failure)
+        fail(&store->writer.error, 0, "%s; what was saved until then is in %s",
+             store->writer.error.message, kept);
     else
         host_log(store->host, PMUX_LEVEL_WARNING, "what was counted before the failure is in %s",
                  kept);
@@ -410,20 +280,17 @@ int store_close(const struct pmux_sink *sink, int complete, struct pmux_error *e
     int rc;
 
     stop_timer(store);
-    if (!store->failure)
-        sqlite3_busy_timeout(store->database, LOCK_WAIT_MS);
     commit(store, complete);
-    close_database(store);
-    if (complete && !store->failure)
-        store->failure = destination_publish(&store->destination, &store->error);
-    if (!complete || store->failure)
+    writer_close(&store->writer);
+    if (complete && !store->writer.failure)
+        store->writer.failure = destination_publish(&store->destination, &store->writer.error);
+    if (!complete || store->writer.failure)
         settle_unfinished(store);
-    rc = store->failure;
+    rc = store->writer.failure;
     if (rc < 0)
-        *error = store->error;
-    arena_free(&store->destination.memory);
-    map_free(&store->strings);
-    free(store->string_sums.items);
+        *error = store->writer.error;
+    destination_close(&store->destination);
+    stacks_free(&store->stacks);
     free(store->series_is_real.items);
     free(store);
     return rc;

@@ -41,28 +41,45 @@ SELECT r.call, r.series, d.text AS device, n.text AS name, instance, group_id, p
        WHEN status = 3 THEN 'suspect'
        WHEN status = 2 OR running_ns < enabled_ns THEN 'estimated' ELSE 'measured' END AS status,
   w.text AS reason
-FROM raw_readings r JOIN raw_series s ON s.id = r.series
+FROM (SELECT call, series, value, enabled_ns, running_ns, status, reason FROM raw_readings
+      UNION ALL
+      SELECT call, period_series, period_value, period_enabled_ns, period_running_ns,
+        period_status, period_reason FROM raw_records WHERE kind = 4 AND reading_count) r
+JOIN raw_series s ON s.id = r.series
 LEFT JOIN strings d ON d.id = s.device LEFT JOIN strings n ON n.id = s.name
 LEFT JOIN strings u ON u.id = s.unit LEFT JOIN strings w ON w.id = r.reason;
 
 CREATE VIEW counts AS
 SELECT p.*, run, iif(flags & 1, time_ns, NULL) AS time_ns, duration_ns,
   iif(flags & 2, cpu, NULL) AS cpu, iif(flags & 16, pid, NULL) AS pid,
-  iif(flags & 16, tid, NULL) AS tid, g.text AS region, v.*
+  iif(flags & 16, tid, NULL) AS tid, g.text AS region, v.*, c.text AS command
 FROM raw_rows r JOIN parts p USING (part) JOIN readings v USING (call)
-LEFT JOIN strings g ON g.id = r.region;
+LEFT JOIN strings g ON g.id = r.region LEFT JOIN strings c ON c.id = r.command;
 
 CREATE VIEW records AS
 SELECT p.*, call, run,
   CASE kind WHEN 1 THEN 'dispatch' WHEN 2 THEN 'copy' WHEN 3 THEN 'span' WHEN 4 THEN 'sample'
-            WHEN 8 THEN 'lost' ELSE 'other' END AS kind,
+            WHEN 8 THEN 'lost' WHEN 9 THEN 'name' WHEN 10 THEN 'wait' ELSE 'other' END AS kind,
   n.text AS name, d.text AS device, g.text AS region, begin_ns, end_ns,
   iif(end_ns = 0, NULL, end_ns - begin_ns) AS duration_ns, r.id, pid, tid, cpu, queue, grid,
-  workgroup, bytes, address, weight
+  workgroup, bytes, address, weight, t.text AS detail,
+  CASE WHEN flags & 1 THEN 'whole' WHEN flags & 2 THEN 'cut' END AS stack, flags & 4 != 0 AS idle
 FROM raw_records r JOIN parts p USING (part) LEFT JOIN strings n ON n.id = r.name
-LEFT JOIN strings d ON d.id = r.device LEFT JOIN strings g ON g.id = r.region;
+LEFT JOIN strings d ON d.id = r.device LEFT JOIN strings g ON g.id = r.region
+LEFT JOIN strings t ON t.id = r.detail;
+
+-- The walk is inside a subquery, so that a query for one call walks one stack.
+CREATE VIEW raw_frames AS
+SELECT call, j.key AS position, l.address, l.function, l.module, l.source, l.path, l.flags
+FROM raw_records r CROSS JOIN json_each((
+  WITH RECURSIVE walk(caller, location) AS (
+    SELECT caller, location FROM raw_stacks WHERE id = r.stack
+    UNION ALL SELECT s.caller, s.location FROM walk JOIN raw_stacks s ON s.id = walk.caller)
+  SELECT json_group_array(location) FROM walk)) j
+CROSS JOIN raw_locations l ON l.id = j.value;
 
 CREATE VIEW frames AS
-SELECT call, position AS depth, address, n.text AS function, m.text AS module, s.text AS source
-FROM raw_frames f LEFT JOIN strings n ON n.id = f.function
-LEFT JOIN strings m ON m.id = f.module LEFT JOIN strings s ON s.id = f.source;
+SELECT call, position AS depth, address, n.text AS function, m.text AS module, s.text AS source,
+  p.text AS path, flags & 1 AS inlined
+FROM raw_frames f LEFT JOIN strings n ON n.id = f.function LEFT JOIN strings m ON m.id = f.module
+LEFT JOIN strings s ON s.id = f.source LEFT JOIN strings p ON p.id = f.path;
