@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 # The fuzzers link the commands too.
-file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c diff/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c diff/*.c verify/*.c)
 list(FILTER sources EXCLUDE REGEX /main.c$)
 pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect pmux_render)
 pmux_embed(pmux_commands diff_template ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.html)
@@ -15,3 +15,5 @@ target_link_libraries(pmux PRIVATE pmux_commands)
 target_link_options(pmux PRIVATE LINKER:-z,now)
 set_target_properties(pmux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS pmux RUNTIME DESTINATION bin)
+
+add_subdirectory(verify/workload)

@@ -16,6 +16,7 @@ int command_explain(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_catalog(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_verify(int argc, char **argv);
 int command_check_backend(int argc, char **argv);
 
 /* ---- commands.c ---- */
@@ -106,6 +107,10 @@ void say(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_notes(struct session *session, enum pmux_level lowest);
 
 /* ---- reporting.c ---- */
+
+/* Fails if the file `written` is also `other`, which has this `role`. Either can be NULL. */
+int check_distinct(const char *written, const char *other, const char *role,
+                   struct pmux_error *error);
 
 /* An analysis with its report and, after --save, its profile. A zeroed one can be closed. */
 struct reporting {

@@ -16,6 +16,7 @@ static const struct command {
     {"plan", "Show the groups and passes that a run would use", command_plan},
     {"catalog", "Add, list or remove a vendor's metric database", command_catalog},
     {"doctor", "Find what stops counting here, and the smallest fix", command_doctor},
+    {"verify", "Check this machine's counters on workloads with known answers", command_verify},
     {"check-backend", "Test a backend against the ABI's contract", command_check_backend},
 };
 

@@ -7,8 +7,8 @@
 
 enum { TEXT_DISPATCH_COUNT = 20 };
 
-static int check_distinct(const char *written, const char *other, const char *role,
-                          struct pmux_error *error)
+int check_distinct(const char *written, const char *other, const char *role,
+                   struct pmux_error *error)
 {
     struct stat a, b;
 

@@ -134,6 +134,22 @@ a_papi_preset_counts() {
     near $(($(total PAPI_TOT_INS) - short)) 20000000 0.1
 }
 
+verdicts() { cut -d, -f6 "$csv" | tail -n +2 | xargs; }
+
+verify_passes_what_the_emulator_counts() {
+    pmux verify -b arm64 -o "$csv" instructions multiplexing user-read
+    expect "$(verdicts)" = "pass pass pass"
+}
+
+# The emulator has no count of branches, and takes one cycle for a division.
+verify_skips_and_fails_the_rest() {
+    status=0
+    echo 0 >/proc/sys/kernel/perf_user_access
+    pmux verify -b arm64 -o "$csv" branches divide-counter user-read || status=$?
+    echo 1 >/proc/sys/kernel/perf_user_access
+    expect "$status $(verdicts)" = "1 skip fail skip"
+}
+
 check() {
     rm -f "$csv"
     (
@@ -171,5 +187,7 @@ else
     check a_region_pair_costs_at_most_400_instructions
     check a_region_pair_makes_no_system_call
     check big_little_also_reads_in_user_space
+    check verify_passes_what_the_emulator_counts
+    check verify_skips_and_fails_the_rest
 fi
 exit $failed
