@@ -99,7 +99,9 @@ static int take_top(void *context, const char *text, struct pmux_error *error)
 
 static int take_by(void *context, const char *text, struct pmux_error *error)
 {
-    return request_parse_by(text, &((struct options *)context)->request.by, error);
+    struct request *request = &((struct options *)context)->request;
+
+    return scopes_parse(text, &request->by, &request->crossings, error);
 }
 
 static const struct shared_option {

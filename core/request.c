@@ -1,9 +1,5 @@
 #include "core/request.h"
 
-#include "lib/support/error.h"
-#include "lib/support/name.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,27 +36,7 @@ void request_free(struct request *request)
 
 int request_parse_by(const char *list, unsigned *by, struct pmux_error *error)
 {
-    /* In the order of enum by_flags, after the one that is always reported. */
-    static const char *const names[] = {"total",    "interval", "cpu",    "core",
-                                        "socket",   "thread",   "rank",   "region",
-                                        "function", "line",     "kernel", "dispatch"};
-
-    do {
-        size_t length = strcspn(list, ","), i = 0;
-        char word[64];
-
-        snprintf(word, sizeof word, "%.*s", (int)length, list);
-        while (i < COUNT_OF(names) && !name_equal(word, names[i]))
-            i++;
-        if (i == COUNT_OF(names))
-            return fail(error, -EINVAL,
-                        "unknown scope '%s'; choose from total, interval, cpu, core, socket, "
-                        "thread, rank, region, function, line, kernel and dispatch",
-                        word);
-        *by |= 1u << i >> 1;
-        list += length;
-    } while (*list++);
-    return 0;
+    return scopes_parse(list, by, NULL, error);
 }
 
 const char *request_option(const struct request *request, const char *key)

@@ -2,6 +2,7 @@
 #ifndef CORE_REQUEST_H
 #define CORE_REQUEST_H
 
+#include "core/scopes.h"
 #include "lib/support/array.h"
 
 #include <pmux/backend.h>
@@ -10,20 +11,6 @@
 struct strings {
     const char **items;
     size_t count, capacity;
-};
-
-enum by_flags {
-    BY_INTERVAL = 1 << 0,
-    BY_CPU = 1 << 1,
-    BY_CORE = 1 << 2,
-    BY_SOCKET = 1 << 3,
-    BY_THREAD = 1 << 4,
-    BY_RANK = 1 << 5,
-    BY_REGION = 1 << 6,
-    BY_FUNCTION = 1 << 7,
-    BY_LINE = 1 << 8,
-    BY_KERNEL = 1 << 9,
-    BY_DISPATCH = 1 << 10,
 };
 
 enum { LEVEL_LIMIT = 64 };
@@ -40,6 +27,7 @@ struct request {
     enum pmux_smt smt;
     unsigned level;
     unsigned by; /* enum by_flags */
+    struct crossings crossings;
     unsigned top;
     bool no_multiplex;
     bool is_handed_over; /* by `pmux stat`, to a program with regions */
@@ -53,7 +41,7 @@ void request_free(struct request *request);
 /* The value of --option KEY, or NULL. */
 const char *request_option(const struct request *request, const char *key);
 
-/* Adds the scopes that a list such as "interval,core" names to *by. */
+/* As scopes_parse, where scopes cannot be crossed. */
 int request_parse_by(const char *list, unsigned *by, struct pmux_error *error);
 
 #endif

@@ -1,30 +1,28 @@
-/* Splits elapsed time by what accelerators did in it. Overlapping work counts once. */
-#include "core/analysis/state.h"
+#include "core/analysis/activity.h"
 
 #include <stdlib.h>
 
-static struct activity *find_activity(struct analysis *analysis, uint32_t run)
+static struct run_activity *find_run(struct activity *activity, uint32_t number)
 {
-    struct scope *scope = &analysis->scopes[SCOPE_TOTAL];
+    struct scope *scope = &activity->sums->scopes[SCOPE_TOTAL];
     struct subject *subject;
     struct tally *total;
 
-    for (size_t i = analysis->activities.count; i--;) {
-        struct activity *activity = &analysis->activities.items[i];
+    for (size_t i = activity->runs.count; i--;) {
+        struct run_activity *run = &activity->runs.items[i];
 
-        if (activity->total->part != analysis->part)
+        if (run->total->part != activity->sums->manifest->part)
             break;
-        if (activity->total->run == run)
-            return activity;
+        if (run->total->run == number)
+            return run;
     }
-    if (!(subject = scope_subject(scope, &(uint64_t){0}, sizeof(uint64_t))))
+    if (!(subject = places_subject(activity->sums, SCOPE_TOTAL)))
         return NULL;
-    subject->label.id = "";
-    total = scope_tally(scope, subject, analysis->part, run);
-    if (!total || !ARRAY_PUSH(analysis->activities,
-                              (struct activity){.total = total, .extent = {UINT64_MAX, 0}}))
+    total = scope_tally(scope, subject, activity->sums->manifest->part, number);
+    if (!total || !ARRAY_PUSH(activity->runs,
+                              (struct run_activity){.total = total, .extent = {UINT64_MAX, 0}}))
         return NULL;
-    return &analysis->activities.items[analysis->activities.count - 1];
+    return &activity->runs.items[activity->runs.count - 1];
 }
 
 static bool add_period(struct periods *periods, struct period period)
@@ -39,27 +37,26 @@ static bool add_period(struct periods *periods, struct period period)
     return ARRAY_PUSH(*periods, period);
 }
 
-int activity_take(struct analysis *analysis, const struct pmux_record *record)
+int activity_take(struct activity *activity, const struct pmux_record *record)
 {
-    struct activity *activity = find_activity(analysis, record->run);
+    struct run_activity *run = find_run(activity, record->run);
     struct period period = {record->begin_ns, record->end_ns};
 
-    if (!activity)
-        return analysis_out_of_memory(analysis);
+    if (!run)
+        return manifest_no_memory(activity->sums->manifest);
     if (!period.end_ns || period.end_ns < period.begin_ns) {
-        activity->untimed |= record->kind != PMUX_RECORD_SPAN;
+        run->untimed |= record->kind != PMUX_RECORD_SPAN;
         return 0;
     }
-    activity->has_timeline |= period.begin_ns != 0;
-    if (period.begin_ns < activity->extent.begin_ns)
-        activity->extent.begin_ns = period.begin_ns;
-    if (period.end_ns > activity->extent.end_ns)
-        activity->extent.end_ns = period.end_ns;
+    run->has_timeline |= period.begin_ns != 0;
+    if (period.begin_ns < run->extent.begin_ns)
+        run->extent.begin_ns = period.begin_ns;
+    if (period.end_ns > run->extent.end_ns)
+        run->extent.end_ns = period.end_ns;
     if (record->kind == PMUX_RECORD_SPAN ||
-        add_period(record->kind == PMUX_RECORD_COPY ? &activity->copying : &activity->computing,
-                   period))
+        add_period(record->kind == PMUX_RECORD_COPY ? &run->copying : &run->computing, period))
         return 0;
-    return analysis_out_of_memory(analysis);
+    return manifest_no_memory(activity->sums->manifest);
 }
 
 static int by_beginning(const void *left, const void *right)
@@ -93,21 +90,21 @@ static uint64_t covered_ns(struct periods *a, struct periods *b)
     return total;
 }
 
-static bool set(struct analysis *analysis, struct tally *tally, enum derived which, uint64_t count,
+static bool set(struct activity *activity, struct tally *tally, enum derived which, uint64_t count,
                 quality word)
 {
-    int series = derived_series(analysis, HOST_DEVICE, which);
+    int series = derived_series(activity->sums->manifest, HOST_DEVICE, which);
     struct addend addend =
-        addend_of_count(series, analysis->table.series.items[series].kind, count);
+        addend_of_count(series, activity->sums->manifest->table.series.items[series].kind, count);
 
     addend.quality = word;
     return amounts_set(&tally->amounts, addend);
 }
 
-static const struct amount *find_amount(const struct analysis *analysis, const struct tally *tally,
+static const struct amount *find_amount(const struct activity *activity, const struct tally *tally,
                                         enum derived which)
 {
-    size_t series = (size_t)derived_series(analysis, HOST_DEVICE, which);
+    size_t series = (size_t)derived_series(activity->sums->manifest, HOST_DEVICE, which);
     const struct amount *amount =
         series < tally->amounts.count ? &tally->amounts.items[series] : NULL;
 
@@ -115,76 +112,86 @@ static const struct amount *find_amount(const struct analysis *analysis, const s
 }
 
 /* Most tools record copies only when they are asked to. */
-static quality doubt_of_copies(struct analysis *analysis, quality status)
+static quality doubt_of_copies(struct activity *activity, quality status)
 {
-    return analysis->was_live || analysis->has_copies
+    return activity->sums->manifest->was_live || activity->has_copies
                ? QUALITY_MEASURED
-               : status | reason_of(&analysis->reasons,
+               : status | reason_of(&activity->sums->manifest->reasons,
                                     "the capture has no copies, which may not have been traced");
 }
 
 /* A trace without rows lasts from its first record to its last. */
-static bool split(struct analysis *analysis, struct activity *activity)
+static bool split(struct activity *activity, struct run_activity *run)
 {
-    const struct amount *duration = find_amount(analysis, activity->total, DERIVED_DURATION);
-    uint64_t computing_ns = covered_ns(&activity->computing, &(struct periods){0});
-    uint64_t busy_ns = covered_ns(&activity->computing, &activity->copying), elapsed_ns = 0;
-    quality word = analysis->lost_records ? QUALITY_ESTIMATED | REASON_LOST : QUALITY_MEASURED;
+    const struct amount *duration = find_amount(activity, run->total, DERIVED_DURATION);
+    uint64_t computing_ns = covered_ns(&run->computing, &(struct periods){0});
+    uint64_t busy_ns = covered_ns(&run->computing, &run->copying), elapsed_ns = 0;
+    quality word =
+        activity->sums->lost_records ? QUALITY_ESTIMATED | REASON_LOST : QUALITY_MEASURED;
 
-    activity->without_rows |= !duration;
-    if (!activity->without_rows)
+    run->without_rows |= !duration;
+    if (!run->without_rows)
         elapsed_ns = (uint64_t)duration->sum;
-    else if (activity->has_timeline)
-        elapsed_ns = activity->extent.end_ns - activity->extent.begin_ns;
-    if (activity->untimed || !elapsed_ns || (activity->extent.end_ns && !activity->has_timeline))
-        word = QUALITY_FAILED |
-               reason_of(&analysis->reasons, "the records do not all say when they ran");
+    else if (run->has_timeline)
+        elapsed_ns = run->extent.end_ns - run->extent.begin_ns;
+    if (run->untimed || !elapsed_ns || (run->extent.end_ns && !run->has_timeline))
+        word = QUALITY_FAILED | reason_of(&activity->sums->manifest->reasons,
+                                          "the records do not all say when they ran");
     else if (busy_ns > elapsed_ns)
-        word = QUALITY_SUSPECT |
-               reason_of(&analysis->reasons, "the records last longer than the measurement");
-    return (!activity->without_rows || !elapsed_ns ||
-            set(analysis, activity->total, DERIVED_DURATION, elapsed_ns, QUALITY_MEASURED)) &&
-           set(analysis, activity->total, DERIVED_COMPUTE_NS, computing_ns, word) &&
-           set(analysis, activity->total, DERIVED_COPY_NS, busy_ns - computing_ns,
-               quality_worst(word, doubt_of_copies(analysis, QUALITY_FAILED))) &&
-           set(analysis, activity->total, DERIVED_IDLE_NS,
+        word = QUALITY_SUSPECT | reason_of(&activity->sums->manifest->reasons,
+                                           "the records last longer than the measurement");
+    return (!run->without_rows || !elapsed_ns ||
+            set(activity, run->total, DERIVED_DURATION, elapsed_ns, QUALITY_MEASURED)) &&
+           set(activity, run->total, DERIVED_COMPUTE_NS, computing_ns, word) &&
+           set(activity, run->total, DERIVED_COPY_NS, busy_ns - computing_ns,
+               quality_worst(word, doubt_of_copies(activity, QUALITY_FAILED))) &&
+           set(activity, run->total, DERIVED_IDLE_NS,
                busy_ns < elapsed_ns ? elapsed_ns - busy_ns : 0,
-               quality_worst(word, doubt_of_copies(analysis, QUALITY_ESTIMATED)));
+               quality_worst(word, doubt_of_copies(activity, QUALITY_ESTIMATED)));
 }
 
-static bool complete_counts(struct analysis *analysis, struct tally *tally)
+static bool complete_counts(struct activity *activity, struct tally *tally)
 {
     bool complete = true;
 
     for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_COPY_BYTES; which++) {
-        size_t series = (size_t)derived_series(analysis, HOST_DEVICE, which);
+        size_t series = (size_t)derived_series(activity->sums->manifest, HOST_DEVICE, which);
 
-        if (!find_amount(analysis, tally, which))
-            complete &= set(analysis, tally, which, 0,
+        if (!find_amount(activity, tally, which))
+            complete &= set(activity, tally, which, 0,
                             which < DERIVED_COPIES ? QUALITY_MEASURED
-                                                   : doubt_of_copies(analysis, QUALITY_FAILED));
-        if (complete && analysis->lost_records)
+                                                   : doubt_of_copies(activity, QUALITY_FAILED));
+        if (complete && activity->sums->lost_records)
             tally->amounts.items[series].worst = QUALITY_ESTIMATED | REASON_LOST;
     }
     return complete;
 }
 
-int activity_settle(struct analysis *analysis)
+int activity_settle(struct activity *activity)
 {
     bool complete = true;
 
-    if (!analysis->has_accelerator)
+    if (!activity->has_accelerator)
         return 0;
-    FOR_EACH (subject, analysis->scopes[SCOPE_TOTAL].subjects)
+    FOR_EACH (subject, activity->sums->scopes[SCOPE_TOTAL].subjects)
         for (struct tally *tally = subject->newest; tally; tally = tally->earlier) {
-            complete &= complete_counts(analysis, tally) &&
-                        (!find_amount(analysis, tally, DERIVED_DURATION) ||
-                         split(analysis, &(struct activity){.total = tally}));
+            complete &= complete_counts(activity, tally) &&
+                        (!find_amount(activity, tally, DERIVED_DURATION) ||
+                         split(activity, &(struct run_activity){.total = tally}));
         }
-    FOR_EACH (activity, analysis->activities)
-        complete &= split(analysis, activity);
-    FOR_EACH (subject, analysis->scopes[SCOPE_REGION].subjects)
+    FOR_EACH (run, activity->runs)
+        complete &= split(activity, run);
+    FOR_EACH (subject, activity->sums->scopes[SCOPE_REGION].subjects)
         for (struct tally *tally = subject->newest; tally; tally = tally->earlier)
-            complete &= complete_counts(analysis, tally);
-    return complete ? 0 : analysis_out_of_memory(analysis);
+            complete &= complete_counts(activity, tally);
+    return complete ? 0 : manifest_no_memory(activity->sums->manifest);
+}
+
+void activity_free(struct activity *activity)
+{
+    FOR_EACH (run, activity->runs) {
+        free(run->computing.items);
+        free(run->copying.items);
+    }
+    free(activity->runs.items);
 }

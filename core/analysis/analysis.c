@@ -1,7 +1,6 @@
 /* The life of an analysis, and its calls from outside. */
 #include "core/analysis/state.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 
 int analysis_lock(struct analysis *analysis)
@@ -18,29 +17,19 @@ int analysis_unlock(struct analysis *analysis, int rc)
     return rc;
 }
 
-void analysis_remark(struct analysis *analysis, enum pmux_level level, const char *format, ...)
+static void connect_parts(struct analysis *analysis, const struct writer *writer)
 {
-    struct pmux_error line;
-    va_list arguments;
+    struct manifest *manifest = &analysis->manifest;
 
-    va_start(arguments, format);
-    vsnprintf(line.message, sizeof line.message, format, arguments);
-    va_end(arguments);
-    notes_add(&analysis->remarks, level, line.message);
-}
-
-static int set_up(struct analysis *analysis)
-{
-    int rc;
-
-    analysis->generation = 1;
+    analysis->sums.manifest = analysis->metrics.manifest = manifest;
+    analysis->activity.sums = analysis->dispatches.sums = &analysis->sums;
+    analysis->dispatches.activity = &analysis->activity;
+    analysis->report = (struct report){.writer = writer,
+                                       .manifest = manifest,
+                                       .sums = &analysis->sums,
+                                       .metrics = &analysis->metrics,
+                                       .members = &analysis->dispatches.members};
     sink_connect(analysis);
-    if (!request_copy(&analysis->request, &analysis->session->request) ||
-        !ARRAY_EXTEND(analysis->parts, 1))
-        return analysis_out_of_memory(analysis);
-    if ((rc = sink_device(analysis, "")) < 0 || (rc = facts_remember_request(analysis)) < 0)
-        return rc;
-    return analysis->options.live ? sink_derived(analysis, HOST_DEVICE, DERIVED_DURATION) : 0;
 }
 
 int analysis_open(struct session *session, const struct analysis_options *options,
@@ -51,63 +40,32 @@ int analysis_open(struct session *session, const struct analysis_options *option
 
     if (!analysis)
         return fail_memory(error);
-    analysis->session = session;
-    analysis->options = *options;
     pthread_mutex_init(&analysis->lock, NULL);
-    pthread_mutex_init(&analysis->remarks.lock, NULL);
-    if ((rc = set_up(analysis)) >= 0) {
+    analysis->manifest.session = session;
+    analysis->manifest.live = options->live;
+    analysis->manifest.saving.store = options->store;
+    connect_parts(analysis, options->writer);
+    if ((rc = manifest_open(&analysis->manifest)) >= 0) {
         *out = analysis;
         return 0;
     }
-    *error = analysis->error;
+    *error = analysis->manifest.error;
     analysis_close(analysis);
     return rc;
-}
-
-static void free_sums(struct analysis *analysis)
-{
-    for (size_t i = 0; i < SCOPE_COUNT; i++)
-        scope_free(&analysis->scopes[i]);
-    for (size_t i = 0; i < PLACE_SCOPE_COUNT; i++)
-        stream_free(&analysis->streams[i]);
-    stream_free(&analysis->dispatches);
-    FOR_EACH (activity, analysis->activities) {
-        free(activity->computing.items);
-        free(activity->copying.items);
-    }
-    free(analysis->activities.items);
-    free(analysis->members.items);
-    free(analysis->member_values.items);
-    free(analysis->addends.items);
-    buffer_free(&analysis->key);
-    filters_free(&analysis->filters);
 }
 
 void analysis_close(struct analysis *analysis)
 {
     if (!analysis)
         return;
-    free_sums(analysis);
+    report_free(&analysis->report);
+    metrics_free(&analysis->metrics);
+    dispatches_free(&analysis->dispatches);
+    activity_free(&analysis->activity);
+    intervals_free(&analysis->intervals);
+    sums_free(&analysis->sums);
+    manifest_free(&analysis->manifest);
     intake_free(&analysis->intake);
-    selection_free(&analysis->selection);
-    model_free(&analysis->model);
-    hardware_free(&analysis->hardware);
-    series_table_free(&analysis->table);
-    map_free(&analysis->reasons.texts);
-    map_free(&analysis->renamed_keys);
-    map_free(&analysis->fact_keys);
-    map_free(&analysis->ranks);
-    map_free(&analysis->saved_files);
-    free(analysis->devices.items);
-    free(analysis->renamed.items);
-    free(analysis->facts.items);
-    free(analysis->parts.items);
-    free(analysis->report_pairs.items);
-    free(analysis->cells.items);
-    free(analysis->labels.items);
-    notes_free(&analysis->remarks);
-    request_free(&analysis->request);
-    arena_free(&analysis->memory);
     free(analysis);
 }
 
@@ -119,11 +77,16 @@ const struct pmux_sink *analysis_sink(struct analysis *analysis)
 int analysis_explain(struct analysis *analysis, int rc, struct pmux_error *error)
 {
     if (analysis_lock(analysis) < 0) {
-        *error = analysis->error;
+        *error = analysis->manifest.error;
         rc = analysis->failure;
     }
     analysis_unlock(analysis, 0);
     return rc;
+}
+
+static int save_the_rest(struct manifest *manifest)
+{
+    return saving_catch_up(&manifest->saving, manifest->session) ? 0 : manifest_no_memory(manifest);
 }
 
 int analysis_flush(struct analysis *analysis, struct pmux_error *error)
@@ -131,24 +94,32 @@ int analysis_flush(struct analysis *analysis, struct pmux_error *error)
     int rc = analysis_lock(analysis);
 
     if (rc == 0)
-        rc = rows_flush(analysis);
+        rc = sink_flush_intervals(analysis);
     if (rc == 0)
-        rc = facts_save(analysis);
+        rc = save_the_rest(&analysis->manifest);
     return analysis_explain(analysis, analysis_unlock(analysis, rc), error);
+}
+
+static int write_the_rest(struct analysis *analysis)
+{
+    int rc;
+
+    if ((rc = sink_flush_dispatches(analysis)) < 0 ||
+        (rc = activity_settle(&analysis->activity)) < 0)
+        return rc;
+    return report_summary(&analysis->report);
 }
 
 static int finish(struct analysis *analysis)
 {
-    const struct writer *writer = analysis->options.writer;
     int rc;
 
-    if ((rc = rows_flush(analysis)) < 0 || (rc = lookup_update_model(analysis)) < 0)
+    if ((rc = sink_flush_intervals(analysis)) < 0 || (rc = metrics_update(&analysis->metrics)) < 0)
         return rc;
-    if (writer && ((rc = dispatches_flush(analysis)) < 0 || (rc = summary_write(analysis)) < 0))
+    if (analysis->report.writer && (rc = write_the_rest(analysis)) < 0)
         return rc;
-    if ((rc = facts_save(analysis)) < 0 || (rc = facts_publish(analysis)) < 0)
-        return rc;
-    return writer ? writer->calls.finish(writer->self, &analysis->report, &analysis->error) : 0;
+    rc = save_the_rest(&analysis->manifest);
+    return rc < 0 ? rc : report_finish(&analysis->report);
 }
 
 int analysis_finish(struct analysis *analysis, struct pmux_error *error)
@@ -162,8 +133,8 @@ int analysis_finish(struct analysis *analysis, struct pmux_error *error)
 const struct pmux_report *analysis_report(struct analysis *analysis)
 {
     analysis_lock(analysis);
-    analysis_unlock(analysis, facts_publish(analysis));
-    return &analysis->report;
+    analysis_unlock(analysis, report_publish(&analysis->report));
+    return &analysis->report.published;
 }
 
 int analysis_bottleneck(struct analysis *analysis, struct bottleneck *found,
@@ -173,6 +144,6 @@ int analysis_bottleneck(struct analysis *analysis, struct bottleneck *found,
 
     found->depth = 0;
     if (rc == 0)
-        rc = summary_bottleneck(analysis, found);
+        rc = report_bottleneck(&analysis->report, found);
     return analysis_explain(analysis, analysis_unlock(analysis, rc), error);
 }

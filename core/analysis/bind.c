@@ -1,11 +1,17 @@
 /* Gives each metric its copy of each counter. A ratio of two events is right only if both were
  * counted over the same time, so a metric takes as many inputs as it can from one group. */
-#include "core/analysis/state.h"
+#include "core/analysis/layout.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { UNCHOSEN = -1 };
+
+static const struct series_table *table_of(const struct binder *binder)
+{
+    return &binder->layout->metrics->manifest->table;
+}
 
 static bool has_readings(const struct layout *layout, const struct copy *copy)
 {
@@ -15,35 +21,35 @@ static bool has_readings(const struct layout *layout, const struct copy *copy)
     return false;
 }
 
-static bool was_read(const struct analysis *analysis, const struct copy *copy)
+static bool was_read(const struct manifest *manifest, const struct copy *copy)
 {
     FOR_EACH (series, copy->series)
-        if (*series != NO_SERIES && analysis->table.series.items[*series].read)
+        if (*series != NO_SERIES && manifest->table.series.items[*series].read)
             return true;
     return false;
 }
 
 /* Higher is better, and 0 has no place in this layout. */
-static int standing(const struct analysis *analysis, const struct layout *layout,
-                    const struct counter *counter, const struct copy *copy)
+static int standing(const struct layout *layout, const struct counter *counter,
+                    const struct copy *copy)
 {
-    bool on_accelerator = analysis->devices.items[counter->device].has_dispatch;
+    const struct manifest *manifest = layout->metrics->manifest;
+    bool on_accelerator = manifest->devices.items[counter->device].has_dispatch;
 
     if (has_readings(layout, copy))
         return copy->sampled ? 3 : 4;
-    if (copy->unavailable && layout->kind != LAYOUT_SAMPLES &&
-        (layout->kind != LAYOUT_KERNELS || on_accelerator))
+    if (copy->unavailable && layout->family != FAMILY_CODE &&
+        (layout->family != FAMILY_KERNELS || on_accelerator))
         return 2;
-    return layout->kind == LAYOUT_TOTAL && !counter->derived && !was_read(analysis, copy);
+    return layout->family == FAMILY_TOTAL && !counter->derived && !was_read(manifest, copy);
 }
 
-int bind_first_copy(const struct analysis *analysis, const struct layout *layout,
-                    const struct counter *counter)
+int bind_first_copy(const struct layout *layout, const struct counter *counter)
 {
     int best = -1, best_standing = 0;
 
     FOR_EACH (copy, counter->copies) {
-        int own = standing(analysis, layout, counter, copy);
+        int own = standing(layout, counter, copy);
 
         if (own > best_standing) {
             best = (int)(copy - counter->copies.items);
@@ -53,12 +59,13 @@ int bind_first_copy(const struct analysis *analysis, const struct layout *layout
     return best;
 }
 
-quality bind_lack(struct analysis *analysis, const struct layout *layout, const struct copy *copy)
+quality bind_lack(const struct layout *layout, const struct copy *copy)
 {
     if (has_readings(layout, copy))
         return 0;
-    return QUALITY_FAILED | (copy->unavailable ? reason_of(&analysis->reasons, copy->unavailable)
-                                               : REASON_NOT_COUNTED);
+    return QUALITY_FAILED |
+           (copy->unavailable ? reason_of(&layout->metrics->manifest->reasons, copy->unavailable)
+                              : REASON_NOT_COUNTED);
 }
 
 /* ---- Choosing copies ---- */
@@ -100,7 +107,7 @@ static int copy_in_group(const struct binder *binder, const struct counter *coun
 static const struct copy *best_group(const struct binder *binder, const struct node_list *inputs,
                                      const struct metric *metric, size_t *device)
 {
-    const struct counter *counters = binder->analysis->table.counters.items;
+    const struct counter *counters = table_of(binder)->counters.items;
     const struct copy *best = NULL;
     size_t best_score = 0;
 
@@ -127,7 +134,7 @@ static const struct copy *best_group(const struct binder *binder, const struct n
 static bool choose(struct binder *binder, const struct node_list *inputs,
                    const struct metric *metric)
 {
-    const struct counter *counters = binder->analysis->table.counters.items;
+    const struct counter *counters = table_of(binder)->counters.items;
     size_t device = 0, first_device = SIZE_MAX;
     bool contested = false, together = true, served = false;
     const struct copy *group;
@@ -146,8 +153,7 @@ static bool choose(struct binder *binder, const struct node_list *inputs,
     }
     FOR_EACH (input, *inputs)
         if (binder->choices[*input] == UNCHOSEN)
-            binder->choices[*input] =
-                bind_first_copy(binder->analysis, binder->layout, &counters[*input]);
+            binder->choices[*input] = bind_first_copy(binder->layout, &counters[*input]);
     return together || served;
 }
 
@@ -173,10 +179,10 @@ static bool list_inputs(const struct graph *graph, const struct node_list *reach
 
 static node_id clone_input(struct binder *binder, const struct node *node)
 {
-    const struct counter *counter = &binder->analysis->table.counters.items[node->tag];
+    const struct counter *counter = &table_of(binder)->counters.items[node->tag];
     int choice = binder->choices[node->tag];
     const struct copy *copy = choice < 0 ? NULL : &counter->copies.items[choice];
-    quality lack = copy ? bind_lack(binder->analysis, binder->layout, copy) : QUALITY_ABSENT;
+    quality lack = copy ? bind_lack(binder->layout, copy) : QUALITY_ABSENT;
     size_t instance = (size_t)node->value;
 
     if (!lack && (instance >= copy->series.count || copy->series.items[instance] == NO_SERIES))
@@ -187,7 +193,7 @@ static node_id clone_input(struct binder *binder, const struct node *node)
 
 static node_id clone_formula(struct binder *binder, const struct node_list *reached, bool shallow)
 {
-    const struct graph *graph = &binder->analysis->model.graph;
+    const struct graph *graph = &binder->layout->metrics->model.graph;
     node_id root = reached->items[reached->count - 1];
 
     FOR_EACH (id, *reached) {
@@ -207,7 +213,7 @@ static node_id clone_formula(struct binder *binder, const struct node_list *reac
 
 static node_id mark_joined(struct binder *binder, node_id root, struct node_list *reached)
 {
-    const struct series_table *table = &binder->analysis->table;
+    const struct series_table *table = table_of(binder);
     const struct copy *first = NULL;
 
     if (!table->has_passes || !graph_reach(&binder->graph, &root, 1, false, reached))
@@ -230,7 +236,7 @@ static node_id mark_joined(struct binder *binder, node_id root, struct node_list
  * those in a threshold, which must see the values that the report shows. */
 node_id bind_formula(struct binder *binder, node_id root)
 {
-    struct model *model = &binder->analysis->model;
+    struct model *model = &binder->layout->metrics->model;
     struct node top = *graph_node(&model->graph, root);
     const struct metric *metric =
         top.op == OP_METRIC ? model->instances.items[top.tag].metric : NULL;

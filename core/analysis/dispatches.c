@@ -1,50 +1,44 @@
-/* Adds dispatches and copies to kernels, regions and the total, and keeps the dispatches asked for.
- */
-#include "core/analysis/state.h"
+#include "core/analysis/dispatches.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int declare(struct analysis *analysis, size_t device, enum derived first, enum derived last)
+void dispatches_free(struct dispatches *dispatches)
 {
-    for (enum derived which = first; which <= last; which++) {
-        int series = sink_derived(analysis, device, which);
-
-        if (series < 0)
-            return series;
-        analysis->table.series.items[series].read = true;
-    }
-    return 0;
+    free(dispatches->excluded.items);
+    free(dispatches->members.all.items);
+    free(dispatches->members.values.items);
+    stream_free(&dispatches->stream);
 }
 
-static int meet_device(struct analysis *analysis, size_t device)
+int dispatches_meet_device(struct dispatches *dispatches, size_t device)
 {
-    struct pmux_device *about = &analysis->hardware.devices.items[device];
-    const struct filters *filters = &analysis->filters;
+    struct manifest *manifest = dispatches->sums->manifest;
+    struct pmux_device *about = &manifest->hardware.devices.items[device];
     int rc;
 
-    about->kind = about->kind == PMUX_DEVICE_OTHER ? PMUX_DEVICE_GPU : about->kind;
-    analysis->generation++;
-    analysis->devices.items[device].has_dispatch = true;
-    analysis->devices.items[device].excluded =
-        filters->has_device && regexec(&filters->device, about->name, 0, NULL, 0) != 0;
-    analysis->has_accelerator = true;
-    if ((rc = declare(analysis, HOST_DEVICE, DERIVED_DURATION, DERIVED_IDLE_NS)) < 0 ||
-        (rc = declare(analysis, device, DERIVED_CALLS, DERIVED_DEVIATION_NS)) < 0)
-        return rc;
-    if (analysis->options.writer && (rc = lookup_update_model(analysis)) == 0)
-        analysis->keeps_members |= analysis->model.graph.has_across;
-    return rc;
+    if (!ARRAY_EXTEND(dispatches->excluded, device + 1))
+        return manifest_no_memory(manifest);
+    if (about->kind == PMUX_DEVICE_OTHER)
+        about->kind = PMUX_DEVICE_GPU;
+    manifest->generation++;
+    manifest->devices.items[device].has_dispatch = true;
+    dispatches->excluded.items[device] =
+        !filters_keep_device(&dispatches->sums->filters, about->name);
+    dispatches->activity->has_accelerator = true;
+    rc = declare_derived_range(manifest, HOST_DEVICE, DERIVED_DURATION, DERIVED_IDLE_NS);
+    return rc < 0 ? rc
+                  : declare_derived_range(manifest, device, DERIVED_CALLS, DERIVED_DEVIATION_NS);
 }
 
-static void add_count(struct analysis *analysis, size_t device, enum derived which, uint64_t count,
+static void add_count(struct sums *sums, size_t device, enum derived which, uint64_t count,
                       bool known)
 {
-    struct addend *addend = &analysis->addends.items[analysis->addends.count++];
+    struct addend *addend = sums_add_derived(sums, device, which, count);
 
-    *addend = addend_of_count(derived_series(analysis, device, which), PMUX_KIND_CUMULATIVE, count);
     if (!known)
         addend->quality = QUALITY_FAILED | REASON_NOT_COUNTED;
 }
@@ -98,11 +92,13 @@ static void keep_longest(struct stream *stream, size_t top)
         swap(&heap[at], &heap[(at - 1) / 2]);
 }
 
-static int list_dispatch(struct analysis *analysis, const struct pmux_record *record,
+static int list_dispatch(struct dispatches *dispatches, const struct pmux_record *record,
                          const struct subject *kernel, uint64_t slice)
 {
-    struct stream *stream = &analysis->dispatches;
-    size_t top = analysis->request.top;
+    struct sums *sums = dispatches->sums;
+    struct manifest *manifest = sums->manifest;
+    struct stream *stream = &dispatches->stream;
+    size_t top = manifest->request.top;
     struct pending fresh = {.row = {.device = kernel->device, .weight = (double)slice}}, *pending;
 
     if (is_timed(record))
@@ -110,140 +106,135 @@ static int list_dispatch(struct analysis *analysis, const struct pmux_record *re
             (struct pmux_label){.begin_ns = record->begin_ns, .end_ns = record->end_ns};
     if (top && stream->count == top && !is_shorter(&stream->pending.items[0], &fresh))
         return 0;
-    if (!(pending = stream_add(analysis, stream)))
-        return -ENOMEM;
+    if (!(pending = stream_add(stream)))
+        return manifest_no_memory(manifest);
     fresh.row.values = pending->row.values;
     pending->row = fresh.row;
     pending->row.label.kernel = kernel->label.id;
-    pending->row.label.part = rows_part_label(analysis, record->run);
+    pending->row.label.part = parts_label(manifest, record->run);
     pending->row.label.region = pending->texts = record->region ? strdup(record->region) : NULL;
     snprintf(pending->id, sizeof pending->id, "%" PRIu64, record->id);
     if ((record->region && !pending->texts) ||
-        !amounts_add(&pending->amounts, analysis->addends.items, analysis->addends.count, slice))
-        return analysis_out_of_memory(analysis);
+        !amounts_add(&pending->amounts, sums->addends.items, sums->addends.count, slice))
+        return manifest_no_memory(manifest);
     if (top)
         keep_longest(stream, top);
-    return top || stream->count < PROGRAM_ROWS ? 0 : dispatches_flush(analysis);
+    return 0;
 }
 
-int dispatches_flush(struct analysis *analysis)
+void dispatches_sort(struct dispatches *dispatches)
 {
-    struct stream *stream = &analysis->dispatches;
+    struct stream *stream = &dispatches->stream;
 
-    for (size_t left = stream->count; analysis->request.top && left > 1; left--) {
+    if (!dispatches->sums->manifest->request.top)
+        return;
+    for (size_t left = stream->count; left > 1; left--) {
         swap(&stream->pending.items[0], &stream->pending.items[left - 1]);
         sift_down(stream->pending.items, left - 1);
     }
-    stream->layout.kind = LAYOUT_KERNELS;
-    return stream_write(analysis, stream, "dispatch", 0);
 }
 
 /* ---- Kernels ---- */
 
-static struct subject *find_kernel(struct analysis *analysis, size_t device, const char *name)
+static struct subject *find_kernel(struct sums *sums, size_t device, const char *name)
 {
-    struct scope *scope = &analysis->scopes[SCOPE_KERNEL];
-    const struct filters *filters = &analysis->filters;
     struct subject *kernel;
 
-    analysis->key.length = 0;
-    buffer_add(&analysis->key, &device, sizeof device);
-    buffer_puts(&analysis->key, name);
-    kernel = rows_subject(analysis, SCOPE_KERNEL, analysis->key.data, analysis->key.length);
+    sums->key.length = 0;
+    buffer_add(&sums->key, &device, sizeof device);
+    buffer_puts(&sums->key, name);
+    kernel = sums_subject(sums, SCOPE_KERNEL, sums->key.data, sums->key.length);
     if (kernel && !kernel->label.id) {
-        kernel->label.id =
-            scope->keys.entries.items[kernel - scope->subjects.items].key + sizeof device;
+        kernel->label.id = scope_key(&sums->scopes[SCOPE_KERNEL], kernel) + sizeof device;
         kernel->device = device;
-        kernel->excluded = filters->has_kernel && regexec(&filters->kernel, name, 0, NULL, 0) != 0;
+        kernel->excluded = !filters_keep_kernel(&sums->filters, name);
     }
     return kernel;
 }
 
-static int keep_member(struct analysis *analysis, struct subject *kernel, uint32_t run)
+static int keep_member(struct sums *sums, struct members *members, struct subject *kernel)
 {
     struct member member = {
-        scope_tally(&analysis->scopes[SCOPE_KERNEL], kernel, analysis->part, run),
-        analysis->member_values.count, (uint32_t)analysis->addends.count, kernel->last_member};
+        scope_tally(&sums->scopes[SCOPE_KERNEL], kernel, sums->manifest->part, sums->place.run),
+        members->values.count, (uint32_t)sums->addends.count, kernel->last_member};
 
-    if (!ARRAY_RESERVE(analysis->member_values, member.first_value + member.value_count) ||
-        !ARRAY_PUSH(analysis->members, member))
-        return analysis_out_of_memory(analysis);
-    FOR_EACH (addend, analysis->addends)
-        analysis->member_values.items[analysis->member_values.count++] =
+    if (!ARRAY_RESERVE(members->values, member.first_value + member.value_count) ||
+        !ARRAY_PUSH(members->all, member))
+        return manifest_no_memory(sums->manifest);
+    FOR_EACH (addend, sums->addends)
+        members->values.items[members->values.count++] =
             (struct member_value){addend->number, addend->series, addend->quality};
-    kernel->last_member = (uint32_t)analysis->members.count;
+    kernel->last_member = (uint32_t)members->all.count;
     return 0;
 }
 
-static int add_to_kernel(struct analysis *analysis, const struct pmux_record *record,
+static int add_to_kernel(struct dispatches *dispatches, const struct pmux_record *record,
                          struct subject *kernel, uint64_t slice)
 {
+    struct sums *sums = dispatches->sums;
     uint64_t duration_ns = record->end_ns - record->begin_ns;
     bool timed = is_timed(record);
     int rc;
 
     if (timed)
         timing_add(&kernel->timing, duration_ns, record->id);
-    add_count(analysis, kernel->device, DERIVED_CALLS, 1, true);
-    add_count(analysis, kernel->device, DERIVED_TOTAL_NS, duration_ns, timed);
-    add_count(analysis, HOST_DEVICE, DERIVED_DURATION, duration_ns, timed);
-    rc = rows_add(analysis, SCOPE_KERNEL, kernel, record->run, slice);
-    if (rc == 0 && analysis->keeps_members)
-        rc = keep_member(analysis, kernel, record->run);
-    if (rc == 0 && analysis->request.by & BY_DISPATCH && analysis->options.writer)
-        rc = list_dispatch(analysis, record, kernel, slice);
-    analysis->addends.count--; /* a kernel's duration is not the run's */
+    add_count(sums, kernel->device, DERIVED_CALLS, 1, true);
+    add_count(sums, kernel->device, DERIVED_TOTAL_NS, duration_ns, timed);
+    add_count(sums, HOST_DEVICE, DERIVED_DURATION, duration_ns, timed);
+    rc = sums_add(sums, SCOPE_KERNEL, kernel, slice);
+    if (rc == 0 && dispatches->members.wanted)
+        rc = keep_member(sums, &dispatches->members, kernel);
+    if (rc == 0 && dispatches->lists)
+        rc = list_dispatch(dispatches, record, kernel, slice);
+    sums->addends.count--; /* a kernel's duration is not the run's */
     return rc;
 }
 
-static int add_to_regions(struct analysis *analysis, const struct pmux_record *record,
-                          uint64_t slice)
+static int add_to_regions(struct sums *sums, const char *path, uint64_t slice)
 {
     int rc = 0;
 
-    for (size_t length = strlen(or_empty(record->region)); length && rc == 0;
-         length = region_parent_length(record->region, length))
-        rc = rows_add(analysis, SCOPE_REGION, rows_region(analysis, record->region, length),
-                      record->run, slice);
+    for (size_t length = strlen(or_empty(path)); length && rc == 0;
+         length = region_parent_length(path, length))
+        rc = sums_add(sums, SCOPE_REGION, places_region(sums, path, length), slice);
     return rc;
 }
 
-int dispatches_take(struct analysis *analysis, const struct pmux_record *record)
+int dispatches_take(struct dispatches *dispatches, size_t device, const struct pmux_record *record)
 {
-    int device = sink_device(analysis, *or_empty(record->device) ? record->device : "gpu"), rc;
-    uint64_t slice = ++analysis->slice_count + 1;
+    struct sums *sums = dispatches->sums;
+    uint64_t slice = sums_new_slice(sums);
     struct subject *kernel;
+    int rc;
 
-    if (device < 0)
-        return device;
-    if (!analysis->devices.items[device].has_dispatch &&
-        (rc = meet_device(analysis, (size_t)device)) < 0)
-        return rc;
-    if (analysis->devices.items[device].excluded)
+    dispatches->activity->has_copies |= record->kind == PMUX_RECORD_COPY;
+    if (dispatches->excluded.items[device])
         return 1;
-    if ((rc = activity_take(analysis, record)) < 0)
+    if ((rc = activity_take(dispatches->activity, record)) < 0)
         return rc;
     if (record->kind == PMUX_RECORD_COPY) {
-        add_count(analysis, HOST_DEVICE, DERIVED_COPIES, 1, true);
-        add_count(analysis, HOST_DEVICE, DERIVED_COPY_BYTES, record->bytes, record->bytes != 0);
+        add_count(sums, HOST_DEVICE, DERIVED_COPIES, 1, true);
+        add_count(sums, HOST_DEVICE, DERIVED_COPY_BYTES, record->bytes, record->bytes != 0);
     } else {
-        if (!(kernel = find_kernel(analysis, (size_t)device, or_empty(record->name))))
+        if (!(kernel = find_kernel(sums, device, or_empty(record->name))))
             return -ENOMEM;
-        if (kernel->excluded || (rc = add_to_kernel(analysis, record, kernel, slice)) < 0)
-            return rc < 0 ? rc : 1;
-        add_count(analysis, HOST_DEVICE, DERIVED_DISPATCHES, 1, true);
-        add_count(analysis, HOST_DEVICE, DERIVED_DISPATCH_NS, record->end_ns - record->begin_ns,
+        if (kernel->excluded)
+            return 1;
+        if ((rc = add_to_kernel(dispatches, record, kernel, slice)) < 0)
+            return rc;
+        add_count(sums, HOST_DEVICE, DERIVED_DISPATCHES, 1, true);
+        add_count(sums, HOST_DEVICE, DERIVED_DISPATCH_NS, record->end_ns - record->begin_ns,
                   is_timed(record));
     }
-    rc = rows_add_to_places(analysis, &(struct pmux_row){.run = record->run}, slice);
-    return rc < 0 ? rc : add_to_regions(analysis, record, slice);
+    rc = places_add(sums, slice);
+    return rc < 0 ? rc : add_to_regions(sums, record->region, slice);
 }
 
-static bool describe_kernel(struct analysis *analysis, struct row *row, double all_ns)
+static bool describe_kernel(const struct manifest *manifest, struct row *row, double all_ns)
 {
     const struct timing *timing = &row->subject->timing;
     struct value total =
-        values_at(&row->values, derived_series(analysis, row->device, DERIVED_TOTAL_NS));
+        values_at(&row->values, derived_series(manifest, row->device, DERIVED_TOTAL_NS));
     quality word = total.quality;
     struct value statistics[] = {
         value_of_number(100 * total.number / all_ns,
@@ -258,24 +249,25 @@ static bool describe_kernel(struct analysis *analysis, struct row *row, double a
     row->label.longest = timing->longest;
     for (unsigned i = 0; i < COUNT_OF(statistics); i++)
         complete &= values_set(
-            &row->values, derived_series(analysis, row->device, DERIVED_SHARE + i), statistics[i]);
+            &row->values, derived_series(manifest, row->device, DERIVED_SHARE + i), statistics[i]);
     return complete;
 }
 
-int dispatches_describe(struct analysis *analysis, struct row *rows, size_t count)
+int dispatches_describe(const struct sums *sums, struct row *rows, size_t count)
 {
+    struct manifest *manifest = sums->manifest;
     double all_ns = 0;
 
     for (struct row *row = rows; row < rows + count; row++) {
         FOR_EACH (value, row->values)
-            if (analysis->lost_records && value->present)
+            if (sums->lost_records && value->present)
                 value->quality = quality_worst(value->quality, QUALITY_ESTIMATED | REASON_LOST);
         row->weight =
-            values_at(&row->values, derived_series(analysis, row->device, DERIVED_TOTAL_NS)).number;
+            values_at(&row->values, derived_series(manifest, row->device, DERIVED_TOTAL_NS)).number;
         all_ns += row->weight;
     }
     for (struct row *row = rows; row < rows + count; row++)
-        if (!describe_kernel(analysis, row, all_ns))
-            return analysis_out_of_memory(analysis);
+        if (!describe_kernel(manifest, row, all_ns))
+            return manifest_no_memory(manifest);
     return 0;
 }

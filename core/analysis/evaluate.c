@@ -1,5 +1,5 @@
 /* Runs a layout's program over rows, and fills their cells. */
-#include "core/analysis/state.h"
+#include "core/analysis/layout.h"
 
 #include <stdlib.h>
 
@@ -21,8 +21,8 @@ struct gathered {
     quality worst, lack;
 };
 
-struct crossing {
-    struct analysis *analysis;
+struct across_walk {
+    const struct members *members;
     const struct program *program;
     struct gathered *gathered; /* for each of the program's acrosses */
     struct values member;
@@ -31,17 +31,17 @@ struct crossing {
     bool failed;
 };
 
-static void gather(struct crossing *crossing)
+static void gather(struct across_walk *walk)
 {
-    const struct program *program = crossing->program;
+    const struct program *program = walk->program;
 
-    program_run(program, crossing->loaded, true);
+    program_run(program, walk->loaded, true);
     for (size_t i = 0; i < program->acrosses.count; i++) {
         struct column operand = program_column(program, program->acrosses.items[i].operand);
-        struct gathered *gathered = &crossing->gathered[i];
+        struct gathered *gathered = &walk->gathered[i];
 
-        for (size_t row = 0;
-             row < crossing->loaded && program->acrosses.items[i].depth == crossing->depth; row++) {
+        for (size_t row = 0; row < walk->loaded && program->acrosses.items[i].depth == walk->depth;
+             row++) {
             quality word = operand.qualities[row];
 
             if (!quality_has_value(word)) {
@@ -49,39 +49,38 @@ static void gather(struct crossing *crossing)
                 continue;
             }
             gathered->worst = quality_worst(gathered->worst, word);
-            crossing->failed |= !ARRAY_PUSH(gathered->numbers, operand.values[row]);
+            walk->failed |= !ARRAY_PUSH(gathered->numbers, operand.values[row]);
         }
     }
-    crossing->loaded = 0;
+    walk->loaded = 0;
 }
 
-static void load_member(struct crossing *crossing, const struct member *member)
+static void load_member(struct across_walk *walk, const struct member *member)
 {
-    const struct member_value *kept = &crossing->analysis->member_values.items[member->first_value];
+    const struct member_value *kept = &walk->members->values.items[member->first_value];
 
     for (size_t i = 0; i < member->value_count; i++)
-        crossing->member.items[kept[i].series] = value_of_number(kept[i].number, kept[i].quality);
-    load_row(crossing->program, &crossing->member, crossing->loaded++);
+        walk->member.items[kept[i].series] = value_of_number(kept[i].number, kept[i].quality);
+    load_row(walk->program, &walk->member, walk->loaded++);
     for (size_t i = 0; i < member->value_count; i++)
-        crossing->member.items[kept[i].series].present = false;
-    if (crossing->loaded == PROGRAM_ROWS)
-        gather(crossing);
+        walk->member.items[kept[i].series].present = false;
+    if (walk->loaded == PROGRAM_ROWS)
+        gather(walk);
 }
 
-static void visit_members(struct crossing *crossing, const struct membership *members)
+static void visit_members(struct across_walk *walk, const struct membership *members)
 {
-    const struct analysis *analysis = crossing->analysis;
+    const struct members *kept = walk->members;
 
-    for (size_t at = members->kernel ? members->kernel->last_member : analysis->members.count;
-         at;) {
-        const struct member *member = &analysis->members.items[at - 1];
+    for (size_t at = members->kernel ? members->kernel->last_member : kept->all.count; at;) {
+        const struct member *member = &kept->all.items[at - 1];
 
         if ((members->part == ANY || (uint32_t)members->part == member->tally->part) &&
             (members->run == ANY || (uint32_t)members->run == member->tally->run))
-            load_member(crossing, member);
+            load_member(walk, member);
         at = members->kernel ? member->earlier : at - 1;
     }
-    gather(crossing);
+    gather(walk);
 }
 
 static void combine(const struct program *program, const struct program_across *across,
@@ -103,35 +102,35 @@ static void combine(const struct program *program, const struct program_across *
 }
 
 /* One walk over the dispatches for each depth of nesting. */
-static int cross(struct analysis *analysis, const struct program *program,
+static int cross(const struct layout *layout, const struct members *kept,
                  const struct membership *members)
 {
+    struct manifest *manifest = layout->metrics->manifest;
+    const struct program *program = &layout->program;
     size_t count = program->acrosses.count, done = 0;
-    struct crossing crossing = {analysis, program,
-                                .gathered = calloc(count, sizeof(struct gathered))};
+    struct across_walk walk = {kept, program, .gathered = calloc(count, sizeof(struct gathered))};
 
-    crossing.failed =
-        !crossing.gathered || !ARRAY_EXTEND(crossing.member, analysis->table.series.count);
-    for (size_t i = 0; i < count && !crossing.failed; i++)
-        crossing.gathered[i].lack = QUALITY_ABSENT;
-    for (crossing.depth = 1; done < count && !crossing.failed; crossing.depth++) {
-        visit_members(&crossing, members);
+    walk.failed = !walk.gathered || !ARRAY_EXTEND(walk.member, manifest->table.series.count);
+    for (size_t i = 0; i < count && !walk.failed; i++)
+        walk.gathered[i].lack = QUALITY_ABSENT;
+    for (walk.depth = 1; done < count && !walk.failed; walk.depth++) {
+        visit_members(&walk, members);
         for (size_t i = 0; i < count; i++)
-            if (program->acrosses.items[i].depth == crossing.depth) {
-                combine(program, &program->acrosses.items[i], &crossing.gathered[i]);
+            if (program->acrosses.items[i].depth == walk.depth) {
+                combine(program, &program->acrosses.items[i], &walk.gathered[i]);
                 done++;
             }
     }
-    for (size_t i = 0; i < count && crossing.gathered; i++)
-        free(crossing.gathered[i].numbers.items);
-    free(crossing.gathered);
-    free(crossing.member.items);
-    return crossing.failed ? analysis_out_of_memory(analysis) : 0;
+    for (size_t i = 0; i < count && walk.gathered; i++)
+        free(walk.gathered[i].numbers.items);
+    free(walk.gathered);
+    free(walk.member.items);
+    return walk.failed ? manifest_no_memory(manifest) : 0;
 }
 
 /* ---- Cells ---- */
 
-static inline struct pmux_cell make_cell(const struct analysis *analysis, struct value value)
+static inline struct pmux_cell make_cell(const struct manifest *manifest, struct value value)
 {
     struct pmux_cell cell = {.value = value.number + 0.0, /* no negative zero */
                              .count = value.count,
@@ -144,11 +143,11 @@ static inline struct pmux_cell make_cell(const struct analysis *analysis, struct
         cell = (struct pmux_cell){.flags = value.quality >= QUALITY_ABSENT ? PMUX_CELL_ABSENT : 0};
     cell.status = (uint16_t)quality_status(value.quality);
     cell.coverage = quality_coverage(value.quality);
-    cell.reason = quality_reason(&analysis->reasons, value.quality);
+    cell.reason = quality_reason(&manifest->reasons, value.quality);
     return cell;
 }
 
-static struct pmux_cell metric_cell(struct analysis *analysis, const struct layout *layout,
+static struct pmux_cell metric_cell(const struct manifest *manifest, const struct layout *layout,
                                     const struct recipe *recipe, size_t row)
 {
     const struct program *program = &layout->program;
@@ -156,7 +155,7 @@ static struct pmux_cell metric_cell(struct analysis *analysis, const struct layo
     struct column over = program_column(program, program->outputs[recipe->threshold]);
     const struct metric *metric = recipe->chosen->instance.metric;
     struct pmux_cell cell =
-        make_cell(analysis, value_of_number(result.values[row], result.qualities[row]));
+        make_cell(manifest, value_of_number(result.values[row], result.qualities[row]));
 
     if (cell.status != PMUX_UNAVAILABLE && (recipe->chosen->level || metric->threshold) &&
         quality_has_value(over.qualities[row]) && over.values[row] != 0)
@@ -164,45 +163,48 @@ static struct pmux_cell metric_cell(struct analysis *analysis, const struct layo
     return cell;
 }
 
-static void fill_row(struct analysis *analysis, const struct layout *layout, const struct row *row,
-                     size_t loaded, struct pmux_cell *cells)
+static void fill_row(const struct manifest *manifest, const struct layout *layout,
+                     const struct row *row, size_t loaded, struct pmux_cell *cells)
 {
-    const struct counter *counters = analysis->table.counters.items;
+    const struct counter *counters = manifest->table.counters.items;
     struct pmux_cell *cell = cells;
 
     FOR_EACH (recipe, layout->recipes) {
         if (row->device != HOST_DEVICE && recipe->device != row->device &&
-            analysis->devices.items[recipe->device].has_dispatch)
+            manifest->devices.items[recipe->device].has_dispatch)
             *cell++ = (struct pmux_cell){.flags = PMUX_CELL_ABSENT};
         else if (recipe->chosen)
-            *cell++ = metric_cell(analysis, layout, recipe, loaded);
+            *cell++ = metric_cell(manifest, layout, recipe, loaded);
         else if (recipe->unavailable)
-            *cell++ = make_cell(analysis, value_of_number(0, recipe->unavailable));
+            *cell++ = make_cell(manifest, value_of_number(0, recipe->unavailable));
         else
             *cell++ = make_cell(
-                analysis, values_of_copy(&row->values,
+                manifest, values_of_copy(&row->values,
                                          &counters[recipe->counter].copies.items[recipe->copy]));
     }
     marks_apply(layout, cells);
 }
 
-int layout_evaluate(struct analysis *analysis, const struct layout *layout, const struct row *rows,
-                    size_t count, struct pmux_cell *cells)
+int layout_evaluate(const struct layout *layout, const struct members *members,
+                    const struct row *rows, size_t count, struct pmux_cell *cells)
 {
+    const struct manifest *manifest = layout->metrics->manifest;
     const struct program *program = &layout->program;
 
     for (size_t first = 0, batch; first < count; first += batch) {
         bool crosses = program->acrosses.count && rows[first].members.applies;
-        int rc = crosses ? cross(analysis, program, &rows[first].members) : 0;
+        int rc = crosses ? cross(layout, members, &rows[first].members) : 0;
 
         if (rc < 0)
             return rc;
-        batch = crosses ? 1 : count - first < PROGRAM_ROWS ? count - first : PROGRAM_ROWS;
+        batch = count - first < PROGRAM_ROWS ? count - first : PROGRAM_ROWS;
+        if (crosses)
+            batch = 1;
         for (size_t i = 0; i < batch; i++)
             load_row(program, &rows[first + i].values, i);
         program_run(program, batch, crosses);
         for (size_t i = 0; i < batch; i++)
-            fill_row(analysis, layout, &rows[first + i], i,
+            fill_row(manifest, layout, &rows[first + i], i,
                      cells + (first + i) * layout->recipes.count);
     }
     return 0;

@@ -1,9 +1,11 @@
-/* --kernel, --device and -C. */
-#include "core/analysis/state.h"
+#include "core/analysis/filters.h"
 
-static int compile(struct analysis *analysis, const char *key, regex_t *pattern, bool *is_set)
+#include "lib/support/error.h"
+
+static int compile(const struct request *request, const char *key, regex_t *pattern, bool *is_set,
+                   struct pmux_error *error)
 {
-    const char *text = request_option(&analysis->request, key);
+    const char *text = request_option(request, key);
     int code = text ? regcomp(pattern, text, REG_EXTENDED | REG_NOSUB) : 0;
     char cause[128];
 
@@ -11,14 +13,13 @@ static int compile(struct analysis *analysis, const char *key, regex_t *pattern,
     if (code == 0)
         return 0;
     regerror(code, pattern, cause, sizeof cause);
-    return fail(&analysis->error, code == REG_ESPACE ? -ENOMEM : -EINVAL, "--%s %s: %s", key, text,
-                cause);
+    return fail(error, code == REG_ESPACE ? -ENOMEM : -EINVAL, "--%s %s: %s", key, text, cause);
 }
 
-int filters_prepare(struct analysis *analysis)
+int filters_prepare(struct filters *filters, const struct request *request,
+                    struct pmux_error *error)
 {
-    struct filters *filters = &analysis->filters;
-    const char *cpus = request_option(&analysis->request, "cpus");
+    const char *cpus = request_option(request, "cpus");
     int rc;
 
     if (filters->ready)
@@ -26,9 +27,9 @@ int filters_prepare(struct analysis *analysis)
     filters->ready = true;
     filters->has_cpus = cpus != NULL;
     if (cpus && !cpulist_parse(&filters->cpus, cpus))
-        return fail(&analysis->error, -EINVAL, "'%s' is not a list of CPUs such as 0-3,8", cpus);
-    rc = compile(analysis, "kernel", &filters->kernel, &filters->has_kernel);
-    return rc < 0 ? rc : compile(analysis, "device", &filters->device, &filters->has_device);
+        return fail(error, -EINVAL, "'%s' is not a list of CPUs such as 0-3,8", cpus);
+    rc = compile(request, "kernel", &filters->kernel, &filters->has_kernel, error);
+    return rc < 0 ? rc : compile(request, "device", &filters->device, &filters->has_device, error);
 }
 
 void filters_free(struct filters *filters)

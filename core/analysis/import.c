@@ -104,8 +104,8 @@ static int import_one(struct analysis *analysis, struct importing *importing, co
     }
     if (rc == 0 && (rc = choose(importing, path, given, error)) == 0) {
         fail(error, 0, "%s: it cannot be read", given);
-        rc = importing->importers[importing->latest].calls.read(&analysis->session->host, path,
-                                                                &analysis->sink, error);
+        rc = importing->importers[importing->latest].calls.read(&analysis->manifest.session->host,
+                                                                path, &analysis->sink, error);
     }
     if (copy)
         fclose(copy);
@@ -116,9 +116,10 @@ static int import_one(struct analysis *analysis, struct importing *importing, co
 int analysis_import(struct analysis *analysis, const char *const *paths, size_t count,
                     struct pmux_error *error)
 {
-    struct importing importing = {.session = analysis->session};
+    struct importing importing = {.session = analysis->manifest.session};
     const struct pmux_sink *sink = &analysis->sink;
-    int rc = loader_list(&analysis->session->modules, "importers", &importing.names, error);
+    int rc =
+        loader_list(&analysis->manifest.session->modules, "importers", &importing.names, error);
     char number[32];
 
     if (rc == 0 &&
@@ -133,8 +134,8 @@ int analysis_import(struct analysis *analysis, const char *const *paths, size_t 
         if (rc >= 0)
             rc = import_one(analysis, &importing, paths[i], error);
     }
-    if (rc >= 0 && !facts_get(analysis, "command") && !facts_get(analysis, "target") &&
-        !facts_get(analysis, "inputs"))
+    if (rc >= 0 && !facts_get(&analysis->manifest, "command") &&
+        !facts_get(&analysis->manifest, "target") && !facts_get(&analysis->manifest, "inputs"))
         rc = analysis_explain(analysis, sink->fact(sink, "inputs", paths[0]), error);
     free(importing.importers);
     free(importing.names.items);

@@ -1,15 +1,17 @@
 /* Decides which columns a scope has. */
-#include "core/analysis/state.h"
+#include "core/analysis/layout.h"
 
 #include "core/plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FEW_COUNTERS = 64 };
 
 struct builder {
-    struct analysis *analysis;
+    struct manifest *manifest;
+    struct metrics *metrics;
     struct layout *layout;
     struct binder binder;
     struct node_list outputs, reached;
@@ -30,7 +32,7 @@ void layout_free(struct layout *layout)
 
 static void add_column(struct builder *builder, struct pmux_column column, struct recipe recipe)
 {
-    column.device = builder->analysis->hardware.devices.items[recipe.device].name;
+    column.device = builder->manifest->hardware.devices.items[recipe.device].name;
     builder->failed |=
         !ARRAY_RESERVE(builder->layout->recipes, builder->layout->columns.count + 1) ||
         !ARRAY_PUSH(builder->layout->columns, column) ||
@@ -39,13 +41,13 @@ static void add_column(struct builder *builder, struct pmux_column column, struc
 
 /* ---- Counters ---- */
 
-static bool is_statistic(const struct analysis *analysis, const struct counter *counter)
+static bool is_statistic(const struct manifest *manifest, const struct counter *counter)
 {
-    const struct series *series = analysis->table.series.items;
-    size_t number = (size_t)(counter - analysis->table.counters.items);
+    const struct series *series = manifest->table.series.items;
+    size_t number = (size_t)(counter - manifest->table.counters.items);
 
     for (enum derived which = DERIVED_SAMPLES; which < DERIVED_COUNT && counter->derived; which++) {
-        int id = derived_series(analysis, counter->device, which);
+        int id = derived_series(manifest, counter->device, which);
 
         if (id != NO_SERIES && series[id].counter == number)
             return true;
@@ -55,47 +57,50 @@ static bool is_statistic(const struct analysis *analysis, const struct counter *
 
 /* A capture's counter that no metric uses would otherwise be nowhere in a report for people.
  * Hundreds of them would bury the metrics. */
-static bool is_shown(const struct analysis *analysis, const struct counter *counter,
+static bool is_shown(const struct metrics *metrics, const struct counter *counter,
                      const struct copy *copy)
 {
+    const struct manifest *manifest = metrics->manifest;
     char key[sizeof FACT_SHOWN + NAME_LIMIT];
 
     snprintf(key, sizeof key, FACT_SHOWN "%s", counter->about.name);
-    if (counter->asked || copy->sampled || facts_get(analysis, key))
+    if (counter->asked || copy->sampled || facts_get(manifest, key))
         return true;
-    return !analysis->was_live && !counter->used && !counter->derived &&
-           !analysis->request.metrics.count && !analysis->selection.events.count &&
-           (analysis->table.counters.count <= FEW_COUNTERS || !analysis->selection.metrics.count);
+    return !manifest->was_live && !counter->used && !counter->derived &&
+           !manifest->request.metrics.count && !metrics->selection.events.count &&
+           (manifest->table.counters.count <= FEW_COUNTERS || !metrics->selection.metrics.count);
 }
 
 static void add_counters(struct builder *builder, bool statistics)
 {
-    struct analysis *analysis = builder->analysis;
+    struct manifest *manifest = builder->manifest;
     const struct layout *layout = builder->layout;
 
-    FOR_EACH (counter, analysis->table.counters) {
-        int chosen = bind_first_copy(analysis, layout, counter);
+    FOR_EACH (counter, manifest->table.counters) {
+        int chosen = bind_first_copy(layout, counter);
         const struct copy *copy = chosen < 0 ? NULL : &counter->copies.items[chosen];
         struct pmux_column column = {.kind = PMUX_COLUMN_COUNTER,
                                      .name = counter->label,
                                      .unit = counter->about.unit,
                                      .description = counter->about.description};
 
-        if (!copy || is_statistic(analysis, counter) != statistics ||
-            (layout->kind == LAYOUT_KERNELS && counter->device == HOST_DEVICE && counter->derived))
+        if (!copy || is_statistic(manifest, counter) != statistics ||
+            (layout->family == FAMILY_KERNELS && counter->device == HOST_DEVICE &&
+             counter->derived))
             continue;
-        column.flags = statistics                          ? PMUX_COLUMN_STATISTIC
-                       : is_shown(analysis, counter, copy) ? PMUX_COLUMN_SHOWN
-                                                           : 0;
+        if (statistics)
+            column.flags = PMUX_COLUMN_STATISTIC;
+        else if (is_shown(builder->metrics, counter, copy))
+            column.flags = PMUX_COLUMN_SHOWN;
         FOR_EACH (series, copy->series)
             if (*series != NO_SERIES &&
-                analysis->table.series.items[*series].kind == PMUX_KIND_CUMULATIVE)
+                manifest->table.series.items[*series].kind == PMUX_KIND_CUMULATIVE)
                 column.flags |= PMUX_COLUMN_CUMULATIVE;
         add_column(builder, column,
                    (struct recipe){.device = counter->device,
-                                   .counter = (uint32_t)(counter - analysis->table.counters.items),
+                                   .counter = (uint32_t)(counter - manifest->table.counters.items),
                                    .copy = (uint32_t)chosen,
-                                   .unavailable = bind_lack(analysis, layout, copy)});
+                                   .unavailable = bind_lack(layout, copy)});
     }
 }
 
@@ -103,7 +108,7 @@ static void add_counters(struct builder *builder, bool statistics)
 
 static void list_inputs(struct builder *builder, node_id root, struct pmux_column *column)
 {
-    struct graph *graph = &builder->analysis->model.graph;
+    struct graph *graph = &builder->metrics->model.graph;
     struct strings names = {0};
 
     builder->failed |= !graph_reach(graph, &root, 1, false, &builder->reached);
@@ -114,7 +119,7 @@ static void list_inputs(struct builder *builder, node_id root, struct pmux_colum
 
         if (node->op != OP_INPUT)
             continue;
-        counter = &builder->analysis->table.counters.items[node->tag];
+        counter = &builder->manifest->table.counters.items[node->tag];
         counter->used = true;
         while (at && strcmp(names.items[at - 1], counter->label) != 0)
             at--;
@@ -130,12 +135,12 @@ static void list_inputs(struct builder *builder, node_id root, struct pmux_colum
 static bool belongs(const struct builder *builder, const struct chosen *chosen, node_id bound)
 {
     const struct node *node = graph_node(&builder->binder.graph, bound);
-    enum layout_kind kind = builder->layout->kind;
+    enum scope_family family = builder->layout->family;
 
-    if (kind == LAYOUT_KERNELS &&
-        !builder->analysis->devices.items[chosen->instance.device].has_dispatch)
+    if (family == FAMILY_KERNELS &&
+        !builder->manifest->devices.items[chosen->instance.device].has_dispatch)
         return false;
-    return node->op != OP_CONSTANT || (node->tag != QUALITY_ABSENT && kind != LAYOUT_SAMPLES);
+    return node->op != OP_CONSTANT || (node->tag != QUALITY_ABSENT && family != FAMILY_CODE);
 }
 
 /* A name that a device already has from another source gets its own source in front. */
@@ -160,16 +165,14 @@ static uint32_t add_output(struct builder *builder, node_id node)
 
 static void add_metric(struct builder *builder, size_t index)
 {
-    const struct chosen *chosen = &builder->analysis->selection.metrics.items[index];
+    const struct chosen *chosen = &builder->metrics->selection.metrics.items[index];
     const struct metric *metric = chosen->instance.metric;
     const struct vector *value = &chosen->instance.value;
     int parent = chosen->parent < 0 ? -1 : builder->column_of[chosen->parent];
     struct pmux_column column = {
         .kind = PMUX_COLUMN_METRIC,
         .level = value->items ? 0 : chosen->level,
-        .unit = metric->unit   ? metric->unit
-                : chosen->tree ? "%"
-                               : NULL,
+        .unit = !metric->unit && chosen->tree ? "%" : metric->unit,
         .description = metric->description,
         .formula = metric->expr ? metric->expr->text : NULL,
         .threshold = metric->threshold ? metric->threshold->text : NULL,
@@ -243,31 +246,31 @@ static void link_trees(struct builder *builder)
 
 static int compile_conditions(struct builder *builder)
 {
-    struct analysis *analysis = builder->analysis;
-    const struct selection *selection = &analysis->selection;
+    struct manifest *manifest = builder->manifest;
+    const struct selection *selection = &builder->metrics->selection;
     int rc = 0;
 
     for (size_t i = 0; i < selection->metrics.count && rc == 0; i++)
-        rc = model_threshold(&analysis->model, &selection->metrics.items[i].instance,
+        rc = model_threshold(&builder->metrics->model, &selection->metrics.items[i].instance,
                              selection->metrics.items[i].parent_metric, &builder->conditions[i],
-                             &analysis->error);
+                             &manifest->error);
     return rc;
 }
 
 static int fill(struct builder *builder, struct arena *scratch)
 {
-    struct analysis *analysis = builder->analysis;
+    struct manifest *manifest = builder->manifest;
     struct layout *layout = builder->layout;
-    size_t count = analysis->selection.metrics.count;
+    size_t count = builder->metrics->selection.metrics.count;
     int rc;
 
     builder->conditions = ARENA_NEW(scratch, node_id, count);
     builder->column_of = ARENA_NEW(scratch, int, count);
-    if ((rc = scratch->failed ? analysis_out_of_memory(analysis) : compile_conditions(builder)) < 0)
+    if ((rc = scratch->failed ? manifest_no_memory(manifest) : compile_conditions(builder)) < 0)
         return rc;
-    builder->binder.cloned = ARENA_NEW(scratch, node_id, analysis->model.graph.nodes.count);
-    builder->binder.bound = ARENA_NEW(scratch, node_id, analysis->model.graph.nodes.count);
-    builder->binder.choices = ARENA_NEW(scratch, int, analysis->table.counters.count);
+    builder->binder.cloned = ARENA_NEW(scratch, node_id, builder->metrics->model.graph.nodes.count);
+    builder->binder.bound = ARENA_NEW(scratch, node_id, builder->metrics->model.graph.nodes.count);
+    builder->binder.choices = ARENA_NEW(scratch, int, manifest->table.counters.count);
     builder->failed = scratch->failed;
     add_counters(builder, true);
     for (size_t i = 0; i < count && !builder->failed; i++)
@@ -276,14 +279,15 @@ static int fill(struct builder *builder, struct arena *scratch)
     if (!builder->failed)
         link_trees(builder);
     if (builder->failed || layout->memory.failed)
-        return analysis_out_of_memory(analysis);
+        return manifest_no_memory(manifest);
     return program_build(&layout->program, &builder->binder.graph, builder->outputs.items,
-                         builder->outputs.count, &analysis->error);
+                         builder->outputs.count, &manifest->error);
 }
 
-static int build(struct analysis *analysis, struct layout *layout)
+static int build(struct layout *layout)
 {
-    struct builder builder = {analysis, layout, .binder = {.analysis = analysis, .layout = layout}};
+    struct manifest *manifest = layout->metrics->manifest;
+    struct builder builder = {manifest, layout->metrics, layout, .binder = {.layout = layout}};
     struct arena scratch = {0};
     int rc;
 
@@ -291,8 +295,8 @@ static int build(struct analysis *analysis, struct layout *layout)
     program_free(&layout->program);
     arena_free(&layout->memory);
     rc = fill(&builder, &scratch);
-    layout->number = ++analysis->layout_count;
-    layout->generation = rc == 0 ? analysis->generation : 0;
+    layout->number = 0;
+    layout->generation = rc == 0 ? manifest->generation : 0;
     graph_free(&builder.binder.graph);
     free(builder.outputs.items);
     free(builder.reached.items);
@@ -301,10 +305,10 @@ static int build(struct analysis *analysis, struct layout *layout)
     return rc;
 }
 
-static int note_series(struct analysis *analysis, struct layout *layout, const struct row *row)
+static int note_series(struct layout *layout, const struct row *row)
 {
     if (!ARRAY_EXTEND(layout->present, row->values.count))
-        return analysis_out_of_memory(analysis);
+        return manifest_no_memory(layout->metrics->manifest);
     for (size_t i = 0; i < row->values.count; i++)
         if (row->values.items[i].present && !layout->present.items[i]) {
             layout->present.items[i] = true;
@@ -313,12 +317,13 @@ static int note_series(struct analysis *analysis, struct layout *layout, const s
     return 0;
 }
 
-int layout_update(struct analysis *analysis, struct layout *layout, const struct row *rows,
-                  size_t count)
+int layout_update(struct layout *layout, const struct row *rows, size_t count)
 {
-    int rc = lookup_update_model(analysis);
+    int rc = metrics_update(layout->metrics);
 
     for (size_t i = 0; i < count && rc == 0; i++)
-        rc = note_series(analysis, layout, &rows[i]);
-    return rc < 0 || layout->generation == analysis->generation ? rc : build(analysis, layout);
+        rc = note_series(layout, &rows[i]);
+    if (rc < 0 || layout->generation == layout->metrics->manifest->generation)
+        return rc;
+    return build(layout);
 }

@@ -1,19 +1,11 @@
-/* The columns of one scope's tables, and the program that fills them. */
+/* The columns of one scope's tables, and the program that fills them: the metrics, bound to the
+ * series that this scope's rows have. The report owns the layouts. */
 #ifndef CORE_ANALYSIS_LAYOUT_H
 #define CORE_ANALYSIS_LAYOUT_H
 
-#include "core/analysis/scope.h"
+#include "core/analysis/dispatches.h"
+#include "core/analysis/metrics.h"
 #include "core/expr/program.h"
-#include "core/model/selection.h"
-
-struct analysis;
-
-enum layout_kind {
-    LAYOUT_PLACES,  /* intervals, CPUs, threads and regions */
-    LAYOUT_TOTAL,   /* also shows what was never read */
-    LAYOUT_KERNELS, /* only accelerators */
-    LAYOUT_SAMPLES  /* only what was sampled */
-};
 
 /* By series. */
 struct presence {
@@ -21,6 +13,7 @@ struct presence {
     size_t count, capacity;
 };
 
+/* How one column is filled. */
 struct recipe {
     size_t device;
     /* A counter. */
@@ -35,11 +28,12 @@ struct recipe {
     uint32_t sibling_count;
 };
 
-/* A zeroed layout is empty. */
+/* Set `metrics` and `family`; with the rest zeroed, it is empty. */
 struct layout {
-    uint64_t number;
-    unsigned generation; /* of the analysis when it was made */
-    enum layout_kind kind;
+    struct metrics *metrics;
+    enum scope_family family;
+    uint64_t number;     /* given by the report, and 0 again when the columns change */
+    unsigned generation; /* of the manifest when it was made */
     struct presence present;
     ARRAY_OF(struct pmux_column) columns;
     ARRAY_OF(struct recipe) recipes;
@@ -47,32 +41,14 @@ struct layout {
     struct arena memory;
 };
 
-/* Which dispatches a row's mean_of() and the like go over. */
-struct membership {
-    bool applies;
-    const struct subject *kernel; /* NULL: all */
-    int part, run;                /* or ANY */
-};
-
-struct row {
-    struct pmux_label label;
-    struct values values;
-    size_t device; /* other accelerators' columns do not apply, unless this is HOST_DEVICE */
-    struct membership members;
-    struct subject *subject;
-    double weight; /* for sorting */
-};
-
-/* Remakes the layout if the rows have series that it lacks, or the analysis has changed. */
-int layout_update(struct analysis *analysis, struct layout *layout, const struct row *rows,
-                  size_t count);
+/* Remakes the layout if the rows have series that it lacks, or the manifest has changed. */
+int layout_update(struct layout *layout, const struct row *rows, size_t count);
 void layout_free(struct layout *layout);
 
 /* ---- bind.c ---- */
 
 /* Turns the model's nodes, whose inputs are counters, into nodes whose inputs are series. */
 struct binder {
-    struct analysis *analysis;
     const struct layout *layout;
     struct graph graph;
     node_id *cloned, *bound; /* by the model's node; `bound` counts from 1 */
@@ -82,17 +58,16 @@ struct binder {
 node_id bind_formula(struct binder *binder, node_id root);
 
 /* The copy that stands for the counter in this layout, or -1. */
-int bind_first_copy(const struct analysis *analysis, const struct layout *layout,
-                    const struct counter *counter);
+int bind_first_copy(const struct layout *layout, const struct counter *counter);
 
 /* The quality of a copy that has no readings in this layout, else 0. */
-quality bind_lack(struct analysis *analysis, const struct layout *layout, const struct copy *copy);
+quality bind_lack(const struct layout *layout, const struct copy *copy);
 
 /* ---- evaluate.c ---- */
 
 /* Fills a cell for each row and column. */
-int layout_evaluate(struct analysis *analysis, const struct layout *layout, const struct row *rows,
-                    size_t count, struct pmux_cell *cells);
+int layout_evaluate(const struct layout *layout, const struct members *members,
+                    const struct row *rows, size_t count, struct pmux_cell *cells);
 
 /* ---- marks.c ---- */
 

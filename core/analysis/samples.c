@@ -1,26 +1,25 @@
-/* Adds samples to functions, source lines and places. */
-#include "core/analysis/state.h"
+#include "core/analysis/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The key is these texts, each ended by a NUL, so that the label can point into it. */
-static struct subject *find_code(struct analysis *analysis, enum scope_id id,
+static struct subject *find_code(struct sums *sums, enum scope_id id,
                                  const struct pmux_frame *frame)
 {
-    const char *texts[] = {frame->function ? frame->function : "[unknown]", or_empty(frame->module),
-                           frame->source};
-    struct scope *scope = &analysis->scopes[id];
+    const char *texts[] = {frame->function ? frame->function : PMUX_UNKNOWN,
+                           or_empty(frame->module), frame->source};
+    struct scope *scope = &sums->scopes[id];
     struct subject *subject;
     const char *function;
 
-    analysis->key.length = 0;
+    sums->key.length = 0;
     for (size_t i = 0; i < (id == SCOPE_LINE ? 3u : 2u); i++)
-        buffer_add(&analysis->key, texts[i], strlen(texts[i]) + 1);
-    subject = rows_subject(analysis, id, analysis->key.data, analysis->key.length);
+        buffer_add(&sums->key, texts[i], strlen(texts[i]) + 1);
+    subject = sums_subject(sums, id, sums->key.data, sums->key.length);
     if (!subject || subject->label.id)
         return subject;
-    function = scope->keys.entries.items[subject - scope->subjects.items].key;
+    function = scope_key(scope, subject);
     subject->label = (struct pmux_label){.id = function, .module = strchr(function, 0) + 1};
     if (id == SCOPE_LINE) {
         subject->label.id = strchr(subject->label.module, 0) + 1;
@@ -30,56 +29,52 @@ static struct subject *find_code(struct analysis *analysis, enum scope_id id,
 }
 
 /* A function's `order` is the number of samples on its busiest line. */
-static int add_to_code(struct analysis *analysis, const struct pmux_record *record)
+static int add_to_code(struct sums *sums, const struct pmux_record *record)
 {
     struct pmux_frame frame = record->frame_count ? *record->frames : (struct pmux_frame){0};
-    struct subject *function = find_code(analysis, SCOPE_FUNCTION, &frame), *line;
-    int rc = rows_add(analysis, SCOPE_FUNCTION, function, record->run, 1);
+    struct subject *function = find_code(sums, SCOPE_FUNCTION, &frame), *line;
+    int rc = sums_add(sums, SCOPE_FUNCTION, function, 1);
 
     if (rc < 0 || !frame.source)
         return rc;
-    if (!(line = find_code(analysis, SCOPE_LINE, &frame)))
+    if (!(line = find_code(sums, SCOPE_LINE, &frame)))
         return -ENOMEM;
     if (++line->order > function->order) {
         function->order = line->order;
         function->label.source = line->label.id;
     }
-    return analysis->request.by & BY_LINE ? rows_add(analysis, SCOPE_LINE, line, record->run, 1)
-                                          : 0;
+    return sums->manifest->request.by & BY_LINE ? sums_add(sums, SCOPE_LINE, line, 1) : 0;
 }
 
-int samples_take(struct analysis *analysis, struct pmux_record *record)
+int samples_take(struct sums *sums, struct pmux_record *record)
 {
-    struct pmux_row where = {.flags = PMUX_ROW_CPU | PMUX_ROW_THREAD,
-                             .run = record->run,
-                             .cpu = record->cpu,
-                             .tid = record->tid};
-    struct addend *period = &analysis->addends.items[0], one;
+    struct manifest *manifest = sums->manifest;
+    struct addend *period = &sums->addends.items[0], one;
     struct counter *counter;
     struct series series;
     int samples, rc;
 
-    if (analysis->addends.count != 1)
-        return fail(&analysis->error, -EPROTO, "a sample needs one reading");
-    if (analysis->filters.has_cpus && !cpulist_has(&analysis->filters.cpus, record->cpu))
+    if (sums->addends.count != 1)
+        return fail(&manifest->error, -EPROTO, "a sample needs one reading");
+    if (!filters_keep_cpu(&sums->filters, record->cpu))
         return 1;
-    if ((samples = sink_derived(analysis, HOST_DEVICE, DERIVED_SAMPLES)) < 0 ||
-        (rc = sink_derived(analysis, HOST_DEVICE, DERIVED_SHARE)) < 0)
+    if ((samples = declare_derived(manifest, HOST_DEVICE, DERIVED_SAMPLES)) < 0 ||
+        (rc = declare_derived(manifest, HOST_DEVICE, DERIVED_SHARE)) < 0)
         return samples < 0 ? samples : rc;
-    analysis->table.series.items[rc].read = analysis->table.series.items[samples].read = true;
+    manifest->table.series.items[rc].read = manifest->table.series.items[samples].read = true;
     one = addend_of_count(samples, PMUX_KIND_CUMULATIVE, 1);
-    series = analysis->table.series.items[period->series];
-    counter = &analysis->table.counters.items[series.counter];
+    series = manifest->table.series.items[period->series];
+    counter = &manifest->table.counters.items[series.counter];
     counter->copies.items[series.copy].sampled = true;
     record->name = counter->label;
     period->quality = quality_worst(period->quality, QUALITY_ESTIMATED | REASON_SAMPLED);
-    analysis->addends.items[analysis->addends.count++] = one;
-    if ((rc = add_to_code(analysis, record)) < 0)
+    sums->addends.items[sums->addends.count++] = one;
+    if ((rc = add_to_code(sums, record)) < 0)
         return rc;
     /* Places get the event's count from rows. */
-    analysis->addends.items[0] = one;
-    analysis->addends.count = 1;
-    return rows_add_to_places(analysis, &where, 1);
+    sums->addends.items[0] = one;
+    sums->addends.count = 1;
+    return places_add(sums, 1);
 }
 
 static const struct counter *sampled_counter(const struct series_table *table, size_t id)
@@ -121,14 +116,14 @@ static double weigh(const struct series_table *table, const struct values *value
     return weight;
 }
 
-int samples_describe(struct analysis *analysis, struct row *rows, size_t count, double *whole)
+int samples_describe(struct manifest *manifest, struct row *rows, size_t count, double *whole)
 {
-    const char *event = leading_event(&analysis->table);
-    int share = derived_series(analysis, HOST_DEVICE, DERIVED_SHARE);
+    const char *event = leading_event(&manifest->table);
+    int share = derived_series(manifest, HOST_DEVICE, DERIVED_SHARE);
     bool finds_whole = *whole == 0;
 
     for (struct row *row = rows; row < rows + count; row++) {
-        row->weight = weigh(&analysis->table, &row->values, event);
+        row->weight = weigh(&manifest->table, &row->values, event);
         *whole += finds_whole ? row->weight : 0;
     }
     for (struct row *row = rows; row < rows + count; row++)
@@ -136,6 +131,6 @@ int samples_describe(struct analysis *analysis, struct row *rows, size_t count, 
                         *whole > 0 ? value_of_number(100 * row->weight / *whole,
                                                      QUALITY_ESTIMATED | REASON_SAMPLED)
                                    : value_of_number(0, QUALITY_FAILED | REASON_DIVISION)))
-            return analysis_out_of_memory(analysis);
+            return manifest_no_memory(manifest);
     return 0;
 }

@@ -1,8 +1,9 @@
-/* The things of one kind that counts are added up for: CPUs, regions, kernels and so on. */
+/* The subjects of one scope, such as its CPUs, regions or kernels, each with a tally for every run
+ * of every part. The sums own one for each scope. */
 #ifndef CORE_ANALYSIS_SCOPE_H
 #define CORE_ANALYSIS_SCOPE_H
 
-#include "core/analysis/tally.h"
+#include "core/analysis/amounts.h"
 
 #include <pmux/plugin.h>
 
@@ -46,6 +47,12 @@ void scope_free(struct scope *scope);
 /* The subject of this key, which is valid until the next call. A new one is zeroed. NULL if memory
  * ran out, or past the limit. */
 struct subject *scope_subject(struct scope *scope, const void *key, size_t length);
+
+/* The scope's own copy of the subject's key, ended by a NUL. */
+static inline const char *scope_key(const struct scope *scope, const struct subject *subject)
+{
+    return scope->keys.entries.items[subject - scope->subjects.items].key;
+}
 
 struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t part,
                           uint32_t run);

@@ -4,11 +4,9 @@
 #define CORE_ANALYSIS_SERIES_H
 
 #include "core/expr/quality.h"
+#include "core/model/derived.h"
 
 enum { SERIES_LIMIT = 1 << 20, NO_SERIES = -1 };
-
-/* Beside enum pmux_kind: the longest of places and ranks, added up over intervals. */
-enum { KIND_ELAPSED = PMUX_KIND_PEAK + 1 };
 
 struct series {
     uint32_t counter, copy;

@@ -4,6 +4,7 @@
 #define CORE_MODEL_MODEL_H
 
 #include "core/expr/parse.h"
+#include "core/model/derived.h"
 #include "core/model/hardware.h"
 #include "core/session.h"
 
@@ -103,9 +104,6 @@ bool model_is_strict(const struct model *model, const struct definitions *file);
 
 /* Offers every metric's name, and with `counters` every counter's and constant's. */
 void model_suggest(struct model *model, bool counters, struct suggestion *suggestion);
-
-/* The series that the core itself derives from rows and records. */
-bool is_derived_name(const char *name);
 
 /* The user's own metric or constant of this name, in any spelling, or NULL. The host's values are
  * reported beside every device's, so for the host any device's will do; *home is that device. */

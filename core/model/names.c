@@ -6,17 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const derived_names[] = {"duration_time",
-                                            "calls",
-                                            "total_ns",
-                                            "dispatches",
-                                            "dispatch_ns",
-                                            "copies",
-                                            "copy_bytes",
-                                            "accelerator_compute_ns",
-                                            "accelerator_copy_ns",
-                                            "accelerator_idle_ns"};
-
 /* Counters that pmux gained after its first release. Users may have had these names before. */
 static const char *const yielding_names[] = {"critical_ns", "inclusive_share"};
 
@@ -31,11 +20,6 @@ static int index_in(const char *const *names, size_t count, const char *name)
         if (name_equal(names[i], name))
             return (int)i;
     return -1;
-}
-
-bool is_derived_name(const char *name)
-{
-    return index_in(derived_names, COUNT_OF(derived_names), name) >= 0;
 }
 
 static bool is_yielding_name(const char *name)
@@ -424,8 +408,9 @@ void model_suggest(struct model *model, bool counters, struct suggestion *sugges
         view_suggest_metric(model->views[i], suggestion);
     if (!counters)
         return;
-    for (size_t i = 0; i < COUNT_OF(derived_names); i++)
-        suggestion_offer(suggestion, derived_names[i]);
+    for (enum derived which = 0; which < DERIVED_COUNT; which++)
+        if (is_derived_name(derivations[which].name))
+            suggestion_offer(suggestion, derivations[which].name);
     for (size_t i = 0; i < COUNT_OF(machine_names); i++)
         suggestion_offer(suggestion, machine_names[i]);
     FOR_EACH (key, model->hardware->constant_keys.entries)

@@ -1,5 +1,4 @@
-/* Finds the counter that a name in a formula means, among those that were counted. */
-#include "core/analysis/state.h"
+#include "core/analysis/metrics.h"
 
 #include "core/plan.h"
 #include "core/plan/event_list.h"
@@ -36,14 +35,14 @@ static const struct provider *best_provider(const struct session *session,
 }
 
 struct constant_target {
-    struct analysis *analysis;
+    struct manifest *manifest;
     size_t device;
 };
 
 static int add_default_constant(void *context, const char *name, double value)
 {
     const struct constant_target *target = context;
-    struct hardware *hardware = &target->analysis->hardware;
+    struct hardware *hardware = &target->manifest->hardware;
     double given;
 
     if (hardware_constant(hardware, target->device, name, &given))
@@ -52,42 +51,49 @@ static int add_default_constant(void *context, const char *name, double value)
                                  value);
 }
 
-static int model_device(struct analysis *analysis, size_t index)
+static int model_device(struct metrics *metrics, size_t index)
 {
-    const struct request *request = &analysis->request;
-    struct pmux_device *device = &analysis->hardware.devices.items[index];
-    struct device_state *state = &analysis->devices.items[index];
+    struct manifest *manifest = metrics->manifest;
+    const struct request *request = &manifest->request;
+    struct pmux_device *device = &manifest->hardware.devices.items[index];
+    struct namer *namer = &metrics->namers.items[index];
     int rc;
 
-    if (state->modelled || (index != HOST_DEVICE && !device->id))
+    if (namer->sought || (index != HOST_DEVICE && !device->id))
         return 0;
-    state->modelled = true;
-    analysis->session->muted = true;
-    rc = session_open_model(analysis->session, device, &analysis->error);
-    analysis->session->muted = false;
+    namer->sought = true;
+    manifest->session->muted = true;
+    rc = session_open_model(manifest->session, device, &manifest->error);
+    manifest->session->muted = false;
     if (rc == -ENODEV &&
         (same_text(device->id, request->cpu) || same_text(device->id, request->gpu)))
-        return fail(&analysis->error, -EINVAL, "no backend knows the %s '%s'",
+        return fail(&manifest->error, -EINVAL, "no backend knows the %s '%s'",
                     device->kind == PMUX_DEVICE_CPU ? "CPU" : "GPU", device->id);
     if (rc < 0)
         return rc == -ENODEV ? 0 : rc;
-    state->provider = best_provider(analysis->session, device);
-    if (state->provider && index != HOST_DEVICE && !analysis->was_live &&
-        session_constants(state->provider, add_default_constant,
-                          &(struct constant_target){analysis, index}) == -ENOMEM)
-        return analysis_out_of_memory(analysis);
+    namer->provider = best_provider(manifest->session, device);
+    if (namer->provider && index != HOST_DEVICE && !manifest->was_live &&
+        session_constants(namer->provider, add_default_constant,
+                          &(struct constant_target){manifest, index}) == -ENOMEM)
+        return manifest_no_memory(manifest);
     return 0;
 }
 
+static const struct provider *provider_of(const struct metrics *metrics, size_t device)
+{
+    return device < metrics->namers.count ? metrics->namers.items[device].provider : NULL;
+}
+
 /* 1 if the device's backend knows the name, 0 if not, or a failure. */
-static int describe(struct analysis *analysis, size_t device, const char *name,
+static int describe(struct metrics *metrics, size_t device, const char *name,
                     struct pmux_counter *counter, struct pmux_error *error)
 {
-    const struct provider *provider = analysis->devices.items[device].provider;
+    struct manifest *manifest = metrics->manifest;
+    const struct provider *provider = provider_of(metrics, device);
     const struct pmux_counter *handle;
     int rc = provider ? session_describe(provider, name, &handle, counter, error) : -ENOENT;
 
-    return rc == -ENOMEM || (rc < 0 && analysis->session->catalog->failure) ? rc : rc == 0;
+    return rc == -ENOMEM || (rc < 0 && manifest->session->catalog->failure) ? rc : rc == 0;
 }
 
 static bool is_raw_code(const char *name)
@@ -97,15 +103,16 @@ static bool is_raw_code(const char *name)
     return digits > name && *digits && !digits[strspn(digits, "0123456789abcdefABCDEFx")];
 }
 
-static int describe_counter(struct analysis *analysis, struct counter *counter,
+static int describe_counter(struct metrics *metrics, struct counter *counter,
                             struct pmux_error *error)
 {
+    struct manifest *manifest = metrics->manifest;
     struct pmux_counter known;
     int rc = counter->described
                  ? 0
-                 : describe(analysis, counter->device, counter->about.name, &known, error);
+                 : describe(metrics, counter->device, counter->about.name, &known, error);
 
-    counter->described = analysis->devices.items[counter->device].provider != NULL;
+    counter->described = provider_of(metrics, counter->device) != NULL;
     if (rc <= 0)
         return rc;
     counter->about.encoding = known.encoding ? known.encoding : counter->about.encoding;
@@ -113,7 +120,7 @@ static int describe_counter(struct analysis *analysis, struct counter *counter,
     counter->about.description =
         counter->about.description ? counter->about.description : known.description;
     if (is_raw_code(counter->about.name))
-        counter->label = arena_strdup(&analysis->table.memory, known.name);
+        counter->label = arena_strdup(&manifest->table.memory, known.name);
     return counter->label ? 0 : fail_memory(error);
 }
 
@@ -121,11 +128,11 @@ static int describe_counter(struct analysis *analysis, struct counter *counter,
 
 /* The privilege levels of all the device's counters, if they have the same. A capture that was made
  * without privileges has only "cycles:u", which then stands for "cycles". */
-static const char *common_modifiers(const struct analysis *analysis, size_t device)
+static const char *common_modifiers(const struct manifest *manifest, size_t device)
 {
     const char *common = NULL;
 
-    FOR_EACH (counter, analysis->table.counters) {
+    FOR_EACH (counter, manifest->table.counters) {
         if (counter->device != device || counter->derived ||
             (device == HOST_DEVICE && !counter->about.modifiers))
             continue;
@@ -136,23 +143,24 @@ static const char *common_modifiers(const struct analysis *analysis, size_t devi
     return common;
 }
 
-static int find_by_encoding(struct analysis *analysis, size_t device, const char *name,
+static int find_by_encoding(struct metrics *metrics, size_t device, const char *name,
                             struct pmux_error *error)
 {
-    const char *common = common_modifiers(analysis, device);
+    struct manifest *manifest = metrics->manifest;
+    const char *common = common_modifiers(manifest, device);
     char suffixed[NAME_LIMIT + 8];
     struct pmux_counter wanted;
-    int rc = describe(analysis, device, name, &wanted, error), found = -ENOENT;
+    int rc = describe(metrics, device, name, &wanted, error), found = -ENOENT;
 
     if (rc < 0)
         return rc;
     if (rc > 0 && wanted.encoding)
-        FOR_EACH (counter, analysis->table.counters) {
-            int number = (int)(counter - analysis->table.counters.items);
+        FOR_EACH (counter, manifest->table.counters) {
+            int number = (int)(counter - manifest->table.counters.items);
 
             if (counter->device != device)
                 continue;
-            if ((rc = describe_counter(analysis, counter, error)) < 0)
+            if ((rc = describe_counter(metrics, counter, error)) < 0)
                 return rc;
             if (!same_text(counter->about.encoding, wanted.encoding))
                 continue;
@@ -165,41 +173,43 @@ static int find_by_encoding(struct analysis *analysis, size_t device, const char
     if (found >= 0 || !common)
         return found;
     snprintf(suffixed, sizeof suffixed, "%s:%s", name, common);
-    found = series_find_counter(&analysis->table, device, suffixed, false);
+    found = series_find_counter(&manifest->table, device, suffixed, false);
     return found < 0 ? -ENOENT : found;
 }
 
-static int find_counter(struct analysis *analysis, size_t device, const char *name, bool exact,
+static int find_counter(struct metrics *metrics, size_t device, const char *name, bool exact,
                         struct pmux_error *error)
 {
-    const struct series_table *table = &analysis->table;
+    struct manifest *manifest = metrics->manifest;
+    const struct series_table *table = &manifest->table;
     int number = series_find_counter(table, device, name, true);
     char key[2 * NAME_LIMIT];
     const char *alias;
 
     if (number >= 0 || exact)
         return number < 0 ? -ENOENT : number;
-    snprintf(key, sizeof key, FACT_ALIAS "%s/%s", analysis->hardware.devices.items[device].name,
+    snprintf(key, sizeof key, FACT_ALIAS "%s/%s", manifest->hardware.devices.items[device].name,
              name);
-    if ((alias = facts_get(analysis, key)))
+    if ((alias = facts_get(manifest, key)))
         number = series_find_counter(table, device, alias, true);
     if (number < 0)
         number = series_find_counter(table, device, name, false);
-    if (number >= 0 || analysis->options.live)
+    if (number >= 0 || manifest->live)
         return number < 0 ? -ENOENT : number;
-    return find_by_encoding(analysis, device, name, error);
+    return find_by_encoding(metrics, device, name, error);
 }
 
 static int find(void *context, size_t device, const char *name, bool exact, struct input *input,
                 struct pmux_error *error)
 {
-    struct analysis *analysis = context;
-    int number = find_counter(analysis, device, name, exact, error);
+    struct metrics *metrics = context;
+    struct manifest *manifest = metrics->manifest;
+    int number = find_counter(metrics, device, name, exact, error);
     const struct counter *counter;
 
     if (number < 0)
         return number;
-    counter = &analysis->table.counters.items[number];
+    counter = &manifest->table.counters.items[number];
     *input = (struct input){(uint32_t)number, counter_instances(counter), counter->about.flags,
                             counter->copies.items[0].unavailable, NULL};
     FOR_EACH (copy, counter->copies)
@@ -209,12 +219,12 @@ static int find(void *context, size_t device, const char *name, bool exact, stru
 
 static bool is_known(void *context, const char *name)
 {
-    const struct analysis *analysis = context;
+    const struct manifest *manifest = ((const struct metrics *)context)->manifest;
     const struct pmux_counter *handle;
     struct pmux_counter counter;
     struct pmux_error ignored;
 
-    FOR_EACH (provider, analysis->session->providers)
+    FOR_EACH (provider, manifest->session->providers)
         if (session_describe(*provider, name, &handle, &counter, &ignored) != -ENOENT)
             return true;
     return false;
@@ -222,7 +232,7 @@ static bool is_known(void *context, const char *name)
 
 static void suggest(void *context, struct suggestion *suggestion)
 {
-    FOR_EACH (counter, ((struct analysis *)context)->table.counters)
+    FOR_EACH (counter, ((struct metrics *)context)->manifest->table.counters)
         suggestion_offer(suggestion, counter->about.name);
 }
 
@@ -230,58 +240,70 @@ static void suggest(void *context, struct suggestion *suggestion)
 
 static int show_event(void *context, const char *name, unsigned braces)
 {
-    struct analysis *analysis = context;
+    struct metrics *metrics = context;
+    struct manifest *manifest = metrics->manifest;
     bool any = false;
 
     (void)braces;
-    for (size_t device = 0; device < analysis->hardware.devices.count; device++) {
-        int number = find_counter(analysis, device, name, false, &analysis->error);
+    for (size_t device = 0; device < manifest->hardware.devices.count; device++) {
+        int number = find_counter(metrics, device, name, false, &manifest->error);
 
         if (number < 0 && number != -ENOENT)
             return number;
         if (number >= 0)
-            any = analysis->table.counters.items[number].asked = true;
+            any = manifest->table.counters.items[number].asked = true;
     }
-    if (!any && !analysis->was_live)
-        analysis_remark(analysis, PMUX_LEVEL_WARNING, "-e %s: the input has no such counter", name);
+    if (!any && !manifest->was_live)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "-e %s: the input has no such counter", name);
     return 0;
 }
 
-static int model_devices(struct analysis *analysis)
+static int model_devices(struct metrics *metrics)
 {
+    struct manifest *manifest = metrics->manifest;
     int rc = 0;
 
-    for (size_t i = 0; i < analysis->hardware.devices.count && rc == 0; i++)
-        rc = model_device(analysis, i);
-    FOR_EACH (counter, analysis->table.counters)
+    if (!ARRAY_EXTEND(metrics->namers, manifest->hardware.devices.count))
+        return manifest_no_memory(manifest);
+    for (size_t i = 0; i < manifest->hardware.devices.count && rc == 0; i++)
+        rc = model_device(metrics, i);
+    FOR_EACH (counter, manifest->table.counters)
         if (rc == 0 && is_raw_code(counter->about.name))
-            rc = describe_counter(analysis, counter, &analysis->error);
+            rc = describe_counter(metrics, counter, &manifest->error);
     return rc;
 }
 
-int lookup_update_model(struct analysis *analysis)
+int metrics_update(struct metrics *metrics)
 {
+    struct manifest *manifest = metrics->manifest;
     int rc;
 
-    if (analysis->model_generation == analysis->generation)
+    if (metrics->generation == manifest->generation)
         return 0;
-    selection_free(&analysis->selection);
-    model_free(&analysis->model);
-    if (!analysis->options.live && (rc = model_devices(analysis)) < 0)
+    selection_free(&metrics->selection);
+    model_free(&metrics->model);
+    if (!manifest->live && (rc = model_devices(metrics)) < 0)
         return rc;
-    analysis->model = (struct model){.session = analysis->session,
-                                     .request = &analysis->request,
-                                     .hardware = &analysis->hardware,
-                                     .source = {analysis, find, is_known, suggest},
-                                     .reasons = &analysis->reasons};
-    if ((rc = model_open(&analysis->model, &analysis->error)) < 0 ||
-        (rc = selection_make(&analysis->model,
-                             analysis->was_live ? SELECT_FOR_RUN : SELECT_FOR_CAPTURE,
-                             &analysis->selection, &analysis->error)) < 0)
+    metrics->model = (struct model){.session = manifest->session,
+                                    .request = &manifest->request,
+                                    .hardware = &manifest->hardware,
+                                    .source = {metrics, find, is_known, suggest},
+                                    .reasons = &manifest->reasons};
+    if ((rc = model_open(&metrics->model, &manifest->error)) < 0 ||
+        (rc = selection_make(&metrics->model,
+                             manifest->was_live ? SELECT_FOR_RUN : SELECT_FOR_CAPTURE,
+                             &metrics->selection, &manifest->error)) < 0)
         return rc;
-    FOR_EACH (list, analysis->selection.events)
-        if ((rc = event_list_split(*list, show_event, analysis, &analysis->error)) < 0)
+    FOR_EACH (list, metrics->selection.events)
+        if ((rc = event_list_split(*list, show_event, manifest, &manifest->error)) < 0)
             return rc;
-    analysis->model_generation = analysis->generation;
+    metrics->generation = manifest->generation;
     return 0;
+}
+
+void metrics_free(struct metrics *metrics)
+{
+    selection_free(&metrics->selection);
+    model_free(&metrics->model);
+    free(metrics->namers.items);
 }

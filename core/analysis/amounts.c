@@ -1,4 +1,4 @@
-#include "core/analysis/tally.h"
+#include "core/analysis/amounts.h"
 
 #include <math.h>
 

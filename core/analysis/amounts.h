@@ -1,6 +1,7 @@
-/* Adds readings up, and combines the sums of runs and ranks. */
-#ifndef CORE_ANALYSIS_TALLY_H
-#define CORE_ANALYSIS_TALLY_H
+/* The arithmetic of counts. A reading becomes an addend once it is scaled, addends add up to an
+ * amount, and an amount ends as the value in a row, where runs and ranks are combined. */
+#ifndef CORE_ANALYSIS_AMOUNTS_H
+#define CORE_ANALYSIS_AMOUNTS_H
 
 #include "core/analysis/series.h"
 

@@ -1,0 +1,70 @@
+/* The ranks and runs that an input is made of. */
+#include "core/analysis/manifest.h"
+
+#include "lib/support/number.h"
+
+#include <stdio.h>
+
+enum { PART_LIMIT = 1 << 20, RUN_LIMIT = 1 << 20 };
+
+int parts_add(struct manifest *manifest, const char *rank, const char *host)
+{
+    struct part *part = &manifest->parts.items[manifest->part];
+
+    SAVE(&manifest->saving, part, rank, host);
+    if (part->has_data) {
+        if (manifest->parts.count == PART_LIMIT)
+            return manifest_fail_limit(manifest, -E2BIG, "ranks");
+        if (!ARRAY_PUSH(manifest->parts, (struct part){0}))
+            return manifest_no_memory(manifest);
+        part = &manifest->parts.items[++manifest->part];
+    }
+    if (rank)
+        part->rank = arena_strdup(&manifest->memory, rank);
+    if (host)
+        part->host = arena_strdup(&manifest->memory, host);
+    return manifest->memory.failed ? manifest_no_memory(manifest) : 0;
+}
+
+/* A part without a rank is numbered. A rank that is taken gets its host, then a number. */
+static int name_part(struct manifest *manifest, struct part *part)
+{
+    struct arena *memory = &manifest->memory;
+    const char *rank = part->rank ? part->rank : arena_printf(memory, "%u", manifest->part);
+    const char *name = rank;
+
+    if (name && part->host && map_find_text(&manifest->ranks, name) >= 0)
+        name = arena_printf(memory, "%s@%s", rank, part->host);
+    if (name && map_find_text(&manifest->ranks, name) >= 0)
+        name = arena_printf(memory, "%s#%u", rank, manifest->part);
+    part->rank = name;
+    return name && map_add_text(&manifest->ranks, name) >= 0 ? 0 : manifest_no_memory(manifest);
+}
+
+int parts_begin_data(struct manifest *manifest, uint32_t run)
+{
+    struct part *part = &manifest->parts.items[manifest->part];
+    int rc;
+
+    if (run >= RUN_LIMIT)
+        return manifest_fail_limit(manifest, -E2BIG, "runs");
+    if (run >= part->run_count)
+        part->run_count = run + 1;
+    if (part->has_data)
+        return 0;
+    part->has_data = true;
+    rc = name_part(manifest, part);
+    return rc < 0 ? rc : 1;
+}
+
+const char *parts_label(struct manifest *manifest, uint32_t run)
+{
+    char text[NUMBER_SIZE + 8];
+
+    if (manifest->part || facts_get(manifest, "ranks"))
+        return manifest->parts.items[manifest->part].rank;
+    if (!run && !facts_get(manifest, "runs"))
+        return NULL;
+    snprintf(text, sizeof text, "run %u", run + 1);
+    return map_intern(&manifest->reasons.texts, text);
+}

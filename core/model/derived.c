@@ -1,0 +1,30 @@
+#include "core/model/derived.h"
+
+#include "lib/support/name.h"
+
+const struct derivation derivations[DERIVED_COUNT] = {
+    {"duration_time", "ns", "Elapsed time", KIND_ELAPSED},
+    {"dispatches", NULL, "Kernels that ran on any accelerator", PMUX_KIND_CUMULATIVE},
+    {"dispatch_ns", "ns", "The durations of those kernels, added up", PMUX_KIND_CUMULATIVE},
+    {"copies", NULL, "Copies to, from and on accelerators", PMUX_KIND_CUMULATIVE},
+    {"copy_bytes", "bytes", "What those copies moved", PMUX_KIND_CUMULATIVE},
+    {"accelerator_compute_ns", "ns", "Time in which some kernel ran", PMUX_KIND_GAUGE},
+    {"accelerator_copy_ns", "ns", "Time in which only copies ran", PMUX_KIND_GAUGE},
+    {"accelerator_idle_ns", "ns", "Time in which no kernel or copy ran", PMUX_KIND_GAUGE},
+    {"samples", NULL, "Samples of any event", PMUX_KIND_CUMULATIVE},
+    {"calls", NULL, "How often it ran", PMUX_KIND_CUMULATIVE},
+    {"total_ns", "ns", "The time of all its calls", PMUX_KIND_CUMULATIVE},
+    {"share", "%", "Its part of all kernels' time, or of the first sampled event", PMUX_KIND_GAUGE},
+    {"mean_ns", "ns", "The mean time of a call", PMUX_KIND_GAUGE},
+    {"min_ns", "ns", "The shortest call", PMUX_KIND_GAUGE},
+    {"max_ns", "ns", "The longest call", PMUX_KIND_GAUGE},
+    {"stddev_ns", "ns", "The standard deviation of the calls", PMUX_KIND_GAUGE},
+};
+
+bool is_derived_name(const char *name)
+{
+    for (enum derived which = 0; which <= DERIVED_TOTAL_NS; which++)
+        if (which != DERIVED_SAMPLES && name_equal(derivations[which].name, name))
+            return true;
+    return false;
+}

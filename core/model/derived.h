@@ -1,0 +1,45 @@
+/* The counters that the core itself derives from rows and records. This is the one list of their
+ * names, which no backend's counter should take. */
+#ifndef CORE_MODEL_DERIVED_H
+#define CORE_MODEL_DERIVED_H
+
+#include <pmux/data.h>
+#include <stdbool.h>
+
+/* Beside enum pmux_kind: the longest of places and ranks, added up over intervals. */
+enum { KIND_ELAPSED = PMUX_KIND_PEAK + 1 };
+
+enum derived {
+    DERIVED_DURATION,
+    DERIVED_DISPATCHES,
+    DERIVED_DISPATCH_NS,
+    DERIVED_COPIES,
+    DERIVED_COPY_BYTES,
+    DERIVED_COMPUTE_NS,
+    DERIVED_COPY_NS,
+    DERIVED_IDLE_NS,
+    /* From here on they are statistics: about a row itself, and not counted for a formula. */
+    DERIVED_SAMPLES,
+    /* From here on each accelerator has its own. */
+    DERIVED_CALLS,
+    DERIVED_TOTAL_NS,
+    DERIVED_SHARE,
+    DERIVED_MEAN_NS,
+    DERIVED_MIN_NS,
+    DERIVED_MAX_NS,
+    DERIVED_DEVIATION_NS,
+    DERIVED_COUNT
+};
+
+struct derivation {
+    const char *name, *unit, *description;
+    uint32_t kind;
+};
+
+extern const struct derivation derivations[DERIVED_COUNT];
+
+/* Whether it is one that a formula can name before there is a run: not `samples`, nor those from
+ * `share` on. */
+bool is_derived_name(const char *name);
+
+#endif
