@@ -171,10 +171,15 @@ int outline_build(struct model *model, size_t device, struct outline *outline,
 {
     const struct view *view = model->views[device];
     size_t count = 0;
+    bool has_catalog = false;
     int rc;
 
-    FOR_EACH (file, view->files)
+    FOR_EACH (file, view->files) {
+        has_catalog |= file->file->author == AUTHOR_VENDOR;
         count += file->file->metrics.count;
+    }
+    if (has_catalog)
+        count *= 2;
     *outline = (struct outline){ARENA_NEW(&model->memory, struct entry, count), 0};
     if (!outline->items)
         return fail_memory(error);
@@ -183,7 +188,10 @@ int outline_build(struct model *model, size_t device, struct outline *outline,
             outline->items[outline->count++] =
                 (struct entry){.metric = *metric, .matched = file->matched};
     if ((rc = link_parents(model, device, outline, error)) < 0 ||
-        (rc = find_trees(model, view, outline, error)) < 0)
+        (rc = find_trees(model, view, outline, error)) < 0 ||
+        (rc = find_levels(outline, error)) < 0)
         return rc;
-    return find_levels(outline, error);
+    if (has_catalog)
+        outline_graft(view, outline);
+    return 0;
 }

@@ -23,7 +23,8 @@ struct entry {
     struct entry *parent, *root, *first_child, *next_sibling;
     struct outline_tree *tree; /* NULL outside a tree */
     unsigned level;            /* 0 outside a tree */
-    bool matched;
+    struct entry *graft;       /* its copy in a catalog's tree */
+    bool is_graft, matched;
     bool orphan; /* its parent is not defined for this device */
     /* For the selection. */
     const struct entry *yields_to; /* it is wanted unless this one is */
@@ -38,6 +39,9 @@ struct outline {
 
 int outline_build(struct model *model, size_t device, struct outline *outline,
                   struct pmux_error *error);
+
+/* Part of outline_build (graft.c). The outline needs room for a copy of each entry. */
+void outline_graft(const struct view *view, struct outline *outline);
 
 /* The metric must be one of the outline's device. */
 struct entry *outline_find(const struct outline *outline, const struct metric *metric);

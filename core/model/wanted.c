@@ -141,10 +141,15 @@ static void want_subtree(struct entry *entry, unsigned level)
         }
 }
 
+/* The names are as the report has them, so one may have its source in front. */
 static bool is_drilled(const struct selector *selector, const struct entry *entry)
 {
+    const struct metric *parent = entry->parent ? entry->parent->metric : NULL;
+
     FOR_EACH (name, selector->model->request->drilled)
-        if (entry->parent && strcmp(*name, entry->parent->metric->name) == 0)
+        if (parent && (strcmp(*name, parent->name) == 0 ||
+                       (is_named_source(parent->file, *name) &&
+                        strcmp(strchr(*name, ':') + 1, parent->name) == 0)))
             return true;
     return false;
 }
@@ -165,7 +170,7 @@ static void want_defaults(struct selector *selector, bool only_trees)
                 !catalog_is_primary(selector->model->session->catalog, metric->file))
                 continue;
             if (selector->mode == SELECT_EVERYTHING)
-                entry->wanted = is_within_level(selector, entry);
+                entry->wanted = is_within_level(selector, entry) && !entry->is_graft;
             else if (entry->tree && (is_default || is_within_tree_level(selector, entry)))
                 entry->wanted |= !is_outdone(entry->tree);
             else if (is_default)
@@ -224,7 +229,8 @@ static bool want_unqualified(const struct selector *selector, const struct membe
 
     if (tree && !is_outdone(tree))
         return member->entry->wanted = true;
-    if (tree && (member->by_tree || by_all || tree->best->file->author != AUTHOR_VENDOR))
+    if (tree && (member->by_tree || by_all || member->entry->graft ||
+                 tree->best->file->author != AUTHOR_VENDOR))
         return false;
     return want_if_foremost(selector, member->device, member->entry);
 }
@@ -258,7 +264,8 @@ static bool want_group(struct selector *selector, size_t device, const char *ter
         }
     for (const struct member *member = colon ? members_of(selector, colon + 1) : NULL; member;
          member = member->next)
-        if (member->device == device && is_named_source(member->entry->metric->file, term)) {
+        if (member->device == device && !member->entry->is_graft &&
+            is_named_source(member->entry->metric->file, term)) {
             want_member(selector, member, name_equal(colon + 1, "all"), true);
             any = true;
         }
@@ -294,9 +301,11 @@ static void want_metric(struct selector *selector, size_t device, const struct m
 {
     struct entry *entry = outline_find(&selector->outlines[device], metric);
 
-    entry->wanted = entry->named = entry->unfolded = true;
     if (is_named_source(metric->file, term))
         entry->prefix = after_builtin_prefix(term) ? "builtin" : metric->file->source;
+    else if (entry->graft)
+        entry = entry->graft;
+    entry->wanted = entry->named = entry->unfolded = true;
     want_subtree(entry, selector->model->request->level);
 }
 
