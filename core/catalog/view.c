@@ -223,6 +223,9 @@ const char *view_attribute(const struct view *view, const char *key)
         FOR_EACH (pair, entry->file->attributes)
             if (name_equal(pair->key, key))
                 return pair->value;
+    FOR_EACH (entry, view->files)
+        if (entry->matched && entry->file->author == AUTHOR_VENDOR && name_equal(key, "catalog"))
+            return entry->file->source;
     return NULL;
 }
 
