@@ -20,10 +20,13 @@ const char *lower_case(struct arena *arena, const char *name)
 static size_t measure(const char *text)
 {
     size_t length = *text == '#';
+    bool in_terms = false; /* between a pair of '@', where '=' need not be escaped */
 
     while (isalnum((unsigned char)text[length]) ||
-           (text[length] && strchr("_.:@?\\", text[length])))
+           (text[length] && strchr(in_terms ? "_.:@?\\=" : "_.:@?\\", text[length]))) {
+        in_terms ^= text[length] == '@';
         length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    }
     return length;
 }
 
