@@ -1,8 +1,5 @@
-# The backends that run when none is chosen, in order of preference.
-#   models  the kind of hardware whose names it knows on any host, for --cpu, --gpu and captures
-#   arch    it is a default only on this architecture
-#   paths   it is a default only where one of these exists
-#   absent  a note for where none does, in case one of its metrics was asked for
+# The backends that run when none is chosen, in order of preference. A package adds its own with a
+# file NAME.default.yaml; docs/writing-a-backend.md describes that, and the keys.
 - name: x86
   models: cpu
   arch: x86_64

@@ -71,9 +71,11 @@ static int start_backend(struct session *session, struct backend *backend, struc
     adopt_extension(&backend->calls, PMUX_EXTENSION_TRACE, &backend->trace, sizeof backend->trace);
     adopt_extension(&backend->calls, PMUX_EXTENSION_SAMPLE, &backend->sample,
                     sizeof backend->sample);
+    backend->is_addition =
+        backend->calls.role == PMUX_ROLE_ACCELERATOR || !backend_has_sets(&backend->calls);
     fail(error, 0, "it gives no reason");
     rc = backend->calls.open(&session->host, &request, &backend->self, error);
-    if (rc >= 0 && backend->trace.begin)
+    if (rc >= 0 && backend->calls.role == PMUX_ROLE_ACCELERATOR)
         rc = session_add_definitions(session, "accelerator", NULL, error);
     return rc < 0 ? rc : 0;
 }
@@ -115,32 +117,24 @@ static int open_backend(struct session *session, const char *name, const char *c
 
 static int read_defaults(struct session *session, struct pmux_error *error)
 {
-    const char *path;
-    int rc;
-
-    if (session->defaults.root)
-        return 0;
-    path = arena_printf(&session->memory, "%s/backends.yaml", session->configs);
-    rc = path ? yaml_tree_load(&session->defaults, path, error) : fail_memory(error);
-    return rc == 0 && !session->defaults.root ? fail(error, -EINVAL, "%s is empty", path) : rc;
+    return defaults_read(&session->defaults, &session->modules, session->configs, error);
 }
 
-static const char *model_for(const struct request *request, const struct yaml_node *entry)
+static bool is_model_asked(const struct request *request, const struct default_backend *entry)
 {
-    const char *models = yaml_text(entry, "models");
-
-    return same_text(models, "cpu") ? request->cpu : same_text(models, "gpu") ? request->gpu : NULL;
+    return (entry->models == PMUX_DEVICE_CPU && request->cpu) ||
+           (entry->models == PMUX_DEVICE_GPU && request->gpu);
 }
 
-static bool suits_machine(struct session *session, const struct yaml_node *entry)
+static bool suits_machine(struct session *session, const struct default_backend *entry)
 {
-    const struct yaml_node *paths = yaml_get(entry, "paths");
-    const char *arch = yaml_text(entry, "arch");
     struct utsname system;
 
-    if (arch && (uname(&system) < 0 || !same_text(system.machine, arch)))
+    if (entry->arch && (uname(&system) < 0 || !same_text(system.machine, entry->arch)))
         return false;
-    YAML_EACH (path, paths) {
+    if (!entry->paths)
+        return entry->arch || entry->models == PMUX_DEVICE_OTHER;
+    YAML_EACH (path, entry->paths) {
         int descriptor = session->host.open_file(&session->host, or_empty(path->text));
 
         if (descriptor >= 0) {
@@ -148,9 +142,9 @@ static bool suits_machine(struct session *session, const struct yaml_node *entry
             return true;
         }
     }
-    if (paths && yaml_text(entry, "absent") && session->request.metrics.count)
-        host_log(&session->host, PMUX_LEVEL_INFO, "%s", yaml_text(entry, "absent"));
-    return !paths && (arch || !yaml_text(entry, "models"));
+    if (entry->absent && session->request.metrics.count)
+        host_log(&session->host, PMUX_LEVEL_INFO, "%s", entry->absent);
+    return false;
 }
 
 /* A program's regions never trace. That is news only if the program itself asked for it. */
@@ -159,7 +153,7 @@ static void tell_failure(struct session *session, const struct backend *backend,
 {
     bool is_asked = level == PMUX_LEVEL_WARNING && !session->request.is_handed_over;
 
-    if (session->target_kind == PMUX_TARGET_THREAD && backend->trace.begin && !is_asked)
+    if (session->target_kind == PMUX_TARGET_THREAD && backend->is_addition && !is_asked)
         level = PMUX_LEVEL_DEBUG;
     if (backend->failure)
         host_log(&session->host, level, "backend %s: %s", backend->name, backend->failure);
@@ -172,19 +166,19 @@ static int open_defaults(struct session *session, struct pmux_error *error)
 
     if (rc < 0)
         return rc;
-    for (const struct yaml_node *entry = session->defaults.root->first; entry;
-         entry = entry->next) {
-        const char *name = or_empty(yaml_text(entry, "name")), *model = model_for(request, entry);
+    FOR_EACH (entry, session->defaults.all) {
+        bool is_model = is_model_asked(request, entry);
         struct backend *backend;
 
-        /* Beside accelerators that were chosen, only the CPU's backends are added. */
-        if (request->backends.count && same_text(yaml_text(entry, "models"), "gpu"))
+        /* Beside backends that were chosen, only the CPU's backends are added. */
+        if (entry->models == PMUX_DEVICE_GPU && request->backends.count)
             continue;
-        if (!model && !suits_machine(session, entry))
+        if (!is_model && !suits_machine(session, entry))
             continue;
-        if ((rc = open_backend(session, name, request->cpu, request->gpu, &backend, error)) < 0)
+        rc = open_backend(session, entry->name, request->cpu, request->gpu, &backend, error);
+        if (rc < 0)
             return rc;
-        tell_failure(session, backend, model ? PMUX_LEVEL_DEBUG : PMUX_LEVEL_INFO);
+        tell_failure(session, backend, is_model ? PMUX_LEVEL_DEBUG : PMUX_LEVEL_INFO);
     }
     return 0;
 }
@@ -203,7 +197,7 @@ static bool needs_defaults(const struct session *session)
     bool any = !session->request.backends.count || session->target_kind == PMUX_TARGET_THREAD;
 
     FOR_EACH (backend, session->backends) {
-        if (!(*backend)->failure && !(*backend)->trace.begin)
+        if (!(*backend)->failure && !(*backend)->is_addition)
             return false;
         any |= !(*backend)->failure;
     }
@@ -260,9 +254,9 @@ static int add_default_definitions(struct session *session, struct pmux_error *e
 {
     int rc = session_add_definitions(session, "accelerator", NULL, error);
 
-    for (const struct yaml_node *entry = session->defaults.root->first; entry && rc == 0;
-         entry = entry->next)
-        rc = session_add_definitions(session, or_empty(yaml_text(entry, "name")), NULL, error);
+    FOR_EACH (entry, session->defaults.all)
+        if (rc == 0)
+            rc = session_add_definitions(session, entry->name, NULL, error);
     return rc;
 }
 
@@ -283,15 +277,16 @@ int session_open_model(struct session *session, const struct pmux_device *device
     }
     if (rc < 0)
         return rc;
-    for (const struct yaml_node *entry = session->defaults.root->first; entry;
-         entry = entry->next) {
-        if (!same_text(yaml_text(entry, "models"), cpu ? "cpu" : gpu ? "gpu" : ""))
+    if (!cpu && !gpu)
+        return 0;
+    FOR_EACH (entry, session->defaults.all) {
+        if (entry->models != device->kind)
             continue;
-        rc = open_backend(session, or_empty(yaml_text(entry, "name")), cpu, gpu, &backend, error);
+        rc = open_backend(session, entry->name, cpu, gpu, &backend, error);
         if (rc < 0 || !backend->failure)
             return rc;
     }
-    return cpu || gpu ? -ENODEV : 0;
+    return -ENODEV;
 }
 
 int session_describe(const struct provider *provider, const char *name,

@@ -25,8 +25,8 @@ bool adopt_extension(const struct pmux_backend *calls, const char *id, void *tab
     return adopt(table, size, calls->extension ? calls->extension(id) : NULL);
 }
 
-/* The user's folders, then the installation's. Empty entries never mean the current folder. */
-static int visit_folders(struct modules *modules, const char *folder, pmux_name_visitor *visit,
+/* Empty entries never mean the current folder. */
+int loader_visit_folders(struct modules *modules, const char *folder, pmux_name_visitor *visit,
                          void *context)
 {
     bool backends = strcmp(folder, "backends") == 0;
@@ -86,7 +86,7 @@ int loader_find(struct modules *modules, const char *folder, const char *name, c
             return fail(error, -ENOENT,
                         "not a name; pmux loads no paths, so install the file or "
                         "add its folder to PMUX_BACKEND_PATH or PMUX_PLUGIN_PATH");
-    rc = visit_folders(modules, folder, look_in, &search);
+    rc = loader_visit_folders(modules, folder, look_in, &search);
     if (rc < 0)
         return fail_memory(error);
     *path = search.path;
@@ -117,7 +117,7 @@ int loader_list(struct modules *modules, const char *folder, struct strings *nam
 {
     struct search search = {.modules = modules, .names = names};
 
-    return visit_folders(modules, folder, add_names, &search) < 0 ? fail_memory(error) : 0;
+    return loader_visit_folders(modules, folder, add_names, &search) < 0 ? fail_memory(error) : 0;
 }
 
 /* Both kinds of table start with their size and ABI number. */
@@ -147,28 +147,81 @@ static int open_table(const struct pmux_host *host, const char *path, const char
     return 0;
 }
 
+static const struct pmux_device *no_device(void *self, size_t index)
+{
+    (void)self, (void)index;
+    return NULL;
+}
+
+static int refuse_set(void *self, const struct pmux_group *group, const struct pmux_target *target,
+                      void **set, struct pmux_error *error)
+{
+    (void)self, (void)group, (void)target, (void)set;
+    return fail(error, -ENOTSUP, "its backend only traces or samples");
+}
+
+bool backend_has_sets(const struct pmux_backend *calls)
+{
+    return calls->create != refuse_set;
+}
+
+static bool has_extension(const struct pmux_backend *calls, const char *id)
+{
+    return calls->extension && calls->extension(id);
+}
+
+/* The first call that the table needs and lacks, or NULL. */
+static const char *find_missing_call(const struct pmux_backend *calls)
+{
+    bool records =
+        has_extension(calls, PMUX_EXTENSION_TRACE) || has_extension(calls, PMUX_EXTENSION_SAMPLE);
+    bool sets =
+        !records || calls->create || calls->start || calls->read || calls->stop || calls->destroy;
+    bool counters = sets || calls->device || calls->list || calls->describe;
+    const struct {
+        const char *name;
+        bool is_missing;
+    } all[] = {
+        {"name", !calls->name},
+        {"open", !calls->open},
+        {"close", !calls->close},
+        {"device", counters && !calls->device},
+        {"list", counters && !calls->list},
+        {"describe", counters && !calls->describe},
+        {"create", sets && !calls->create},
+        {"start", sets && !calls->start},
+        {"read", sets && !calls->read},
+        {"stop", sets && !calls->stop},
+        {"destroy", sets && !calls->destroy},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].is_missing)
+            return all[i].name;
+    return NULL;
+}
+
 int loader_open_backend(const struct pmux_host *host, const char *path, struct pmux_backend *calls,
                         struct pmux_error *error)
 {
     int rc = open_table(host, path, "pmux_backend_entry", calls, sizeof *calls, error);
+    const char *missing;
 
     if (rc < 0)
         return rc;
-#define REQUIRE(member)                                                                            \
-    if (!calls->member)                                                                            \
-    return fail(error, -EPROTO, "%s is broken: its table lacks '" #member "'", path)
-    REQUIRE(name);
-    REQUIRE(open);
-    REQUIRE(close);
-    REQUIRE(device);
-    REQUIRE(list);
-    REQUIRE(describe);
-    REQUIRE(create);
-    REQUIRE(start);
-    REQUIRE(read);
-    REQUIRE(stop);
-    REQUIRE(destroy);
-#undef REQUIRE
+    if ((missing = find_missing_call(calls)))
+        return fail(error, -EPROTO, "%s is broken: its table lacks '%s'", path, missing);
+    /* The other calls need a device or a set, so they are never reached. */
+    if (!calls->device)
+        calls->device = no_device;
+    if (!calls->create)
+        calls->create = refuse_set;
+    if (calls->role != PMUX_ROLE_HOST && calls->role != PMUX_ROLE_ACCELERATOR) {
+        struct pmux_record_extension trace;
+
+        adopt_extension(calls, PMUX_EXTENSION_TRACE, &trace, sizeof trace);
+        calls->role = trace.begin ? PMUX_ROLE_ACCELERATOR : PMUX_ROLE_HOST;
+    }
     return 0;
 }
 

@@ -18,13 +18,20 @@ struct modules {
 int loader_find(struct modules *modules, const char *folder, const char *name, const char **path,
                 struct pmux_error *error);
 
+/* Visits the user's folders of such modules, then the installation's. */
+int loader_visit_folders(struct modules *modules, const char *folder, pmux_name_visitor *visit,
+                         void *context);
+
 /* Adds the name of each module in the folder once. The names live as long as `modules`. */
 int loader_list(struct modules *modules, const char *folder, struct strings *names,
                 struct pmux_error *error);
 
-/* Gives our own copy of the backend's table, in which calls that it predates are NULL. */
+/* Gives our own copy of the backend's table. Its `role` is declared. If it lacks `device`, that
+ * finds none; if it lacks `create`, that refuses. */
 int loader_open_backend(const struct pmux_host *host, const char *path, struct pmux_backend *calls,
                         struct pmux_error *error);
+
+bool backend_has_sets(const struct pmux_backend *calls);
 
 /* Copies the extension `id` of a plugin to `table`. -ENOENT: no such plugin. -ENOTSUP: it lacks
  * the extension. */

@@ -299,7 +299,7 @@ void session_close(struct session *session)
     catalog_free(session->catalog);
     request_free(&session->request);
     notes_free(&session->notes);
-    arena_free(&session->defaults.memory);
+    defaults_free(&session->defaults);
     arena_free(&session->modules.memory);
     arena_free(&session->memory);
     free(session);

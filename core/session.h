@@ -5,6 +5,7 @@
 #define CORE_SESSION_H
 
 #include "core/catalog/catalog.h"
+#include "core/defaults.h"
 #include "core/loader.h"
 #include "core/machine.h"
 #include "core/notes.h"
@@ -17,6 +18,7 @@ struct backend {
     void *self;
     const char *failure;   /* why it is not open */
     const char *cpu, *gpu; /* the models that it was opened for */
+    bool is_addition;      /* it does not count the host, so the defaults run beside it */
     struct pmux_fit_extension fit;
     struct pmux_record_extension trace, sample;
 };
@@ -38,8 +40,8 @@ struct session {
     ARRAY_OF(struct backend *) backends;
     ARRAY_OF(struct provider *) providers;
     struct modules modules;
-    const char *configs;       /* the folder of built-in YAML */
-    struct yaml_file defaults; /* its backends.yaml */
+    const char *configs; /* the folder of built-in YAML */
+    struct defaults defaults;
     struct arena memory;
     bool backend_missing; /* one that was asked for is not open, so its names are unknown */
     bool for_reports;     /* backends only name the counters of captures */

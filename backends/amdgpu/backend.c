@@ -180,6 +180,7 @@ const struct pmux_backend *pmux_backend_entry(const struct pmux_host *host)
         .stop = sensors_stop,
         .destroy = sensors_destroy,
         .extension = get_extension,
+        .role = PMUX_ROLE_ACCELERATOR,
     };
 
     (void)host;

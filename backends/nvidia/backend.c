@@ -213,8 +213,8 @@ const struct pmux_backend *pmux_backend_entry(const struct pmux_host *host)
         .device = get_device,
         .list = counters_list,
         .describe = counters_describe,
-        NO_SETS,
         .extension = extension,
+        .role = PMUX_ROLE_ACCELERATOR,
     };
 
     (void)host;

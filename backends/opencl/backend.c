@@ -148,26 +148,6 @@ static void close_instance(void *self)
     free(self);
 }
 
-static const struct pmux_device *get_device(void *self, size_t index)
-{
-    (void)self, (void)index;
-    return NULL;
-}
-
-static int list(void *self, const struct pmux_device *device, pmux_counter_visitor *visit,
-                void *context)
-{
-    (void)self, (void)device, (void)visit, (void)context;
-    return 0;
-}
-
-static int describe(void *self, const struct pmux_device *device, const char *name,
-                    const struct pmux_counter **counter, struct pmux_error *error)
-{
-    (void)self, (void)device, (void)name, (void)counter, (void)error;
-    return -ENOENT;
-}
-
 static int stop_at_driver(void *context, const char *name)
 {
     (void)context;
@@ -209,11 +189,8 @@ const struct pmux_backend *pmux_backend_entry(const struct pmux_host *host)
         .description = "Kernels and copies of any OpenCL device",
         .open = open_instance,
         .close = close_instance,
-        .device = get_device,
-        .list = list,
-        .describe = describe,
-        NO_SETS,
         .extension = extension,
+        .role = PMUX_ROLE_ACCELERATOR,
     };
 
     (void)host;

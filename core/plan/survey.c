@@ -86,7 +86,7 @@ static int add_derived(struct survey *survey, const char *name, struct input *in
 static bool has_accelerator(const struct session *session)
 {
     FOR_EACH (backend, session->backends)
-        if (!(*backend)->failure && (*backend)->trace.begin)
+        if (!(*backend)->failure && (*backend)->calls.role == PMUX_ROLE_ACCELERATOR)
             return true;
     return false;
 }

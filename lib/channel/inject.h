@@ -15,15 +15,4 @@ int helper_check_target(const struct pmux_open_request *request, struct pmux_err
 int helper_finding(pmux_finding_visitor *visit, void *context, enum pmux_level level,
                    const char *subject, const char *text, const char *fix);
 
-/* Such a backend's counts arrive with its records, so it refuses every set. */
-int no_sets_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
-                   void **set, struct pmux_error *error);
-int no_sets_switch(void *set, struct pmux_error *error);
-int no_sets_read(void *set, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
-void no_sets_destroy(void *set);
-
-#define NO_SETS                                                                                    \
-    .create = no_sets_create, .start = no_sets_switch, .read = no_sets_read,                       \
-    .stop = no_sets_switch, .destroy = no_sets_destroy
-
 #endif

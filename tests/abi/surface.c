@@ -60,6 +60,7 @@ STRUCT(symbols_extension);
 ENUM(target_kind);
 ENUM(target_flags);
 ENUM(smt);
+ENUM(role);
 ENUM(record_flags);
 ENUM(status);
 ENUM(level);

@@ -214,12 +214,8 @@ static void write_samples(uint64_t count)
     for (unsigned depth = 0; depth < DEPTH; depth++) {
         for (unsigned digit = 0; digit < 10; digit++)
             snprintf(names[depth][digit], sizeof **names, "solver_level_%u_%u", depth, digit);
-        frames[depth] = (struct pmux_frame){0x401000 + depth * 0x100,
-                                            names[depth][0],
-                                            "solver",
-                                            "solver.c:12",
-                                            "/src/solver/solver.c",
-                                            0};
+        frames[depth] = (struct pmux_frame){0x401000 + depth * 0x100, names[depth][0], "solver",
+                                            "solver.c:12", .path = "/src/solver/solver.c"};
     }
     add_counter("", "cpu-clock", "ns", PMUX_SCOPE_THREAD);
     for (uint64_t n = 0; n < count; n++) {

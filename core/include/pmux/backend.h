@@ -62,6 +62,16 @@ struct pmux_group {
 typedef int pmux_counter_visitor(void *context, const struct pmux_counter *counter);
 typedef int pmux_constant_visitor(void *context, const char *name, double value);
 
+/* An accelerator's backend is used beside the default backends, not in their place, and brings the
+ * tree `elapsed` and the counters that pmux derives from dispatches. */
+enum pmux_role {
+    PMUX_ROLE_UNDECLARED, /* an accelerator's if it has the trace extension, else the host's */
+    PMUX_ROLE_HOST,
+    PMUX_ROLE_ACCELERATOR
+};
+
+/* A backend that only traces or samples may leave out the five calls on sets, and one without
+ * counters also `device`, `list` and `describe`. It is used beside the default backends too. */
 struct pmux_backend {
     uint32_t size;
     uint32_t abi_major; /* PMUX_ABI_MAJOR */
@@ -93,7 +103,8 @@ struct pmux_backend {
     /* [the set's thread] A stopped set keeps its counts, and can be read or started again. */
     int (*start)(void *set, struct pmux_error *error);
     /* [the set's thread] Fills every member but `series` of one reading for each instance of each
-     * counter, in order, with the totals since `create`. A reason lives as long as the instance.
+     * counter, in order, with the totals since `create`. It writes nothing past the stride. A
+     * reason lives as long as the instance.
      * For PMUX_TARGET_THREAD this is a hot path: take no lock and allocate nothing. */
     int (*read)(void *set, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
     int (*stop)(void *set, struct pmux_error *error);
@@ -102,6 +113,9 @@ struct pmux_backend {
 
     /* [any thread] Optional. The static table of the extension `id`, or NULL. */
     const void *(*extension)(const char *id);
+
+    uint32_t role; /* enum pmux_role */
+    uint32_t reserved;
 };
 
 /* The one exported symbol. It returns a static table, and does no other work. */
@@ -162,7 +176,8 @@ struct pmux_record_request {
 #define PMUX_EXTENSION_SAMPLE "pmux.sample/1"
 struct pmux_record_extension {
     uint32_t size;
-    /* [main thread] Before the command is forked. */
+    /* [main thread] Before the command is forked. -EINVAL, for the user's mistake, and -ENOMEM
+     * end the run; after any other failure it goes on without this recording. */
     int (*begin)(void *self, const struct pmux_record_request *request, void **recording,
                  struct pmux_error *error);
     /* [main thread] Optional. Once the target exists. A CPU or cgroup target names no CPU here,

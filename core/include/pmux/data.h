@@ -6,6 +6,7 @@
  *    with and zero what you do not use: zero means absent.
  *  - Structs without `size` travel in arrays with a stride, and grow in the same way. Step through
  *    them with PMUX_AT, and take a member that lies past the stride as absent.
+ *  - A member called `reserved` is 0. It is there so that no struct ends in padding.
  *  - A call returns 0, or a negative errno after writing a message to its `struct pmux_error`.
  *  - Arguments are borrowed for the length of the call, unless the declaration says otherwise.
  *  - Text is UTF-8. Timestamps are nanoseconds of CLOCK_MONOTONIC, or of a capture's one clock.
@@ -31,6 +32,7 @@ extern "C" {
 #define PMUX_HAS(pointer, type, member)                                                            \
     ((pointer)->size >= offsetof(type, member) + sizeof((pointer)->member))
 
+/* It never grows. */
 struct pmux_error {
     char message[1024];
 };
@@ -214,6 +216,7 @@ struct pmux_frame {
     const char *source; /* "file.c:12" */
     const char *path;   /* of that file, in full */
     uint32_t flags;     /* enum pmux_frame_flags */
+    uint32_t reserved;
 };
 
 /* Where a thread was in user mode, for pmux to unwind. */
@@ -256,6 +259,7 @@ struct pmux_record {
     const struct pmux_user_state *user; /* its frames are added after `frames` */
     const char *detail;
     uint32_t flags; /* enum pmux_record_marks */
+    uint32_t reserved;
 };
 
 /* Where raw counts go. It copies what it is given. [any thread]

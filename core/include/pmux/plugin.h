@@ -181,7 +181,8 @@ struct pmux_output {
 
 enum pmux_write_flags {
     PMUX_WRITE_INTERVALS = 1, /* wants intervals even without --by interval */
-    PMUX_WRITE_OWN_FILE = 2   /* opens `path` itself; `stream` is set only where there is no -o */
+    PMUX_WRITE_OWN_FILE = 2,  /* opens `path` itself; `stream` is set only where there is no -o */
+    PMUX_WRITE_ALL_KINDS = 4  /* `record` passes over kinds that it does not know */
 };
 
 #define PMUX_EXTENSION_WRITE "pmux.write/1"
@@ -192,8 +193,8 @@ struct pmux_write_extension {
                 struct pmux_error *error);
     int (*table)(void *self, const struct pmux_report *report, const struct pmux_table *table,
                  struct pmux_error *error);
-    /* Optional. Dispatches, copies, spans, samples, waits and threads' names, before the total. A
-     * sample's `name` is the event that fired. */
+    /* Optional. Dispatches, copies, spans and samples, before the total; with PMUX_WRITE_ALL_KINDS
+     * also waits, threads' names and later kinds. A sample's `name` is the event that fired. */
     int (*record)(void *self, const struct pmux_report *report, const struct pmux_record *record,
                   struct pmux_error *error);
     int (*finish)(void *self, const struct pmux_report *report, struct pmux_error *error);

@@ -111,8 +111,8 @@ static void round_trip(struct pmux_record (*maker)(size_t index), size_t count)
 static struct pmux_record each_kind(size_t index)
 {
     static const struct pmux_frame frames[] = {
-        {UINT64_MAX, "inner", "app", "a.c:1", "/src/a.c", PMUX_FRAME_INLINED},
-        {UINT64_MAX, "outer", "app", "a.c:9", "/src/a.c", 0},
+        {UINT64_MAX, "inner", "app", "a.c:1", "/src/a.c", .flags = PMUX_FRAME_INLINED},
+        {UINT64_MAX, "outer", "app", "a.c:9", .path = "/src/a.c"},
         {0}};
     static const struct pmux_reading readings[] = {
         {{.u64 = UINT64_MAX}, 10, 5, PMUX_ESTIMATED, WHOLE_SERIES, "sampled"},
