@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
@@ -90,9 +91,10 @@ void machine_read(const struct pmux_host *host, struct machine *machine)
 {
     char text[4096];
     unsigned per_socket;
+    bool is_listed = host->read_file(host, CPU_DIRECTORY "/online", text, sizeof text) > 0;
 
-    if (host->read_file(host, CPU_DIRECTORY "/online", text, sizeof text) <= 0 ||
-        !cpulist_parse(&machine->online, text)) {
+    if (!is_listed || !cpulist_parse(&machine->online, text)) {
+        machine->has_too_many_cpus = is_listed && !text[strspn(text, "0123456789,-")];
         snprintf(text, sizeof text, "0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
         cpulist_parse(&machine->online, text);
     }

@@ -10,6 +10,7 @@ struct machine {
     struct cpulist online;
     unsigned threads_per_core; /* these are 0 where the machine does not tell */
     unsigned cores, sockets;
+    bool has_too_many_cpus; /* so `online` is only a guess */
 };
 
 void machine_read(const struct pmux_host *host, struct machine *machine);

@@ -1,7 +1,17 @@
 /* Declares series: those that the sink is told of, and those that the core derives. */
 #include "core/analysis/manifest.h"
+#include "core/expr/vector.h"
 
 #include <string.h>
+
+static int fail_series(struct manifest *manifest, int rc, const struct pmux_counter *counter)
+{
+    if (strlen(counter->name) > NAME_LIMIT)
+        return manifest_fail_limit(manifest, rc, NAME_LIMIT, "bytes in a counter's name");
+    if (manifest->table.series.count >= SERIES_LIMIT)
+        return manifest_fail_limit(manifest, rc, SERIES_LIMIT, "series");
+    return manifest_fail_limit(manifest, rc, VECTOR_LIMIT, "instances of a counter");
+}
 
 static int declare(struct manifest *manifest, size_t device, const struct pmux_series *series,
                    const struct pmux_counter *counter)
@@ -11,8 +21,7 @@ static int declare(struct manifest *manifest, size_t device, const struct pmux_s
     struct pmux_series whole = *series;
 
     if (id < 0)
-        return manifest_fail_limit(manifest, id,
-                                   "counters, their instances or the length of a name");
+        return fail_series(manifest, id, counter);
     if (manifest->table.series.count == known)
         return id;
     manifest->generation++;

@@ -12,7 +12,7 @@ static int add_device(struct manifest *manifest, const char *name)
     int index = hardware_device(&manifest->hardware, name);
 
     if (index < 0 || !ARRAY_EXTEND(manifest->devices, manifest->hardware.devices.count))
-        return manifest_fail_limit(manifest, index, "devices");
+        return manifest_fail_limit(manifest, index, HARDWARE_DEVICE_LIMIT, "devices");
     manifest->generation += manifest->hardware.devices.count != known;
     return index;
 }

@@ -37,10 +37,10 @@ void manifest_free(struct manifest *manifest)
     arena_free(&manifest->memory);
 }
 
-int manifest_fail_limit(struct manifest *manifest, int rc, const char *what)
+int manifest_fail_limit(struct manifest *manifest, int rc, int limit, const char *what)
 {
     if (rc == -E2BIG)
-        return fail(&manifest->error, rc, "the input is past the limit on %s", what);
+        return fail(&manifest->error, rc, "the input is past the limit of %d %s", limit, what);
     return manifest_no_memory(manifest);
 }
 

@@ -64,8 +64,9 @@ static inline int manifest_no_memory(struct manifest *manifest)
     return fail_memory(&manifest->error);
 }
 
-/* For -E2BIG, says that the input has too many of `what`. Any other `rc` is a lack of memory. */
-int manifest_fail_limit(struct manifest *manifest, int rc, const char *what);
+/* For -E2BIG, says that the input has more than `limit` of `what`. Any other `rc` is a lack of
+ * memory. */
+int manifest_fail_limit(struct manifest *manifest, int rc, int limit, const char *what);
 
 void manifest_remark(struct manifest *manifest, enum pmux_level level, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -14,7 +14,7 @@ int parts_add(struct manifest *manifest, const char *rank, const char *host)
     SAVE(&manifest->saving, part, rank, host);
     if (part->has_data) {
         if (manifest->parts.count == PART_LIMIT)
-            return manifest_fail_limit(manifest, -E2BIG, "ranks");
+            return manifest_fail_limit(manifest, -E2BIG, PART_LIMIT, "ranks");
         if (!ARRAY_PUSH(manifest->parts, (struct part){0}))
             return manifest_no_memory(manifest);
         part = &manifest->parts.items[++manifest->part];
@@ -47,7 +47,7 @@ int parts_begin_data(struct manifest *manifest, uint32_t run)
     int rc;
 
     if (run >= RUN_LIMIT)
-        return manifest_fail_limit(manifest, -E2BIG, "runs");
+        return manifest_fail_limit(manifest, -E2BIG, RUN_LIMIT, "runs");
     if (run >= part->run_count)
         part->run_count = run + 1;
     if (part->has_data)

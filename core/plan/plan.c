@@ -343,9 +343,12 @@ int plan_build(struct session *session, const struct request *request, bool can_
                struct plan *plan, struct pmux_error *error)
 {
     struct planner planner = {.plan = plan};
-    int rc = survey_make(&planner.survey, session, request, SELECT_FOR_RUN, &plan->memory, error);
+    int rc;
 
     plan->pass_count = 1;
+    if (session->machine.has_too_many_cpus)
+        return fail(error, -E2BIG, "this machine is past the limit of %d CPUs", CPU_LIMIT);
+    rc = survey_make(&planner.survey, session, request, SELECT_FOR_RUN, &plan->memory, error);
     if (rc == 0 && !(planner.failed = !allocate(&planner))) {
         find_units(&planner);
         FOR_EACH (pool, planner.pools)

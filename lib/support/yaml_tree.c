@@ -108,7 +108,7 @@ static int read_alias(struct builder *builder, struct yaml_node *node)
                          name);
     *node = *builder->anchors.items[index].node;
     node->key = node->next = NULL;
-    builder->weight += builder->anchors.items[index].weight;
+    builder->weight += builder->anchors.items[index].weight - 1; /* the alias itself is counted */
     return 0;
 }
 
@@ -138,7 +138,7 @@ static int read_node(struct builder *builder, unsigned depth, struct yaml_node *
         builder->anchors.items[index] = (struct anchor){node, builder->weight - before};
     if (rc == 0 && builder->weight > YAML_NODE_LIMIT)
         rc = fail_at(builder, event->start_mark,
-                     "more than the limit of 4 million nodes, with aliases expanded", NULL);
+                     "more than the limit of 4,194,304 nodes, with aliases expanded", NULL);
     return rc;
 }
 
