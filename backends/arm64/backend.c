@@ -2,6 +2,7 @@
 #include "backends/arm64/internal.h"
 
 #include "lib/perf_event/sampling/sampling.h"
+#include "lib/perf_event/set.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,11 +87,11 @@ const struct pmux_backend *pmux_backend_entry(const struct pmux_host *host)
         .device = backend_device,
         .list = events_list,
         .describe = events_describe,
-        .create = set_create,
-        .start = set_start,
-        .read = set_read,
-        .stop = set_stop,
-        .destroy = set_destroy,
+        .create = perf_set_create,
+        .start = perf_set_start,
+        .read = perf_set_read,
+        .stop = perf_set_stop,
+        .destroy = perf_set_destroy,
         .extension = backend_extension,
     };
 

@@ -1,6 +1,8 @@
 /* What `pmux doctor` says about Arm PMUs. Permissions are the linux backend's subject. */
 #include "backends/arm64/internal.h"
 
+#include "lib/perf_event/silence.h"
+
 #include <stdio.h>
 
 struct report {
@@ -30,6 +32,8 @@ static int check_core(const struct report *report, struct core *core)
              core->source.pmu->name, core->source.pmu->cpus, device->description, device->id,
              capacity->counters, capacity->has_cycle_counter ? " and the cycle counter" : "");
     rc = tell(report, PMUX_LEVEL_INFO, "PMU", text, NULL);
+    if (rc == 0 && perf_source_is_dead(&core->source))
+        return tell(report, PMUX_LEVEL_ERROR, "counters", PERF_DEAD_PMU, PERF_SILENCE_FIX);
     if (rc == 0 && support == SUPPORT_NOT_IN_SYSFS)
         rc = tell(report, PMUX_LEVEL_WARNING, "events",
                   "the PMU has no cache events, so an emulator or a hypervisor's filter is likely",

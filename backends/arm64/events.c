@@ -2,6 +2,7 @@
 #include "backends/arm64/internal.h"
 
 #include "lib/perf_event/access.h"
+#include "lib/perf_event/silence.h"
 #include "lib/perf_event/syntax.h"
 #include "lib/support/number.h"
 
@@ -97,6 +98,12 @@ static const char *explain_absence(struct core *core, int code, enum support sup
     return NULL;
 }
 
+/* INST_RETIRED, CPU_CYCLES, OP_RETIRED and OP_SPEC. */
+static bool is_never_zero(int code)
+{
+    return code == 0x08 || code == EVENT_CPU_CYCLES || code == 0x3a || code == 0x3b;
+}
+
 int events_finish(struct perf_source *source, struct perf_counter *counter,
                   struct pmux_error *error)
 {
@@ -116,7 +123,11 @@ int events_finish(struct perf_source *source, struct perf_counter *counter,
     } else if (source->pmu->is_present) {
         perf_counter_probe(counter); /* the kernel refuses a generic event that it cannot map */
     }
-    counter->backend_data[DATA_SUPPORT] = (uint64_t)support;
+    if (support == SUPPORT_DOUBTFUL)
+        counter->doubt = "it read 0, as any code that the core lacks does, and neither sysfs nor "
+                         "the core's table vouches for it";
+    else if (core->is_pmuv3 && is_never_zero(code))
+        perf_counter_try(counter, (uint64_t)code);
     return source->arena.failed ? fail_memory(error) : 0;
 }
 

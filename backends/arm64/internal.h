@@ -66,9 +66,6 @@ enum support {
     SUPPORT_NOT_IN_TABLE
 };
 
-/* Members of perf_counter.backend_data. */
-enum { DATA_SUPPORT, DATA_HAS_COUNTED };
-
 /* An enum support, or a negative errno. `is_named`: some YAML defines the code for this core. */
 int support_judge(struct core *core, unsigned code, bool is_named, struct pmux_error *error);
 
@@ -91,15 +88,6 @@ int counter_event_code(const struct perf_counter *counter);
 
 const struct capacity *core_capacity(struct core *core);
 int capacity_fits(void *self, const struct pmux_group *group);
-
-/* ---- set.c: perf_event's sets, but the 0 of a doubtful event is no count ---- */
-
-int set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
-               void **out, struct pmux_error *error);
-int set_start(void *set, struct pmux_error *error);
-int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
-int set_stop(void *set, struct pmux_error *error);
-void set_destroy(void *set);
 
 /* ---- diagnose.c ---- */
 

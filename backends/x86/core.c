@@ -99,12 +99,14 @@ static int finish(struct perf_source *source, struct perf_counter *counter,
         counter->base.encoding = core_encoding(core, source->pmu, &counter->attr);
     if (source->arena.failed || !counter->base.encoding)
         return fail_memory(error);
+    if (source->pmu->is_present)
+        core_distrust(core, counter);
     if (!source->pmu->is_present || counter->base.unavailable)
         return 0;
     if (counter->base.scope == PMUX_SCOPE_CORE)
         check_any_thread(counter);
     /* A formula can choose other events only if it knows beforehand. */
-    if (!counter->base.unavailable && core->is_counting &&
+    if (!counter->base.unavailable && core->target_kind != PMUX_TARGET_NONE &&
         (counter->base.scope == PMUX_SCOPE_CORE || !is_raw(core, &counter->attr)))
         perf_counter_probe(counter);
     return 0;

@@ -3,6 +3,7 @@
 #include "backends/x86/machine.h"
 #include "backends/x86/matching.h"
 #include "lib/perf_event/access.h"
+#include "lib/perf_event/silence.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,13 +30,10 @@ static void report(struct findings *findings, enum pmux_level level, const char 
         findings->result = findings->visit(findings->context, &finding);
 }
 
-static void check_core(struct findings *findings, struct core *core)
+static void check_counters(struct findings *findings, struct core *core)
 {
     const struct capacity *capacity = core_capacity(core);
-    const struct pmux_host *host = core->source.host;
     const char *name = core->source.device.name;
-    struct perf_access access = perf_access_read(host);
-    char path[128], text[16], fix[192];
 
     if (capacity->general < capacity->expected_general)
         report(findings, PMUX_LEVEL_WARNING, "counters", "give the virtual machine the whole PMU",
@@ -44,9 +42,37 @@ static void check_core(struct findings *findings, struct core *core)
     else
         report(findings, PMUX_LEVEL_INFO, "counters", NULL, "%s of %s has %u general counters",
                name, core->cpu->id, capacity->general);
-    if (core_has_slots(core) && !(capacity->counters & METRIC_COUNTER(0)))
+    if (capacity->held)
+        report(findings, PMUX_LEVEL_WARNING, "in use", HELD_FIX,
+               "other programs hold %u of the counters of %s", capacity->held, name);
+    if (core_is_filtered(core))
+        report(findings, PMUX_LEVEL_WARNING, "filter", PERF_SILENCE_FIX,
+               "the hypervisor lets some events of %s open and keeps them at 0, so metrics that "
+               "need them are unavailable",
+               name);
+    if (capacity->slots_are_held)
+        report(findings, PMUX_LEVEL_WARNING, "top-down", HELD_FIX,
+               "another program holds the top-down counters of %s; the built-in tree uses general "
+               "ones instead",
+               name);
+    else if (core_has_slots(core) && !(capacity->counters & METRIC_COUNTER(0)))
         report(findings, PMUX_LEVEL_WARNING, "top-down", "run on bare metal",
-               "%s lacks its top-down counters; the built-in tree uses general ones instead", name);
+               "%s lacks its top-down counters; the built-in tree needs general ones instead",
+               name);
+}
+
+static void check_core(struct findings *findings, struct core *core)
+{
+    const struct pmux_host *host = core->source.host;
+    const char *name = core->source.device.name;
+    struct perf_access access = perf_access_read(host);
+    char path[128], text[16], fix[192];
+
+    if (core_is_mixed(core))
+        report(findings, PMUX_LEVEL_WARNING, "kernel", "use a newer kernel",
+               MIXED_CORES ", so only architectural events count, and there is no top-down tree");
+    else
+        check_counters(findings, core);
     if (perf_pmu_field(core->source.pmu, "any") && !core_has_slots(core) && access.paranoid > 0 &&
         !access.is_capable)
         report(findings, PMUX_LEVEL_WARNING, "any-thread", "sysctl kernel.perf_event_paranoid=0",
@@ -84,9 +110,13 @@ int x86_diagnose(const struct pmux_host *host, pmux_finding_visitor *visit, void
     if (rc < 0)
         return rc == -ENOMEM ? rc : 0;
     machine = self;
-    for (size_t i = 0; i < machine->core_count; i++)
-        check_core(&findings, &machine->cores[i]);
-    check_uncore(&findings, machine);
+    if (perf_source_is_dead(&machine->cores[0].source)) {
+        report(&findings, PMUX_LEVEL_ERROR, "counters", PERF_SILENCE_FIX, PERF_DEAD_PMU);
+    } else {
+        for (size_t i = 0; i < machine->core_count; i++)
+            check_core(&findings, &machine->cores[i]);
+        check_uncore(&findings, machine);
+    }
     x86_close(machine);
     return findings.result;
 }

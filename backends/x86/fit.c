@@ -91,9 +91,9 @@ static uint64_t architectural_counters(const struct perf_event_attr *attr)
     case INTEL_SLOTS:
         return FIXED_COUNTER(3);
     case INTEL_BRANCHES:
-    case 0xc5:
-    case 0x412e:
-    case 0x4f2e:
+    case INTEL_BRANCH_MISSES:
+    case INTEL_CACHE_MISSES:
+    case INTEL_CACHE_REFERENCES:
         return GENERAL_COUNTERS;
     default:
         return topdown_name(config) ? METRIC_COUNTER((config - INTEL_FIRST_METRIC) >> 8) : 0;
@@ -116,12 +116,39 @@ static void constrain_generic(const struct core *core, struct perf_counter *coun
     }
 }
 
+/* The kernel gives these codes their register even where its value is 0. */
+static enum extra_register register_taken_by(const struct core *core,
+                                             const struct perf_event_attr *attr)
+{
+    if (attr->config1)
+        return extra_register_of(attr);
+    switch (attr->config & 0xffff) {
+    case 0x12a:
+    case 0x12b:
+    case 0x1b7:
+    case 0x2b7:
+    case 0x1bb:
+        return EXTRA_OFFCORE;
+    case INTEL_LOAD_LATENCY:
+        return EXTRA_LOAD_LATENCY;
+    case 0x1c6:
+    case 0x2c6:
+    case 0x3c6:
+        return EXTRA_FRONTEND;
+    case 0x4c2:
+    case 0x40ad:
+        return core_has_slots(core) ? EXTRA_FRONTEND : EXTRA_NONE;
+    default:
+        return EXTRA_NONE;
+    }
+}
+
 static int constrain_intel(struct core *core, struct perf_counter *counter,
                            struct pmux_error *error)
 {
     uint64_t *needs = counter->backend_data;
 
-    needs[NEEDS_REGISTER] = extra_register_of(&counter->attr);
+    needs[NEEDS_REGISTER] = register_taken_by(core, &counter->attr);
     needs[NEEDS_VALUE] = counter->attr.config1;
     if ((needs[NEEDS_COUNTERS] = architectural_counters(&counter->attr)))
         return 0;
@@ -144,9 +171,28 @@ static void constrain_amd(struct core *core, struct perf_counter *counter)
     }
 }
 
+/* Why none of the counters that it wants can count it, or NULL. */
+static const char *lack_of(const struct capacity *capacity, uint64_t wanted)
+{
+    uint64_t offered = wanted & capacity->counters;
+    unsigned taken =
+        capacity->held + (capacity->has_watchdog && !(capacity->counters & FIXED_COUNTER(1)));
+
+    if (offered & ~GENERAL_COUNTERS)
+        return NULL;
+    if (offered ? capacity->held && taken >= capacity->general
+                : wanted & TOPDOWN_COUNTERS && capacity->slots_are_held)
+        return "other programs hold the counters that can count it; " HELD_FIX;
+    if (offered)
+        return NULL;
+    return wanted & TOPDOWN_COUNTERS
+               ? "this machine does not offer that top-down counter; most hypervisors hide it"
+               : "this machine offers none of the counters that can count it";
+}
+
 int core_constrain(struct core *core, struct perf_counter *counter, struct pmux_error *error)
 {
-    uint64_t *needs = counter->backend_data, wanted;
+    uint64_t *needs = counter->backend_data;
     int rc = 0;
 
     if (!is_raw(core, &counter->attr))
@@ -155,32 +201,31 @@ int core_constrain(struct core *core, struct perf_counter *counter, struct pmux_
         constrain_amd(core, counter);
     else
         rc = constrain_intel(core, counter, error);
-    wanted = needs[NEEDS_COUNTERS];
+    if (!counter->base.unavailable && !(needs[NEEDS_FLAGS] & NEEDS_NOTHING))
+        counter->base.unavailable = lack_of(core_capacity(core), needs[NEEDS_COUNTERS]);
     needs[NEEDS_COUNTERS] &= core_capacity(core)->counters;
-    if (!needs[NEEDS_COUNTERS] && !counter->base.unavailable)
-        counter->base.unavailable =
-            wanted & TOPDOWN_COUNTERS
-                ? "this machine does not offer that top-down counter; most hypervisors hide it"
-                : "this machine offers none of the counters that can count it";
     return rc;
 }
 
 /* There are two offcore registers and one of each other kind. Events with one value share. */
 static bool registers_suffice(const struct pmux_group *group)
 {
-    uint64_t values[EXTRA_COUNT][2] = {{0}};
+    uint64_t values[EXTRA_COUNT][2];
+    unsigned used[EXTRA_COUNT] = {0};
 
     for (uint32_t i = 0; i < group->counter_count; i++) {
         const uint64_t *needs = perf_counter_of(group->counters[i])->backend_data;
-        uint64_t *value = values[needs[NEEDS_REGISTER]];
+        uint64_t kind = needs[NEEDS_REGISTER];
+        unsigned at = 0;
 
-        if (needs[NEEDS_REGISTER] == EXTRA_NONE)
+        if (kind == EXTRA_NONE)
             continue;
-        if (needs[NEEDS_REGISTER] == EXTRA_OFFCORE && *value && *value != needs[NEEDS_VALUE])
-            value++;
-        if (*value && *value != needs[NEEDS_VALUE])
+        while (at < used[kind] && values[kind][at] != needs[NEEDS_VALUE])
+            at++;
+        if (at == (kind == EXTRA_OFFCORE ? 2 : 1))
             return false;
-        *value = needs[NEEDS_VALUE];
+        values[kind][at] = needs[NEEDS_VALUE];
+        used[kind] += at == used[kind];
     }
     return true;
 }
@@ -243,6 +288,9 @@ bool core_fits(struct core *core, const struct pmux_group *group)
     }
     if (hidden && !matching_add(&matching, hidden->backend_data[NEEDS_COUNTERS]))
         return false;
+    for (unsigned i = 0; i < capacity->held; i++)
+        if (!matching_add(&matching, general))
+            return false;
     /* The watchdog counts cycles, and is always placed. A group that leaves it no counter opens,
      * but never runs. */
     return !capacity->has_watchdog ||

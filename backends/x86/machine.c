@@ -33,10 +33,7 @@ static int find_present(struct x86_machine *machine, const struct pmux_host *hos
         }
         if (model)
             cpu_parse(model, &machine->cpu);
-        /* A kind of core that is all offline keeps its PMU. */
-        if (i && pmu->cpus && !pmu->cpus[0])
-            perf_pmu_free(pmu);
-        else if ((rc = add_core(machine, host, names[i], pmu, error)) < 0)
+        if ((rc = add_core(machine, host, names[i], pmu, error)) < 0)
             return rc;
     }
     return machine->core_count ? 0 : fail(error, -ENODEV, "this machine has no CPU counters");
@@ -86,8 +83,11 @@ static int set_up(struct x86_machine *machine, const struct pmux_host *host,
         (!is_present && (rc = find_absent(machine, host, error)) < 0))
         return rc;
     machine->uncore.is_counting = is_counting;
+    machine->uncore.cores = &machine->cores[0].source;
     for (struct core *core = machine->cores; core < machine->cores + machine->core_count; core++) {
-        core->is_counting = is_counting;
+        core->target_kind = request->target_kind;
+        core->source.next_core =
+            &machine->cores[(size_t)(core + 1 - machine->cores) % machine->core_count].source;
         core->capacity.has_sibling_counters = request->smt == PMUX_SMT_OFF;
         is_known |= core_number(core, "counters") > 0;
     }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { INTEL_PRECISE_DISTRIBUTION = 0x1c0, AMD_OPERATIONS = 0xc1 };
+enum { INTEL_PRECISE_DISTRIBUTION = 0x1c0 };
 
 /* Before Ice Lake only some events of retirement have PEBS, and only without a threshold. The
  * kernel samples cycles through one of them. */

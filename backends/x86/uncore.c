@@ -4,6 +4,7 @@
 #include "backends/x86/matching.h"
 #include "backends/x86/terms.h"
 #include "lib/perf_event/access.h"
+#include "lib/perf_event/silence.h"
 #include "lib/perf_event/syntax.h"
 
 #include <ctype.h>
@@ -141,7 +142,7 @@ static int probe(const struct uncore *uncore, const struct uncore_counter *count
     if ((descriptor = perf_open(&attr, place, -1)) < 0)
         return perf_explain(uncore->host, &attr, place, descriptor, error);
     close(descriptor);
-    return 0;
+    return perf_source_is_dead(uncore->cores) ? fail(error, -ENODEV, PERF_DEAD_PMU) : 0;
 }
 
 static uint64_t counters_of(const struct request *request)

@@ -4,7 +4,7 @@
 #define BACKENDS_X86_UNCORE_H
 
 #include "backends/x86/cpu.h"
-#include "lib/perf_event/pmu.h"
+#include "lib/perf_event/counter.h"
 #include "lib/support/map.h"
 
 #include <pmux/backend.h>
@@ -27,6 +27,7 @@ struct uncore {
     struct pmux_device device;
     struct pmux_device model; /* what the YAML is matched against */
     const struct pmux_host *host;
+    struct perf_source *cores; /* if they count nothing, nor does the uncore */
     bool is_present, is_counting;
     ARRAY_OF(struct box) boxes;
     ARRAY_OF(struct uncore_counter *) counters;

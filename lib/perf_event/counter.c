@@ -1,16 +1,24 @@
 #include "lib/perf_event/counter.h"
 
+#include "lib/perf_event/silence.h"
 #include "lib/perf_event/syntax.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PMU_TYPE_SHIFT = 32 };
-
 static bool is_core(const struct perf_source *source)
 {
     return source->pmu && source->pmu->is_core;
+}
+
+bool perf_counter_is_core(const struct perf_counter *counter)
+{
+    uint32_t type = counter->attr.type;
+
+    return is_core(counter->source) &&
+           (type == counter->source->pmu->type || type == PERF_TYPE_RAW ||
+            type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE);
 }
 
 static bool is_named(const struct perf_source *source, const char *pmu)
@@ -65,9 +73,7 @@ static int resolve_generic(struct perf_source *source, const struct perf_generic
     if (result != -ENOENT)
         return result;
     counter->attr.type = generic->type;
-    counter->attr.config = generic->config;
-    if (source->pmu->is_partial)
-        counter->attr.config |= (uint64_t)source->pmu->type << PMU_TYPE_SHIFT;
+    counter->attr.config = generic->config | perf_pmu_selector(source->pmu);
     return 0;
 }
 
@@ -157,6 +163,8 @@ static int complete(struct perf_source *source, struct perf_counter *counter, co
     perf_modifiers_apply(&counter->attr, modifiers);
     if (source->finish && (result = source->finish(source, counter, error)) < 0)
         return result;
+    if (perf_counter_is_core(counter) && perf_source_is_dead(source))
+        base->unavailable = PERF_DEAD_PMU;
     perf_modifiers_print(canonical, &counter->attr);
     if (canonical[0])
         base->modifiers = arena_strdup(&source->arena, canonical);
@@ -266,5 +274,6 @@ void perf_source_free(struct perf_source *source)
     map_free(&source->names);
     map_free(&source->reasons);
     free(source->counters.items);
+    free(source->trials.items);
     arena_free(&source->arena);
 }

@@ -24,6 +24,9 @@ struct perf_counter {
     const struct perf_counter *leader;
     const struct pmux_event *event; /* the YAML entry that named it, or NULL */
     struct perf_source *source;
+    /* Why the PMU may lack the event. If set, a 0 is no value until some set has counted it. */
+    const char *doubt;
+    bool has_counted;
     uint64_t backend_data[4]; /* the backend's own, such as the counters that can count it */
 };
 
@@ -36,6 +39,14 @@ typedef int perf_resolver(struct perf_source *source, const char *name,
  * derived from attr (unless it sets that itself). */
 typedef int perf_finisher(struct perf_source *source, struct perf_counter *counter,
                           struct pmux_error *error);
+
+/* What came of trying an event that cannot be 0; see silence.h. */
+enum perf_verdict { PERF_UNTRIED, PERF_UNDECIDED, PERF_COUNTS, PERF_SILENT };
+
+struct perf_trial {
+    uint64_t config;
+    enum perf_verdict verdict;
+};
 
 /* One device. Zero it, fill in the first block, and do not move it afterwards. Since `device`
  * comes first, and `base` in a counter, the core's pointers convert with the functions below. */
@@ -50,11 +61,14 @@ struct perf_source {
      * on each, and has an instance for each unless `finish` sets PMUX_COUNTER_SUMMED. */
     const uint32_t *box_types;
     uint32_t box_count;
+    struct perf_source *next_core; /* optional: a ring of the core PMUs of a hybrid CPU */
 
     struct arena arena; /* the backend may allocate here too */
     struct map names, reasons;
     ARRAY_OF(struct perf_counter *) counters;
-    bool noted_user_only;
+    ARRAY_OF(struct perf_trial) trials;
+    enum perf_verdict pulse;
+    bool is_filtered, noted_user_only;
 };
 
 static inline struct perf_source *perf_source_of(const struct pmux_device *device)
@@ -66,6 +80,9 @@ static inline const struct perf_counter *perf_counter_of(const struct pmux_count
 {
     return (const struct perf_counter *)counter;
 }
+
+/* Whether it takes a counter of its source's core PMU. */
+bool perf_counter_is_core(const struct perf_counter *counter);
 
 /* As pmux_backend.describe. It takes NAME[:MODIFIERS] and PMU/TERMS/[MODIFIERS], where PMU is the
  * name of the device or of its PMU (or "cpu" for any core PMU), and a term is FIELD[=VALUE],

@@ -154,6 +154,10 @@ int perf_pmu_load(const struct pmux_host *host, const char *name, struct perf_pm
     pmu->type = (uint32_t)type;
     pmu->is_present = true;
     pmu->is_core = read_part(pmu, "", "cpus", "", text) >= 0;
+    if (pmu->is_core && !text[0]) {
+        perf_pmu_free(pmu);
+        return fail(error, -ENOENT, "the CPUs of the PMU %s are offline", name);
+    }
     pmu->is_uncore = !pmu->is_core && read_part(pmu, "", "cpumask", "", text) >= 0;
     if ((pmu->is_core || pmu->is_uncore) && !(pmu->cpus = arena_strdup(&pmu->arena, text))) {
         perf_pmu_free(pmu);

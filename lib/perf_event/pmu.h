@@ -46,7 +46,7 @@ struct perf_pmu {
 /* Visits the names of the machine's PMUs. */
 int perf_pmu_list(const struct pmux_host *host, pmux_name_visitor *visit, void *context);
 
-/* -ENOENT if there is none of that name. */
+/* -ENOENT if there is none of that name, or all its CPUs are offline. */
 int perf_pmu_load(const struct pmux_host *host, const char *name, struct perf_pmu **out,
                   struct pmux_error *error);
 
@@ -58,6 +58,12 @@ int perf_pmu_from_text(const char *name, const char *format, const char *events,
                        struct perf_pmu **out, struct pmux_error *error);
 
 void perf_pmu_free(struct perf_pmu *pmu);
+
+/* What the config of a generic event needs in its upper half, to mean this PMU. */
+static inline uint64_t perf_pmu_selector(const struct perf_pmu *pmu)
+{
+    return pmu->is_partial ? (uint64_t)pmu->type << 32 : 0;
+}
 
 /* The number in caps/NAME, if there is one. */
 bool perf_pmu_capability(const struct perf_pmu *pmu, const char *name, uint64_t *value);

@@ -316,6 +316,7 @@ static int open_set(struct perf_set *set, const struct pmux_target *target,
     if (result < 0)
         return fail(error, result, "cannot count process %d: %s", target->pid, strerror(-result));
     set->is_plain = is_plain(set);
+    set->has_doubts = set_has_doubts(set);
     return 0;
 }
 

@@ -52,6 +52,7 @@ struct perf_set {
     int command;   /* the child, until it is known whether its exec kept the events; else 0 */
     bool is_plain; /* one lane, with every counter open, in order, and nothing hidden */
     bool shares_counters;
+    bool has_doubts; /* a 0 of some member may be no count */
 };
 
 static inline void fill_reading(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,
@@ -70,6 +71,10 @@ int set_read_kernel(struct perf_set *set, struct pmux_reading *readings, size_t 
 
 /* Reads one group into set->values. Returns 0 or a negative errno. */
 int set_read_lane(struct perf_set *set, const struct lane *lane);
+
+bool set_has_doubts(const struct perf_set *set);
+/* Changes the status of the zeros that are in doubt. */
+void set_judge_zeros(struct perf_set *set, struct pmux_reading *readings, size_t stride);
 
 int residency_prepare(struct residency *residency, const struct perf_pmu *pmu, int cpu);
 /* Follows one more task. `model` gives inherit and enable_on_exec. */

@@ -274,14 +274,13 @@ static int rebase(struct perf_set *set, struct user_reader *reader, struct pmux_
     return 0;
 }
 
-static __attribute__((noinline)) int read_slowly(struct perf_set *set,
-                                                 struct pmux_reading *readings, size_t stride,
-                                                 struct pmux_error *error)
+static int read_in_user_space(struct perf_set *set, struct pmux_reading *readings, size_t stride,
+                              struct pmux_error *error)
 {
     struct user_reader *reader = set->user;
     bool is_read = false;
 
-    set->cached = reader->is_simple && cache_pages(reader) ? reader : NULL;
+    set->cached = reader->is_simple && !set->has_doubts && cache_pages(reader) ? reader : NULL;
     if (set->cached && read_cached(reader, readings, stride))
         return 0;
     set->cached = NULL;
@@ -306,6 +305,18 @@ static __attribute__((noinline)) int read_slowly(struct perf_set *set,
     return 0;
 }
 
+static __attribute__((noinline)) int read_slowly(struct perf_set *set,
+                                                 struct pmux_reading *readings, size_t stride,
+                                                 struct pmux_error *error)
+{
+    int result = set->user ? read_in_user_space(set, readings, stride, error)
+                           : set_read_kernel(set, readings, stride, error);
+
+    if (set->has_doubts && result == 0)
+        set_judge_zeros(set, readings, stride);
+    return result;
+}
+
 int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
                   struct pmux_error *error)
 {
@@ -313,6 +324,5 @@ int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
 
     if (set->cached && read_cached(set->cached, readings, stride))
         return 0;
-    return set->user ? read_slowly(set, readings, stride, error)
-                     : set_read_kernel(set, readings, stride, error);
+    return read_slowly(set, readings, stride, error);
 }

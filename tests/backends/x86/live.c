@@ -113,14 +113,108 @@ Test(x86_live, leaves_the_watchdog_a_counter)
     assert_total(csv, "r1c6", 0x1c6 * 1000.0);
 }
 
+Test(x86_live, plans_around_the_counters_that_other_programs_hold)
+{
+    const char *machine = simulate("zen4", "watchdog held=2");
+    struct measurement result = measure_command(machine, "-e r1c1,r1c2,r1c3,r1c4,r1c5", "true");
+
+    assert_total(result.csv, "r1c1", 0x1c1 * 1000.0);
+    assert_total(result.csv, "r1c5", 0x1c5 * 1000.0);
+    assert_contains(result.notes, "other programs hold 2 of the 6 counters");
+    assert_contains(run("%s pmux doctor -b x86", machine).out, "other programs hold 2");
+    assert_golden_cove_tree(measure("sapphire-rapids", "slots-held", ""));
+}
+
+Test(x86_live, counts_on_the_fixed_counters_when_others_hold_all_the_rest)
+{
+    const char *csv = measure("sapphire-rapids", "held=8", "-m IPC -e branches");
+
+    assert_total(csv, "IPC", 1.5);
+    cr_assert_str_empty(field_of(csv, "branches", "value"));
+    assert_contains(field_of(csv, "branches", "reason"), "other programs hold");
+}
+
+/* pmux cannot try the E-cores from a P-core, which is where this sysfs puts every real CPU. */
 Test(x86_live, never_reports_0_for_a_group_that_did_not_run)
 {
-    const char *machine = simulate("zen4", "watchdog"), *csv;
+    const char *machine = simulate("alder-lake", "held=6"), *csv;
 
-    write_file("root/proc/sys/kernel/nmi_watchdog", "0\n");
-    csv = measure_command(machine, "-e r1c1,r1c2,r1c3,r1c4,r1c5,r1c6", "true").csv;
-    assert_status(csv, "r1c1", "unavailable");
-    cr_assert_str_empty(field_of(csv, "r1c1", "value"));
+    write_file("root/sys/bus/event_source/devices/cpu_atom/cpus", "4091\n");
+    csv = measure_command(machine, "-e cpu_atom/r1c1/", "true").csv;
+    assert_status(csv, "cpu_atom/r1c1/", "unavailable");
+    cr_assert_str_empty(field_of(csv, "cpu_atom/r1c1/", "value"));
+}
+
+Test(x86_live, takes_no_0_from_a_dead_pmu)
+{
+    const char *machine = simulate("zen4", "dead");
+    const char *csv = measure_command(machine, "-m topdown,dram -e instructions", "true").csv;
+    struct outcome doctor = run("%s pmux doctor -b x86", machine);
+
+    assert_contains(field_of(csv, "instructions", "reason"), "stay at 0");
+    cr_assert_str_empty(run("grep -E ',(cpu|uncore),.*,measured,|bottleneck' report.csv").out);
+    assert_contains(doctor.out, "stay at 0");
+    cr_assert_eq(doctor.status, 1);
+}
+
+Test(x86_live, gives_no_tree_where_a_filter_keeps_its_events_at_0)
+{
+    const char *machine = simulate("guest", "only-basic");
+    const char *csv = measure_command(machine, "-m topdown,IPC,branch", "true").csv;
+
+    assert_total(csv, "IPC", 1.5);
+    assert_total(csv, "Branch_MPKI", 2);
+    assert_contains(field_of(csv, "Bad_Speculation", "reason"), "filters");
+    cr_assert_null(strstr(csv, "bottleneck"), "%s", csv);
+    assert_contains(run("%s pmux doctor -b x86", machine).out, "filter");
+    /* This one could well be 0. */
+    assert_status(measure_command(machine, "-e MACHINE_CLEARS.COUNT", "true").csv,
+                  "MACHINE_CLEARS.COUNT", "suspect");
+}
+
+Test(x86_live, keeps_the_nodes_that_a_filter_leaves)
+{
+    const char *csv = measure("guest", "no-memory", "");
+
+    assert_level_1(csv, "cpu", 20, 10, 30, 40);
+    assert_total(csv, "Fetch_Latency", 15);
+    assert_status(csv, "Memory_Bound", "unavailable");
+    assert_status(csv, "Core_Bound", "unavailable");
+    cr_assert_str_eq(field_of(csv, "Backend_Bound", "mark"), "bottleneck");
+}
+
+Test(x86_live, counts_only_architectural_events_under_a_kernel_older_than_a_hybrid_cpu)
+{
+    const char *machine = simulate("alder-lake-as-one", ""), *csv;
+
+    write_file("root/sys/bus/event_source/devices/cpu/caps/pmu_name", "generic_arch_v5+\n");
+    csv = measure_command(machine, "-m topdown,IPC", "true").csv;
+    assert_total(csv, "IPC", 2);
+    assert_contains(field_of(csv, "Backend_Bound", "reason"), "older than this hybrid CPU");
+    write_file("root/sys/bus/event_source/devices/cpu/caps/pmu_name", "alderlake_hybrid\n");
+    cr_assert_null(strstr(measure_command(machine, "-m topdown", "true").csv, "older than"));
+}
+
+Test(x86_live, leaves_out_a_kind_of_core_that_is_offline)
+{
+    const char *machine = simulate("alder-lake", "");
+
+    write_file("root/sys/bus/event_source/devices/cpu_atom/cpus", "\n");
+    run_ok(text("%s pmux stat -o report.csv -m topdown,IPC -- true", machine));
+    assert_level_1(read_file("report.csv"), "cpu_core", 20, 10, 30, 40);
+    cr_assert_str_empty(run("grep cpu_atom report.csv").out);
+}
+
+Test(x86_live, gives_an_offcore_value_of_0_a_register)
+{
+    const char *csv = measure("sapphire-rapids", "",
+                              "-e cpu/event=0x2a,umask=1,offcore_rsp=0,name=a/ -e "
+                              "cpu/event=0x2a,umask=1,offcore_rsp=1,name=b/ "
+                              "-e cpu/event=0x2a,umask=1,offcore_rsp=2,name=c/");
+
+    assert_total(csv, "a", 0x12a * 1000.0);
+    assert_total(csv, "b", 0x12a * 1000.0);
+    assert_total(csv, "c", 0x12a * 1000.0);
 }
 
 Test(x86_live, gives_zen_five_categories)

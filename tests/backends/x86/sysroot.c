@@ -91,8 +91,9 @@ const char *simulate(const char *name, const char *flags)
     run_ok("rm -rf root");
     write_in("proc", "cpuinfo",
              text("processor\t: 0\nvendor_id\t: %s\ncpu family\t: %u\nmodel\t\t: %u\n"
-                  "model name\t: Simulated\nstepping\t: 4\nbogomips\t: 4000.00",
-                  machine->vendor, machine->family, machine->model));
+                  "model name\t: Simulated\nstepping\t: 4\nbogomips\t: 4000.00\nflags\t\t: fpu%s",
+                  machine->vendor, machine->family, machine->model,
+                  strcmp(name, "guest") == 0 ? " hypervisor" : ""));
     write_in("proc/sys/kernel", "nmi_watchdog", strstr(flags, "watchdog") ? "1" : "0");
     write_in("proc/sys/kernel", "perf_event_paranoid", strstr(flags, "unprivileged") ? "2" : "0");
     write_topology(machine->has_smt);

@@ -12,6 +12,7 @@ struct group {
     const struct simulated_pmu *pmu; /* NULL for a software event, which only keeps time */
     struct attempt members[GROUP_LIMIT];
     size_t count, references;
+    uint64_t closed; /* a mask of the members that have left */
     bool is_enabled;
     uint64_t enabled_ns, last_read_ns;
     struct group *next;
@@ -44,9 +45,36 @@ static const struct simulated_pmu *find_pmu(const struct perf_event_attr *attr)
     return NULL;
 }
 
-/* Of the generic events that sysfs does not list, there is only L1-dcache-load-misses. */
-static bool translate_generic(struct perf_event_attr *attr)
+/* The number after "held=" among the flags. */
+static size_t held_counters(void)
 {
+    return has_flag("held=") ? strtoul(strstr(getenv("SIMULATED_FLAGS"), "held=") + 5, NULL, 10)
+                             : 0;
+}
+
+static uint64_t cycles_of(const struct simulated_pmu *pmu)
+{
+    return pmu->driver == ZEN ? 0x76 : 0x3c;
+}
+
+/* KVM opens an event that its filter denies, and never counts it. It looks at event and umask. */
+static bool is_silent(const struct simulated_pmu *pmu, uint64_t config)
+{
+    uint64_t code = config & 0xffff;
+    bool is_basic = code == cycles_of(pmu) || code == 0xc0 || code == 0xc4 || code == 0xc5;
+
+    return has_flag("dead") || (has_flag("only-basic") && !is_basic) ||
+           (has_flag("no-memory") && (code == 0x10a4 || (code & 0xff) == 0xd1));
+}
+
+/* Of the generic events, there are only cycles, instructions and L1-dcache-load-misses. */
+static bool translate_generic(const struct simulated_pmu *pmu, struct perf_event_attr *attr)
+{
+    if (attr->type == PERF_TYPE_HARDWARE &&
+        (attr->config & UINT32_MAX) <= PERF_COUNT_HW_INSTRUCTIONS) {
+        attr->config = attr->config & UINT32_MAX ? 0xc0 : cycles_of(pmu);
+        return true;
+    }
     if (attr->type == PERF_TYPE_HW_CACHE && (attr->config & UINT32_MAX) == 0x10000) {
         attr->config = 0x151;
         return true;
@@ -95,7 +123,7 @@ int event_open(struct attempt *attempt, int leader)
 
     if (!fresh.pmu && !is_clock)
         return ASK_THE_KERNEL;
-    if (!translate_generic(attr))
+    if (!translate_generic(fresh.pmu, attr))
         return -ENOENT;
     if (fresh.pmu && has_flag("host-only") && !attr->exclude_guest)
         return -EOPNOTSUPP;
@@ -126,6 +154,7 @@ void event_close(int descriptor)
     struct group *group = events[descriptor].group, **link = &groups;
 
     events[descriptor].group = NULL;
+    group->closed |= UINT64_C(1) << events[descriptor].position;
     if (--group->references)
         return;
     while (*link != group)
@@ -145,25 +174,35 @@ static bool competes(const struct group *a, const struct group *b)
                       a->members->cpu == b->members->cpu);
 }
 
-/* The kernel places the watchdog, then groups in order until one fails, and then rotates them. */
+/* The kernel places the watchdog and other programs' pinned events, then groups in order until one
+ * fails, and then rotates them. */
 static double multiplexed_share(const struct group *group)
 {
     static const struct group *rivals[DESCRIPTOR_LIMIT];
     struct attempt placed[3 * GROUP_LIMIT];
-    size_t count = 0, turns = 0;
+    size_t count = 0, turns = 0, pinned = 0;
 
     for (const struct group *rival = groups; rival; rival = rival->next)
         if (competes(rival, group))
             rivals[count++] = rival;
-    placed[0] = (struct attempt){.attr.config = group->pmu->driver == ZEN ? 0x76 : 0x3c};
+    if (group->pmu->driver != UNCORE) {
+        while (pinned < held_counters())
+            placed[pinned++] = (struct attempt){.attr.config = 0xc4};
+        if (has_flag("watchdog"))
+            placed[pinned++] = (struct attempt){.attr.config = cycles_of(group->pmu)};
+        if (has_flag("slots-held"))
+            placed[pinned++] = (struct attempt){.attr.config = SLOTS_CONFIG};
+    }
     for (size_t first = 0; first < count; first++) {
-        size_t used = group->pmu->driver != UNCORE && has_flag("watchdog");
+        size_t used = pinned;
 
         for (size_t i = 0; i < count; i++) {
             const struct group *rival = rivals[(first + i) % count];
 
-            memcpy(placed + used, rival->members, rival->count * sizeof *placed);
-            if (!kernel_schedule(group->pmu, placed, used += rival->count))
+            for (size_t member = 0; member < rival->count; member++)
+                if (!(rival->closed >> member & 1))
+                    placed[used++] = rival->members[member];
+            if (!kernel_schedule(group->pmu, placed, used))
                 break;
             turns += rival == group;
         }
@@ -186,6 +225,8 @@ static uint64_t count_in(const struct group *group, size_t position, double runn
     const struct attempt *event = &group->members[position];
     double rate = group->pmu ? rate_of(group->pmu, event->attr.config) : 0;
 
+    if (group->pmu && is_silent(group->pmu, event->attr.config))
+        return 0;
     rate *= event->pid < 0 ? event->cpu + 1 : 1;
     rate *= 0.8 * !event->attr.exclude_user + 0.2 * !event->attr.exclude_kernel;
     return (uint64_t)(rate * running_ns / SECOND + 0.5);
@@ -198,10 +239,12 @@ ssize_t event_read(int descriptor, void *buffer, size_t size)
     uint64_t format = group->members[position].attr.read_format, words[3 + GROUP_LIMIT];
     double running_ns;
 
-    if (group->is_enabled && group->members->pid)
+    if (group->is_enabled && (group->members->pid || (group->pmu && !(format & PERF_FORMAT_GROUP))))
         group->enabled_ns += SECOND;
     group->last_read_ns = group->enabled_ns;
     running_ns = (double)group->enabled_ns * running_share(group);
+    if (group->members->attr.pinned && group->pmu && multiplexed_share(group) == 0)
+        return 0;
     words[length++] =
         format & PERF_FORMAT_GROUP ? group->count : count_in(group, position, running_ns);
     if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)

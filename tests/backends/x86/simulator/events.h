@@ -2,13 +2,18 @@
  *
  * Time is made up, so that counts are exact. A group that follows another process or a CPU gains a
  * second with each read; CPU N, and the uncore through it, runs at N + 1 times the machine's rates.
- * A thread's own groups gain what it passes to simulated_work. A fifth of every count is in the
- * kernel.
+ * A thread's own groups gain what it passes to simulated_work, or a second if one event is read
+ * alone. A fifth of every count is in the kernel.
  *
  * SIMULATED_MACHINE names the machine, and SIMULATED_FLAGS may hold:
  *   watchdog      the NMI watchdog has a counter
  *   unprivileged  as at perf_event_paranoid 2
  *   host-only     an event needs exclude_guest
+ *   held=N        other programs have pinned events on N general counters
+ *   slots-held    and on the slots counter
+ *   dead          every count is 0
+ *   only-basic    a filter lets only cycles, instructions and Intel's branch events count
+ *   no-memory     a filter keeps Intel's memory-bound slots and load misses at 0
  */
 #ifndef TESTS_BACKENDS_X86_SIMULATOR_EVENTS_H
 #define TESTS_BACKENDS_X86_SIMULATOR_EVENTS_H

@@ -97,6 +97,7 @@ static const struct simulated_machine machines[] = {
      true,
      {{"cpu_core", 4, GOLDEN_COVE, 8, 4, 8, 0x33, golden_cove},
       {"cpu_atom", 110, GRACEMONT, 6, 3, 0, 0xcc, gracemont}}},
+    {"alder-lake-as-one", INTEL, 6, 0x97, true, {{"cpu", 4, GRACEMONT, 6, 3, 0, 0xff, gracemont}}},
     {"zen4",
      "AuthenticAMD",
      25,
