@@ -89,7 +89,8 @@ static int set_up(struct x86_machine *machine, const struct pmux_host *host,
         core->source.next_core =
             &machine->cores[(size_t)(core + 1 - machine->cores) % machine->core_count].source;
         core->capacity.has_sibling_counters = request->smt == PMUX_SMT_OFF;
-        is_known |= core_number(core, "counters") > 0;
+        is_known |= core_number(core, "counters") > 0 ||
+                    host->attribute(host, &core->source.device, "catalog");
     }
     if (!is_known)
         host_log(host, PMUX_LEVEL_INFO,
