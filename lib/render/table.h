@@ -3,6 +3,7 @@
 #define LIB_RENDER_TABLE_H
 
 #include "lib/support/buffer.h"
+#include "lib/support/name.h"
 #include "lib/support/number.h"
 
 #include <math.h>
@@ -59,6 +60,27 @@ static inline const char *cell_mark(const struct pmux_cell *cell)
     if (cell->flags & PMUX_CELL_ON_PATH)
         return "path";
     return cell->flags & PMUX_CELL_OVER ? "over" : "";
+}
+
+/* The largest sibling of a node that is larger than it, or else the node itself. Beside a node on
+ * the bottleneck's path, such a sibling is under its threshold, which a report must say. */
+static inline size_t table_larger_sibling(const struct pmux_table *table, size_t row, size_t node)
+{
+    const struct pmux_column *own = table_column(table, node);
+    size_t largest = node;
+
+    for (size_t c = 0; c < table->column_count; c++) {
+        const struct pmux_column *other = table_column(table, c);
+        const struct pmux_cell *cell = table_cell(table, row, c);
+
+        if (other->level == own->level && cell_has_value(cell) &&
+            cell->value > table_cell(table, row, largest)->value &&
+            name_equal(or_empty(other->parent), or_empty(own->parent)) &&
+            name_equal(or_empty(other->tree), or_empty(own->tree)) &&
+            name_equal(or_empty(other->device), or_empty(own->device)))
+            largest = c;
+    }
+    return largest;
 }
 
 /* Without the digits that a float does not have. 0: there is none to give. */

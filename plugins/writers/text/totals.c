@@ -122,6 +122,38 @@ static void print_verdict(struct page *page, const struct pmux_table *table, siz
         page_explain(page, STYLE_CALM, "Try: ", advice);
 }
 
+static void print_passed_over(struct page *page, const struct pmux_table *table, size_t first,
+                              size_t end)
+{
+    for (size_t c = first; c < end; c++) {
+        size_t larger =
+            cell_at(table, c)->flags & PMUX_CELL_ON_PATH ? table_larger_sibling(table, 0, c) : c;
+
+        if (larger != c)
+            page_say(page, STYLE_FAINT,
+                     arena_printf(&page->scratch,
+                                  "%s is larger than %s, but under its own threshold.",
+                                  table_column(table, larger)->name, table_column(table, c)->name));
+    }
+}
+
+/* A tree without values is named as a whole, if its nodes lack them for one reason. */
+static void remark_on_tree(struct page *page, const struct pmux_table *table, size_t first,
+                           size_t end)
+{
+    struct pmux_column whole = {.name = arena_printf(&page->scratch, "the tree %s",
+                                                     or_empty(table_column(table, first)->tree))};
+    bool is_alike = whole.name && *or_empty(table_column(table, first)->tree) && !page->unfold;
+
+    for (size_t c = first; c < end; c++)
+        is_alike &= strcmp(or_empty(cell_at(table, c)->reason),
+                           or_empty(cell_at(table, first)->reason)) == 0;
+    if (is_alike)
+        page_remark(page, &whole, cell_at(table, first));
+    for (size_t c = first; c < end && !is_alike; c++)
+        page_remark(page, table_column(table, c), cell_at(table, c));
+}
+
 static void print_tree(struct page *page, const struct pmux_table *table, size_t first, size_t end,
                        const char *of)
 {
@@ -133,8 +165,7 @@ static void print_tree(struct page *page, const struct pmux_table *table, size_t
     for (size_t c = first; c < end; c++)
         has_value |= cell_has_value(cell_at(table, c));
     if (!has_value) {
-        for (size_t c = first; c < end; c++)
-            page_remark(page, table_column(table, c), cell_at(table, c));
+        remark_on_tree(page, table, first, end);
         return;
     }
     page_title(page, arena_printf(&page->scratch, "%s%s%s%s%s%s", *title ? title : "Top-down",
@@ -153,6 +184,7 @@ static void print_tree(struct page *page, const struct pmux_table *table, size_t
     }
     page_grid(page, &grid);
     print_verdict(page, table, first, end);
+    print_passed_over(page, table, first, end);
 }
 
 static bool continues_tree(const struct pmux_column *root, const struct pmux_column *column)

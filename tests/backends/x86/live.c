@@ -134,15 +134,12 @@ Test(x86_live, counts_on_the_fixed_counters_when_others_hold_all_the_rest)
     assert_contains(field_of(csv, "branches", "reason"), "other programs hold");
 }
 
-/* pmux cannot try the E-cores from a P-core, which is where this sysfs puts every real CPU. */
 Test(x86_live, never_reports_0_for_a_group_that_did_not_run)
 {
-    const char *machine = simulate("alder-lake", "held=6"), *csv;
+    const char *csv = measure("zen4", "held=1 later", "-e r1c1,r1c2,r1c3,r1c4,r1c5,r1c6");
 
-    write_file("root/sys/bus/event_source/devices/cpu_atom/cpus", "4091\n");
-    csv = measure_command(machine, "-e cpu_atom/r1c1/", "true").csv;
-    assert_status(csv, "cpu_atom/r1c1/", "unavailable");
-    cr_assert_str_empty(field_of(csv, "cpu_atom/r1c1/", "value"));
+    assert_contains(field_of(csv, "r1c1", "reason"), "other programs hold");
+    cr_assert_str_empty(field_of(csv, "r1c1", "value"));
 }
 
 Test(x86_live, takes_no_0_from_a_dead_pmu)
@@ -284,6 +281,16 @@ Test(x86_live, gives_each_kind_of_core_a_tree_and_does_not_scale_time_on_the_oth
     assert_near(csv_value(csv, "total", NULL, "cpu_core", "instructions"), 0.75 * 3e9, 0);
     assert_near(csv_value(csv, "total", NULL, "cpu_atom", "instructions"), 0.25 * 4e9, 0);
     cr_assert_null(strstr(csv, "estimated"), "%s", csv);
+}
+
+Test(x86_live, says_in_one_line_that_the_program_did_not_run_on_a_kind_of_core)
+{
+    const char *machine = simulate("alder-lake", "");
+    const char *text = run("%s pmux stat -b x86 --option cpus=0,2 -- true", machine).err;
+
+    assert_contains(text,
+                    "  the tree topdown, IPC: the program did not run on the cores of cpu_atom\n");
+    cr_assert_null(strstr(text, "division"), "%s", text);
 }
 
 Test(x86_live, scales_a_hybrid_core_for_multiplexing_alone)

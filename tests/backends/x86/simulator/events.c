@@ -186,7 +186,7 @@ static double multiplexed_share(const struct group *group)
         if (competes(rival, group))
             rivals[count++] = rival;
     if (group->pmu->driver != UNCORE) {
-        while (pinned < held_counters())
+        while (pinned < held_counters() && (group->members->pid || !has_flag("later")))
             placed[pinned++] = (struct attempt){.attr.config = 0xc4};
         if (has_flag("watchdog"))
             placed[pinned++] = (struct attempt){.attr.config = cycles_of(group->pmu)};

@@ -10,7 +10,8 @@
  *   unprivileged  as at perf_event_paranoid 2
  *   host-only     an event needs exclude_guest
  *   held=N        other programs have pinned events on N general counters
- *   slots-held    and on the slots counter
+ *   later         but only after pmux has tried them on its own thread
+ *   slots-held    other programs have one on the slots counter
  *   dead          every count is 0
  *   only-basic    a filter lets only cycles, instructions and Intel's branch events count
  *   no-memory     a filter keeps Intel's memory-bound slots and load misses at 0
