@@ -94,7 +94,8 @@ static int set_up(struct x86_machine *machine, const struct pmux_host *host,
     }
     if (!is_known)
         host_log(host, PMUX_LEVEL_INFO,
-                 "there are no definitions for the CPU %s, so it has only the generic events; "
+                 "there are no definitions for the CPU %s, so it has only the events that its "
+                 "kernel lists; "
                  "`pmux catalog add` reads its vendor's",
                  machine->cpu.id);
     return 0;

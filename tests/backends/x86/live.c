@@ -274,7 +274,7 @@ Test(x86_live, separates_user_and_kernel_mode)
 
 Test(x86_live, gives_each_kind_of_core_a_tree_and_does_not_scale_time_on_the_other)
 {
-    const char *csv = measure("alder-lake", "", "-m topdown -e instructions");
+    const char *csv = measure("alder-lake", "", "-m topdown -l 1 -e instructions");
 
     assert_level_1(csv, "cpu_core", 20, 10, 30, 40);
     assert_level_1(csv, "cpu_atom", 30, 5, 50, 15);
