@@ -15,8 +15,7 @@ static const char *const fixed_reasons[REASON_FIXED_COUNT] = {
     [REASON_SAMPLED] = "from samples",
     [REASON_DECLARED_ESTIMATE] = "its definition is an estimate",
     [REASON_NOT_COUNTED] = "not counted",
-    [REASON_NEVER_RAN] = "never got a counter; the run may be too short to multiplex, or other "
-                         "programs hold the counters",
+    [REASON_NEVER_RAN] = "never got a counter: the run was too short, or other programs hold them",
     [REASON_ONLY_SUM] = "needs single instances, and only their sum was recorded",
     [REASON_TOO_FEW] = "too few dispatches have a value",
     [REASON_PARTITION] = "does not add up with its siblings",
