@@ -157,7 +157,7 @@ static int refuse_set(void *self, const struct pmux_group *group, const struct p
                       void **set, struct pmux_error *error)
 {
     (void)self, (void)group, (void)target, (void)set;
-    return fail(error, -ENOTSUP, "its backend only traces or samples");
+    return fail(error, -ENOTSUP, "it counts no totals, and only samples, with --by function");
 }
 
 bool backend_has_sets(const struct pmux_backend *calls)

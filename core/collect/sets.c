@@ -18,7 +18,8 @@ static void check(struct sets *sets, struct set *set, int rc, const struct pmux_
     set->failure = arena_printf(&sets->memory, "backend %s: %s", backend_of(set)->name,
                                 error->message[0] ? error->message : strerror(-rc));
     set->failure = set->failure ? set->failure : "out of memory";
-    host_log(&sets->session->host, PMUX_LEVEL_WARNING, "%s", set->failure);
+    if (backend_has_sets(&backend_of(set)->calls))
+        host_log(&sets->session->host, PMUX_LEVEL_WARNING, "%s", set->failure);
 }
 
 /* ---- Places ---- */

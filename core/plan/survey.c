@@ -83,6 +83,14 @@ static int add_derived(struct survey *survey, const char *name, struct input *in
     return number;
 }
 
+static bool is_about_accelerators(const char *name)
+{
+    for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_IDLE_NS; which++)
+        if (name_equal(derivations[which].name, name))
+            return true;
+    return false;
+}
+
 static bool has_accelerator(const struct session *session)
 {
     FOR_EACH (backend, session->backends)
@@ -101,10 +109,8 @@ static int find(void *context, size_t device, const char *name, bool exact, stru
     if (exact)
         return -ENOENT;
     if (is_derived_name(name)) {
-        bool is_general = name_equal(name, "duration_time") || name_equal(name, "calls") ||
-                          name_equal(name, "total_ns");
-
-        if (device != HOST_DEVICE || !(is_general || has_accelerator(survey->session)))
+        if (device != HOST_DEVICE ||
+            (is_about_accelerators(name) && !has_accelerator(survey->session)))
             return -ENOENT;
         return add_derived(survey, name, input) < 0 ? fail_memory(error) : 0;
     }
