@@ -1,5 +1,7 @@
 #include "cli/check/contract.h"
 #include "cli/listing.h"
+#include "core/paths.h"
+#include "lib/support/clock.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -12,23 +14,32 @@ enum { CHECK, RESULT, DETAIL, COLUMN_COUNT };
 enum { SECONDS_FOR_A_CHECK = 20 };
 
 static const struct command_spec command = {
-    .usage = "check-backend [OPTIONS] FILE.so",
+    .usage = "check-backend [OPTIONS] FILE.so [-- COMMAND...]",
     .about =
         "Tests a backend against the contract of pmux/backend.h, in a child process, and exits "
-        "1 on a\nbreach. Without its hardware, --cpu or --gpu lets more of the checks run.",
+        "1 on a\nbreach. Without its hardware, --cpu or --gpu lets more of the checks run. COMMAND "
+        "is "
+        "traced\nand sampled twice each, in place of a busy loop; it should be short.",
     .examples = "  pmux check-backend ./vmstat.so\n"
+                "  pmux check-backend ./launches.so -- ./app\n"
                 "  pmux check-backend --gpu gfx942 build/lib/pmux/backends/amdgpu.so\n",
     .families = OPTIONS_HARDWARE | OPTIONS_OUTPUT};
 
 /* Shared with the child, so that it outlives a crash. */
 struct outcome {
     size_t done;
+    uint64_t deadline_ns; /* of the check that is running */
     int results[CHECK_COUNT];
     struct pmux_error details[CHECK_COUNT];
 };
 
 static _Noreturn void be_child(struct trial *trial, struct outcome *outcome)
 {
+    /* Any other signal may be blocked, by the backend or while a command runs. */
+    struct sigevent killing = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    struct itimerspec limit = {.it_value.tv_sec = SECONDS_FOR_A_CHECK};
+    timer_t timer;
+    bool has_timer = timer_create(CLOCK_MONOTONIC, &killing, &timer) == 0;
     int printed = memfd_create("printed", 0);
 
     dup2(printed, STDOUT_FILENO);
@@ -36,7 +47,9 @@ static _Noreturn void be_child(struct trial *trial, struct outcome *outcome)
     for (size_t i = 0; i < CHECK_COUNT; outcome->done = ++i) {
         off_t before = lseek(printed, 0, SEEK_CUR);
 
-        alarm(SECONDS_FOR_A_CHECK);
+        outcome->deadline_ns = clock_now_ns() + SECONDS_FOR_A_CHECK * 1000000000ull;
+        if (has_timer)
+            timer_settime(timer, 0, &limit, NULL);
         outcome->results[i] = checks[i].run(trial, &outcome->details[i]);
         fflush(stdout);
         if (outcome->results[i] >= 0 && lseek(printed, 0, SEEK_CUR) != before)
@@ -51,10 +64,13 @@ static void explain_end(struct outcome *outcome, int status)
     size_t last = outcome->done;
     struct pmux_error *detail = &outcome->details[last];
 
-    outcome->results[last] = WIFEXITED(status) ? BREACH("it ended the process")
-                             : WTERMSIG(status) == SIGALRM
-                                 ? BREACH("it hung for %d seconds", SECONDS_FOR_A_CHECK)
-                                 : BREACH("it crashed: %s", strsignal(WTERMSIG(status)));
+    if (WIFEXITED(status))
+        outcome->results[last] = BREACH("it ended the process");
+    else if (clock_now_ns() >= outcome->deadline_ns)
+        outcome->results[last] =
+            BREACH("it, or the command, took over %d seconds", SECONDS_FOR_A_CHECK);
+    else
+        outcome->results[last] = BREACH("it crashed: %s", strsignal(WTERMSIG(status)));
     while (++last < CHECK_COUNT)
         outcome->results[last] =
             fail(&outcome->details[last], CHECK_SKIPPED, "an earlier check ended the process");
@@ -110,11 +126,15 @@ static void print_text(const struct listing *listing, bool color, struct buffer 
 
 static int prepare(struct trial *trial, struct options *options, struct pmux_error *error)
 {
-    const char *file = options->operands.count == 1 ? options->operands.items[0] : NULL;
+    const char *file = options->operands.count ? options->operands.items[0] : NULL;
 
     if (!file || access(file, R_OK) < 0)
         return fail(error, -EINVAL, "give one backend's file%s%s", file ? "; there is no " : "",
                     or_empty(file));
+    if (options->operands.count > 1 && paths_ends_with(options->operands.items[1], ".so"))
+        return fail(error, -EINVAL, "give one backend's file");
+    trial->command = (struct strings){.items = options->operands.items + 1,
+                                      .count = options->operands.count - 1};
     /* Without a slash, dlopen would search for it. */
     trial->path = arena_printf(&options->memory, "%s%s", strchr(file, '/') ? "" : "./", file);
     return trial->path ? session_open(&options->request, &trial->session, error)

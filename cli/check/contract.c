@@ -1,5 +1,7 @@
 #include "cli/check/contract.h"
 
+#include "core/model/derived.h"
+
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -30,7 +32,7 @@ static int check_extensions(struct trial *trial, struct pmux_error *detail)
                                                 PMUX_EXTENSION_DIAGNOSE};
     static const char *const recording[] = {PMUX_EXTENSION_TRACE, PMUX_EXTENSION_SAMPLE};
     struct pmux_record_extension records;
-    struct pmux_fit_extension simple; /* the three have one layout */
+    struct pmux_fit_extension simple; /* the three begin alike */
 
     if (!trial->calls.open)
         return SKIP("it did not load");
@@ -118,6 +120,8 @@ static int check_counter(const struct pmux_counter *given, struct pmux_error *de
     adopt(&counter, sizeof counter, given);
     if (!counter.name)
         return BREACH("a counter lacks its size or its name");
+    if (is_derived_name(counter.name))
+        return BREACH("the name %s is reserved for a counter that pmux derives", counter.name);
     if (counter.type > PMUX_TYPE_F64 || counter.kind > PMUX_KIND_PEAK ||
         counter.scope > PMUX_SCOPE_DISPATCH)
         return BREACH("%s has an unknown type, kind or scope", counter.name);
@@ -234,30 +238,6 @@ static int check_fit(struct trial *trial, struct pmux_error *detail)
     return CHECK_PASSED;
 }
 
-/* A run in which the command never starts. */
-static int check_trace(struct trial *trial, struct pmux_error *detail)
-{
-    struct pmux_record_request request = {.size = sizeof request, .pass_count = 1};
-    struct pmux_record_extension trace;
-    struct analysis *analysis;
-    void *recording;
-    int rc;
-
-    NEED_INSTANCE(trial);
-    adopt_extension(&trial->calls, PMUX_EXTENSION_TRACE, &trace, sizeof trace);
-    if (!trace.begin || !trace.end || trial->is_model)
-        return SKIP(trace.begin ? "the hardware is only modelled" : "it has no such extension");
-    if ((rc = analysis_open(trial->session, &(struct analysis_options){0}, &analysis, detail)) < 0)
-        return rc;
-    request.sink = analysis_sink(analysis);
-    detail->message[0] = '\0';
-    if ((rc = trace.begin(trial->self, &request, &recording, detail)) == 0)
-        rc = trace.end(recording, detail);
-    rc = analysis_explain(analysis, rc, detail);
-    analysis_close(analysis);
-    return rc ? BREACH("an empty recording ends with %d: %s", rc, detail->message) : CHECK_PASSED;
-}
-
 static int check_finding(void *context, const struct pmux_finding *given)
 {
     struct pmux_finding finding;
@@ -287,9 +267,10 @@ static int check_close(struct trial *trial, struct pmux_error *detail)
     return CHECK_PASSED;
 }
 
-const struct check checks[CHECK_COUNT] = {{"table", check_table}, {"extensions", check_extensions},
-                                          {"open", check_open},   {"devices", check_devices},
-                                          {"list", check_list},   {"describe", check_describe},
-                                          {"fit", check_fit},     {"sets", check_sets},
-                                          {"trace", check_trace}, {"diagnose", check_diagnose},
-                                          {"close", check_close}};
+const struct check checks[CHECK_COUNT] = {
+    {"table", check_table},       {"extensions", check_extensions},
+    {"open", check_open},         {"devices", check_devices},
+    {"list", check_list},         {"describe", check_describe},
+    {"fit", check_fit},           {"sets", check_sets},
+    {"trace", check_trace},       {"sample", check_sample},
+    {"diagnose", check_diagnose}, {"close", check_close}};

@@ -4,10 +4,11 @@
 
 #include "cli/cli.h"
 
-/* Zeroed but for the first two members, it is ready for the first check. */
+/* Zeroed but for the first three members, it is ready for the first check. */
 struct trial {
     struct session *session;
     const char *path;
+    struct strings command; /* to trace and sample; it may be empty */
     struct pmux_backend calls;
     void *self;
     bool is_open, is_model;
@@ -30,7 +31,7 @@ struct check {
     int (*run)(struct trial *trial, struct pmux_error *detail);
 };
 
-enum { CHECK_COUNT = 11 };
+enum { CHECK_COUNT = 12 };
 extern const struct check checks[CHECK_COUNT];
 
 #define BREACH(...) fail(detail, -EPROTO, __VA_ARGS__)
@@ -38,5 +39,9 @@ extern const struct check checks[CHECK_COUNT];
 
 /* sets.c */
 int check_sets(struct trial *trial, struct pmux_error *detail);
+
+/* recordings.c */
+int check_trace(struct trial *trial, struct pmux_error *detail);
+int check_sample(struct trial *trial, struct pmux_error *detail);
 
 #endif

@@ -142,6 +142,8 @@ int check_sets(struct trial *trial, struct pmux_error *detail)
 
     if (!trial->is_open || trial->is_model)
         return SKIP(trial->is_open ? "the hardware is only modelled" : "the backend is not open");
+    if (!backend_has_sets(&trial->calls))
+        return SKIP("it only traces or samples");
     if ((busy = fork()) < 0)
         return fail_errno(detail, "cannot start a process to count");
     if (busy == 0)
