@@ -1,2 +1,2 @@
-# backend/ and writer/ are projects of their own, which scripts/test-packages builds.
+# The other folders are projects of their own, which scripts/test-packages builds.
 add_subdirectory(regions)

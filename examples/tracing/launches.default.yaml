@@ -1,0 +1,2 @@
+# Beside launches.so, this makes the backend a default wherever its device exists.
+paths: [/dev/example-accelerator]
