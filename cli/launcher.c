@@ -1,6 +1,7 @@
 /* The rank that an MPI or Slurm launcher gave this process, and file names that differ by it. */
 #include "cli/cli.h"
 
+#include "core/paths.h"
 #include "lib/support/buffer.h"
 #include "lib/support/number.h"
 
@@ -72,6 +73,8 @@ bool launcher_name_file(struct launcher launcher, const char **path, struct aren
         return true;
     ending = strrchr(basename(pattern), '.');
     ending = ending ? ending : strchr(pattern, 0);
+    if (paths_ends_with(pattern, ".pb.gz"))
+        ending -= strlen(".pb");
     add_expanded(&name, pattern, (size_t)(ending - pattern), launcher.rank);
     if (launcher.has_peers && !strstr(pattern, "%r") && !strstr(pattern, "%p") &&
         strncmp(pattern, "/dev/", strlen("/dev/")) != 0)

@@ -57,9 +57,11 @@ static int write_listing(const struct listing *listing, const struct output_opti
     const char *format = output_format_for(options->format, options->path);
     struct output output = {.settings = {.stream = stdout}};
     struct buffer out = {0};
-    int rc = 0;
+    int rc = output_check_ending(options->format, options->path, error);
 
-    if (name_equal(format, "text"))
+    if (rc < 0)
+        return rc;
+    if (name_equal(format, "text") || (!options->format && name_equal(format, "markdown")))
         listing->print_text(listing, !options->path && output_wants_color(stdout), &out);
     else if (name_equal(format, "csv"))
         print_csv(listing, &out);

@@ -49,6 +49,8 @@ int reporting_open(struct reporting *reporting, struct options *options, bool li
          (rc = output_open(reporting->session, &options->output, &reporting->output, error)) < 0) ||
         (options->save && (rc = open_store(reporting, options->save, error)) < 0))
         return rc;
+    if (reports)
+        reporting->format = reporting->output.format;
     reporting->session->request.top = request->top;
     return analysis_open(reporting->session,
                          &(struct analysis_options){reports ? &reporting->output.writer : NULL,

@@ -117,7 +117,8 @@ static int run(struct comparison *comparison, const struct options *options,
         return fail(error, -EINVAL, "intervals and dispatches of two runs cannot be paired");
     comparison->paths[SIDE_A] = options->operands.items[SIDE_A];
     comparison->paths[SIDE_B] = options->operands.items[SIDE_B];
-    if ((rc = choose_writer(output_format_for(output->format, output->path), &write, error)) < 0 ||
+    if ((rc = output_check_ending(output->format, output->path, error)) < 0 ||
+        (rc = choose_writer(output_format_for(output->format, output->path), &write, error)) < 0 ||
         (rc = compare(comparison, options->request, error)) < 0)
         return rc;
     return write_comparison(comparison, write, output, error);
