@@ -220,7 +220,8 @@ int command_stat(int argc, char **argv)
     options_free(&options.shared);
     free(options.collect.pids.items);
     exit_status(rc, &error);
-    return rc >= 0 || result.not_started ? result.status
-           : rc == -EINVAL               ? EXIT_TROUBLE
-                                         : EXIT_STAT_FAILED;
+    collect_die_with_command(&result);
+    if (rc >= 0 || result.not_started)
+        return result.status;
+    return rc == -EINVAL ? EXIT_TROUBLE : EXIT_STAT_FAILED;
 }

@@ -19,8 +19,9 @@ struct collect_options {
 };
 
 struct collect_result {
-    int status;       /* the command's, as a shell gives it */
-    bool not_started; /* the failure is that it could not be run, and `status` says how */
+    int status;             /* the command's, as a shell gives it */
+    bool not_started;       /* the failure is that it could not be run, and `status` says how */
+    bool died_of_interrupt; /* of a SIGINT that pmux received too */
 };
 
 /* Opens the session's backends and measures. It takes over the calling thread's signals and the
@@ -28,5 +29,9 @@ struct collect_result {
 int collect(struct session *session, struct analysis *analysis,
             const struct collect_options *options, struct collect_result *result,
             struct pmux_error *error);
+
+/* For when the report is out. A shell stops its loop only if what it waits for dies of SIGINT, so
+ * where the command did, this ends the process in the same way. */
+void collect_die_with_command(const struct collect_result *result);
 
 #endif

@@ -132,3 +132,12 @@ int collect(struct session *session, struct analysis *analysis,
     watch_close(&collector.watch);
     return analysis_explain(analysis, rc, error);
 }
+
+void collect_die_with_command(const struct collect_result *result)
+{
+    if (!result->died_of_interrupt)
+        return;
+    fflush(NULL);
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+}

@@ -128,5 +128,6 @@ int launch_close(struct launch *launch)
     free(launch->words.items);
     free(launch->variables.items);
     arena_free(&launch->memory);
-    return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return launch->signal ? STATUS_SIGNAL_BASE + launch->signal : WEXITSTATUS(status);
 }

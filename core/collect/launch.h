@@ -8,7 +8,8 @@ struct launch {
     struct pmux_launch calls; /* for backends and regions, until launch_fork */
     struct strings words, variables;
     pid_t child;
-    int gate; /* the child waits for a byte here, and answers if its exec fails */
+    int signal; /* that killed it, or 0; set by launch_close */
+    int gate;   /* the child waits for a byte here, and answers if its exec fails */
     struct arena memory;
 };
 

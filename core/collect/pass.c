@@ -190,10 +190,14 @@ static int hand_over(struct pass *pass)
                : region_channel_collect(pass->regions, collector->sink, collector->error);
 }
 
-static void take_status(struct collector *collector, int status)
+static void take_status(struct collector *collector, int status, int signal)
 {
     int *first = &collector->result->status;
 
+    if (watch_has_received(&collector->watch, signal)) {
+        collector->interrupted = true;
+        collector->result->died_of_interrupt = signal == SIGINT;
+    }
     if (collector->has_status && status != *first && !collector->interrupted)
         sink_note(collector->sink, PMUX_LEVEL_WARNING,
                   "the command did not end alike each time, so its counts may not be comparable");
@@ -226,6 +230,6 @@ int pass_run(struct collector *collector, const struct round *round, unsigned ru
     status = launch_close(&pass.launch);
     rc = recorders_end(&pass.recorders, rc, collector->error);
     region_channel_close(pass.regions);
-    take_status(collector, status);
+    take_status(collector, status, pass.launch.signal);
     return rc;
 }

@@ -12,17 +12,50 @@
 static const uint64_t LOOK_NS = 20000000;
 enum { WITHOUT_DESCRIPTOR = -1, ENDED = -2 };
 
-static void take_over(struct watch *watch, sigset_t *taken)
+/* These ask a program to end. One that was ignored when pmux started, as under nohup, does not. */
+static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+/* These mean what the command makes of them, and so do the real-time signals. */
+static const int messages[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGIO,
+                               SIGPWR,  SIGXCPU, SIGABRT, SIGSTKFLT, SIGWINCH};
+
+/* As it was before the first watch, which leaves the messages blocked. */
+static sigset_t first_mask;
+static bool has_first_mask;
+
+static void add_messages(sigset_t *set)
 {
-    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        sigaddset(set, messages[i]);
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
+        sigaddset(set, signal);
+}
+
+static bool is_stopping(int signal)
+{
+    for (size_t i = 0; i < COUNT_OF(stopping); i++)
+        if (stopping[i] == signal)
+            return true;
+    return false;
+}
+
+static bool is_ignored(int signal)
+{
     struct sigaction action;
 
+    return sigaction(signal, NULL, &action) < 0 || action.sa_handler == SIG_IGN;
+}
+
+static void take_over(struct watch *watch, sigset_t *taken)
+{
+    sigemptyset(&watch->received);
     sigemptyset(taken);
     sigaddset(taken, SIGCHLD);
+    add_messages(taken);
     for (size_t i = 0; i < COUNT_OF(stopping); i++)
-        if (sigaction(stopping[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (!is_ignored(stopping[i]))
             sigaddset(taken, stopping[i]);
-    pthread_sigmask(SIG_BLOCK, taken, &watch->mask);
+    pthread_sigmask(SIG_BLOCK, taken, has_first_mask ? NULL : &first_mask);
+    has_first_mask = true;
     /* Where SIGCHLD is ignored, the kernel reaps the command before it can be read. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &watch->on_child);
     if (getrlimit(RLIMIT_NOFILE, &watch->files) == 0)
@@ -38,7 +71,7 @@ int watch_open(struct watch *watch, const struct collect_options *options, struc
 {
     struct pollfd entry = {.events = POLLIN};
 
-    *watch = (struct watch){.pids = options->pids.items};
+    *watch = (struct watch){.pids = options->pids.items, .has_command = options->command.count};
     take_over(watch, &watch->taken);
     if (!options->pids.count)
         return 0;
@@ -58,12 +91,38 @@ int watch_open(struct watch *watch, const struct collect_options *options, struc
     return 0;
 }
 
-void watch_restore(const struct watch *watch)
+static void restore(const struct watch *watch, const sigset_t *mask)
 {
     if (watch->files.rlim_max)
         setrlimit(RLIMIT_NOFILE, &watch->files);
     sigaction(SIGCHLD, &watch->on_child, NULL);
-    pthread_sigmask(SIG_SETMASK, &watch->mask, NULL);
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+void watch_restore(const struct watch *watch)
+{
+    restore(watch, &first_mask);
+}
+
+static void pass_on(const siginfo_t *signal, pid_t child)
+{
+    int number = signal->si_signo;
+
+    /* A terminal has already sent its signal to the command. */
+    if (signal->si_code == SI_KERNEL &&
+        (number == SIGINT || number == SIGQUIT || number == SIGWINCH))
+        return;
+    if (signal->si_code == SI_QUEUE)
+        sigqueue(child, number, signal->si_value);
+    else
+        kill(child, number);
+}
+
+/* With no command to take a message, one that would have killed pmux ends the measurement. */
+static bool ends_measurement(const struct watch *watch, int signal)
+{
+    return is_stopping(signal) ||
+           (!watch->has_command && signal != SIGWINCH && !is_ignored(signal));
 }
 
 static const struct timespec AT_ONCE;
@@ -77,10 +136,11 @@ static bool take_signals(struct watch *watch, pid_t child, const struct timespec
     for (; sigtimedwait(&watch->taken, &signal, any ? &AT_ONCE : patience) > 0; any = true) {
         if (signal.si_signo == SIGCHLD)
             continue;
-        watch->signal = signal.si_signo;
-        /* A terminal has already sent its signal to the command. */
-        if (child && (signal.si_code != SI_KERNEL || watch->signal == SIGHUP))
-            kill(child, watch->signal);
+        sigaddset(&watch->received, signal.si_signo);
+        if (ends_measurement(watch, signal.si_signo))
+            watch->signal = signal.si_signo;
+        if (child)
+            pass_on(&signal, child);
     }
     return any;
 }
@@ -91,14 +151,23 @@ bool watch_is_interrupted(struct watch *watch)
     return watch->signal;
 }
 
+bool watch_has_received(struct watch *watch, int signal)
+{
+    take_signals(watch, 0, &AT_ONCE);
+    return signal && sigismember(&watch->received, signal) == 1;
+}
+
 void watch_close(struct watch *watch)
 {
+    sigset_t mask = first_mask;
+
     take_signals(watch, 0, &AT_ONCE);
     FOR_EACH (entry, watch->descriptors)
         if (entry->fd >= 0)
             close(entry->fd);
     free(watch->descriptors.items);
-    watch_restore(watch);
+    add_messages(&mask);
+    restore(watch, &mask);
 }
 
 static bool has_child_ended(pid_t child)

@@ -1,4 +1,6 @@
 pmux_add_script_test(commands.py)
+pmux_add_script_test(endings.py)
+pmux_add_script_test(signals.py)
 if(TARGET importers_profile)
   pmux_add_test(ranks SOURCES ranks.c LIBRARIES m)
 endif()
