@@ -3,6 +3,7 @@
 
 #include "lib/perf_event/sampling/sampling.h"
 #include "lib/perf_event/set.h"
+#include "lib/support/guest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ static int backend_open(const struct pmux_host *host, const struct pmux_open_req
 
     if (!cores)
         return fail_memory(error);
+    guest_enter(request);
     if (request->cpu && request->target_kind == PMUX_TARGET_NONE)
         rc = cores_model(host, request->cpu, cores, error);
     else

@@ -1,6 +1,7 @@
 /* The table of the linux backend, and its devices. */
 #include "backends/linux/internal.h"
 #include "lib/perf_event/sampling/sampling.h"
+#include "lib/support/guest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,7 @@ static int open_instance(const struct pmux_host *host, const struct pmux_open_re
 
     if (!instance)
         return fail_memory(error);
+    guest_enter(request);
     *instance = (struct instance){
         .host = host,
         .target_kind = request->target_kind,

@@ -137,10 +137,11 @@ static void divide_cpu_time(int64_t value[FIGURE_COUNT], const struct tally *lif
 {
     const int64_t *ticks =
         value[FIGURE_USER_NS] > 0 || value[FIGURE_SYSTEM_NS] > 0 ? value : lifetime->value;
-    double user = (double)clamp(ticks[FIGURE_USER_NS], 0, INT64_MAX);
-    double system = (double)clamp(ticks[FIGURE_SYSTEM_NS], 0, INT64_MAX);
+    /* Integers, since the floating-point flags may be those of a program with regions. */
+    __int128 user = clamp(ticks[FIGURE_USER_NS], 0, INT64_MAX);
+    __int128 system = clamp(ticks[FIGURE_SYSTEM_NS], 0, INT64_MAX);
     int64_t total_ns = clamp(value[FIGURE_CPU_NS], shown[FIGURE_CPU_NS], INT64_MAX);
-    int64_t system_ns = system > 0 ? (int64_t)((double)total_ns * system / (user + system)) : 0;
+    int64_t system_ns = system > 0 ? (int64_t)(total_ns * system / (user + system)) : 0;
 
     value[FIGURE_SYSTEM_NS] =
         clamp(system_ns, shown[FIGURE_SYSTEM_NS], total_ns - shown[FIGURE_USER_NS]);

@@ -1,5 +1,6 @@
 #include "backends/x86/machine.h"
 
+#include "lib/support/guest.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
 
@@ -75,6 +76,7 @@ static int set_up(struct x86_machine *machine, const struct pmux_host *host,
     bool is_present = is_counting || !request->cpu;
     int rc;
 
+    guest_enter(request);
     if (request->cpu && !cpu_parse(request->cpu, &machine->cpu))
         return fail(error, -ENODEV, "'%s' is not the id of an x86 CPU", request->cpu);
     if ((rc = check_options(host, error)) < 0 ||

@@ -2,6 +2,7 @@
 #include "backends/x86/uncore.h"
 #include "lib/perf_event/access.h"
 #include "lib/support/cpulist.h"
+#include "lib/support/guest.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -59,7 +60,8 @@ static int open_counter(const struct uncore *uncore, struct uncore_set *set,
         attr.disabled = !group->count;
         attr.read_format =
             PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-        descriptor = perf_open(&attr, place, group->count ? group->descriptors[0] : -1);
+        descriptor =
+            guest_keep_event(perf_open(&attr, place, group->count ? group->descriptors[0] : -1));
         if (descriptor < 0)
             return perf_explain(uncore->host, &attr, place, descriptor, error);
         group->descriptors[group->count] = descriptor;
@@ -101,7 +103,7 @@ int uncore_set_create(struct uncore *uncore, const struct pmux_group *group,
 int uncore_set_enable(struct uncore_set *set, bool enable, struct pmux_error *error)
 {
     FOR_EACH (group, set->groups)
-        if (group->count && ioctl(group->descriptors[0],
+        if (group->count && ioctl(guest_checked(group->descriptors[0]),
                                   enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0)
             return fail_errno(error, "cannot %s %s", enable ? "start" : "stop", group->pmu->name);
     return 0;
@@ -113,7 +115,7 @@ static int add_group(const struct box_group *group, struct pmux_reading *reading
     struct {
         uint64_t count, enabled_ns, running_ns, values[MEMBER_LIMIT];
     } data;
-    ssize_t length = read(group->descriptors[0], &data, sizeof data);
+    ssize_t length = guest_read(group->descriptors[0], &data, sizeof data);
 
     if (length < 0)
         return fail_errno(error, "cannot read %s", group->pmu->name);
@@ -154,7 +156,7 @@ void uncore_set_destroy(struct uncore_set *set)
 {
     FOR_EACH (group, set->groups)
         while (group->count)
-            close(group->descriptors[--group->count]);
+            guest_close(group->descriptors[--group->count]);
     free(set->groups.items);
     free(set);
 }

@@ -5,18 +5,16 @@
 #include "lib/support/clock.h"
 #include "lib/support/error.h"
 #include "lib/support/map.h"
+#include "lib/support/shared_memory.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { POLL_MS = 20, IDLE_POLL_MS = 500, WARNING_LIMIT = 32 };
 
 struct channel {
+    struct shared_memory memory;
     struct ring *ring;
-    int descriptor;
     const struct pmux_sink *sink;
     uint32_t run;
     channel_handler *handle;
@@ -154,30 +152,22 @@ static int make_lock(pthread_mutex_t *lock)
     return rc;
 }
 
-/* The seals keep the command from shrinking the file under the reader. */
-static int make_ring(struct channel *channel, struct pmux_error *error)
+static int make_ring(struct channel *channel, const char *variable,
+                     const struct pmux_launch *launch, struct pmux_error *error)
 {
-    struct ring *ring;
+    struct memory_offer offer = {"pmux-records", variable, sizeof(struct ring),
+                                 .is_inherited = true};
 
-    channel->descriptor = memfd_create("pmux-records", MFD_ALLOW_SEALING);
-    if (channel->descriptor < 0 || ftruncate(channel->descriptor, sizeof *ring) < 0 ||
-        fcntl(channel->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
+    if (shared_memory_offer(&channel->memory, &offer, launch) < 0)
         return fail_errno(error, "cannot make the buffer for records");
-    ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, channel->descriptor, 0);
-    if (ring == MAP_FAILED)
-        return fail_errno(error, "cannot map the buffer for records");
-    channel->ring = ring;
-    ring->cookie = channel->opened_ns;
-    errno = make_lock(&ring->lock);
+    channel->ring = channel->memory.start;
+    errno = make_lock(&channel->ring->lock);
     return errno ? fail_errno(error, "cannot make the lock of the buffer for records") : 0;
 }
 
 static void free_channel(struct channel *channel)
 {
-    if (channel->ring)
-        munmap(channel->ring, sizeof *channel->ring);
-    if (channel->descriptor >= 0)
-        close(channel->descriptor);
+    shared_memory_close(&channel->memory);
     map_free(&channel->warnings);
     free(channel);
 }
@@ -187,7 +177,6 @@ int channel_open(const struct pmux_record_request *request, const char *variable
                  struct pmux_error *error)
 {
     struct channel *channel = calloc(1, sizeof *channel);
-    char address[64];
     int rc;
 
     if (!channel)
@@ -197,13 +186,7 @@ int channel_open(const struct pmux_record_request *request, const char *variable
     channel->handle = handle;
     channel->context = context;
     channel->opened_ns = clock_now_ns();
-    rc = make_ring(channel, error);
-    if (rc == 0) {
-        snprintf(address, sizeof address, "%d %d %" PRIu64, getpid(), channel->descriptor,
-                 channel->opened_ns);
-        if (request->launch->set_variable(request->launch, variable, address) < 0)
-            rc = fail_memory(error);
-    }
+    rc = make_ring(channel, variable, request->launch, error);
     if (rc == 0 && (rc = thread_start(&channel->thread, listen_to_ring, channel)) < 0)
         fail(error, rc, "cannot start the thread that reads records: %s", strerror(-rc));
     if (rc < 0) {

@@ -12,7 +12,6 @@
 enum { RING_SIZE = 8 << 20 };
 
 struct ring {
-    uint64_t cookie; /* tells this ring from whatever else a stale descriptor may now be */
     pthread_mutex_t lock;
     _Atomic uint64_t lost;
     _Atomic int64_t owed; /* records that were announced and have not been sent */

@@ -3,13 +3,11 @@
 #include "lib/channel/ring.h"
 #include "lib/support/clock.h"
 #include "lib/support/name.h"
+#include "lib/support/shared_memory.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 /* How long the command is held up for a reader that does not move. */
 enum { PATIENCE_S = 2, ANSWER_PATIENCE_S = 30, NAP_MS = 20 };
@@ -35,47 +33,14 @@ uint32_t channel_thread_id(void)
     return thread_id;
 }
 
-static bool has_ring_size(const struct stat *status)
-{
-    return S_ISREG(status->st_mode) && status->st_size == sizeof(struct ring);
-}
-
-static struct ring *map_ring(int descriptor, uint64_t cookie)
-{
-    struct stat status;
-    struct ring *ring;
-
-    if (fstat(descriptor, &status) < 0 || !has_ring_size(&status))
-        return NULL;
-    ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (ring == MAP_FAILED)
-        return NULL;
-    if (ring->cookie == cookie)
-        return ring;
-    munmap(ring, sizeof *ring);
-    return NULL;
-}
-
-/* The address is "PID DESCRIPTOR COOKIE". Launchers such as Python's close inherited descriptors,
- * and then the ring is reached through /proc. */
 static struct ring *find_ring(const char *address)
 {
-    char *rest, path[64];
-    long pid = strtol(address, &rest, 10);
-    int descriptor = (int)strtol(rest, &rest, 10);
-    uint64_t cookie = strtoull(rest, NULL, 10);
-    struct ring *ring = map_ring(descriptor, cookie);
-    struct stat status;
+    struct shared_memory memory = {0};
 
-    if (ring)
-        return ring;
-    snprintf(path, sizeof path, "/proc/%ld/fd/%d", pid, descriptor);
-    if (stat(path, &status) < 0 || !has_ring_size(&status) ||
-        (descriptor = open(path, O_RDWR | O_CLOEXEC)) < 0)
-        return NULL;
-    ring = map_ring(descriptor, cookie);
-    close(descriptor);
-    return ring;
+    if (shared_memory_join(&memory, address, sizeof(struct ring)) == 0 &&
+        memory.size != sizeof(struct ring))
+        shared_memory_close(&memory);
+    return memory.start;
 }
 
 bool channel_connect(const char *variable)

@@ -1,5 +1,7 @@
 #include "lib/perf_event/set_internal.h"
 
+#include "lib/support/guest.h"
+
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -36,14 +38,15 @@ void residency_add(struct residency *residency, int pid, const struct perf_event
     if (!residency->is_needed || residency->is_unknown)
         return;
     for (int cpu = -1; (cpu = cpulist_next(residency->cpus, cpu)) >= 0;) {
-        int clock = perf_open(&attr, (struct perf_place){.pid = pid, .cpu = cpu}, -1);
+        int clock =
+            guest_keep_event(perf_open(&attr, (struct perf_place){.pid = pid, .cpu = cpu}, -1));
 
         if (clock == -ESRCH)
             return;
         if (clock >= 0 && ARRAY_PUSH(residency->clocks, clock))
             continue;
         if (clock >= 0)
-            close(clock);
+            guest_close(clock);
         residency_close(residency);
         residency->is_unknown = true;
         return;
@@ -53,7 +56,7 @@ void residency_add(struct residency *residency, int pid, const struct perf_event
 void residency_switch(const struct residency *residency, unsigned long request)
 {
     FOR_EACH (clock, residency->clocks)
-        ioctl(*clock, request, 0);
+        ioctl(guest_checked(*clock), request, 0);
 }
 
 uint64_t residency_read(struct residency *residency)
@@ -63,7 +66,8 @@ uint64_t residency_read(struct residency *residency)
     FOR_EACH (clock, residency->clocks) {
         uint64_t value_and_running[2];
 
-        if (read(*clock, value_and_running, sizeof value_and_running) == sizeof value_and_running)
+        if (guest_read(*clock, value_and_running, sizeof value_and_running) ==
+            sizeof value_and_running)
             total += value_and_running[1];
         else
             residency->is_unknown = true;
@@ -87,6 +91,6 @@ uint64_t residency_settle(struct residency *residency, uint64_t resident_ns, uin
 void residency_close(struct residency *residency)
 {
     FOR_EACH (clock, residency->clocks)
-        close(*clock);
+        guest_close(*clock);
     residency->clocks.count = 0;
 }

@@ -1,6 +1,8 @@
 /* Opening, switching and closing a set. */
 #include "lib/perf_event/set_internal.h"
 
+#include "lib/support/guest.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +77,7 @@ static void close_lane(const struct perf_set *set, struct lane *lane)
 {
     for (size_t i = set->member_count; i-- > 0;)
         if (lane->descriptors[i] >= 0)
-            close(lane->descriptors[i]);
+            guest_close(lane->descriptors[i]);
     free(lane->descriptors);
 }
 
@@ -105,7 +107,7 @@ static int open_member(struct member *member, struct perf_place place, int leade
     attr.disabled = leader < 0;
     if (leader >= 0)
         attr.enable_on_exec = attr.pinned = attr.exclusive = 0;
-    descriptor = perf_open_counter(member->counter, &attr, place, leader);
+    descriptor = guest_keep_event(perf_open_counter(member->counter, &attr, place, leader));
     member->attr.exclude_kernel = attr.exclude_kernel;
     member->attr.exclude_hv = attr.exclude_hv;
     return descriptor;
@@ -351,7 +353,7 @@ int perf_set_create(void *self, const struct pmux_group *group, const struct pmu
 static int switch_lanes(const struct perf_set *set, unsigned long request, struct pmux_error *error)
 {
     FOR_EACH (lane, set->lanes)
-        if (ioctl(lane->leader, request, 0) < 0)
+        if (ioctl(guest_checked(lane->leader), request, 0) < 0)
             return fail_errno(error, "cannot start or stop perf events");
     return 0;
 }

@@ -1,6 +1,8 @@
 /* Reading a set through the kernel: one read(2) for each group. */
 #include "lib/perf_event/set_internal.h"
 
+#include "lib/support/guest.h"
+
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +14,7 @@ enum { ENERGY_PERIOD_NS = 1000000 };
 int set_read_lane(struct perf_set *set, const struct lane *lane)
 {
     size_t room = sizeof *set->values + set->member_count * sizeof *set->values->values;
-    ssize_t length = read(lane->leader, set->values, room);
+    ssize_t length = guest_read(lane->leader, set->values, room);
 
     if (length < 0)
         return -errno;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { PATH_SIZE = 64, STATUS_SIZE = 16384, CHILDREN_LIMIT = 1 << 24, BLOCK_BYTES = 512 };
@@ -57,7 +58,8 @@ static int read_text(int descriptor, char *text, size_t size)
 
     if (descriptor < 0)
         return descriptor;
-    if ((length = pread(descriptor, text, size - 1, 0)) <= 0)
+    /* Unlike pread, this lets no thread be cancelled at the edge of a region. */
+    if ((length = syscall(SYS_pread64, descriptor, text, size - 1, (off_t)0)) <= 0)
         return length ? -errno : -ESRCH;
     text[length] = '\0';
     return 0;

@@ -1,6 +1,7 @@
 /* The account of one thread. */
 #include "backends/linux/account/ledger.h"
 #include "lib/support/clock.h"
+#include "lib/support/guest.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static void look_at_self(struct thread *thread, const struct tally *tally)
         thread->look.run_ns = tally->value[FIGURE_CPU_NS];
         return;
     }
-    look.lacks_times = proc_read_times(thread->times, &look) < 0;
+    look.lacks_times = proc_read_times(guest_checked(thread->times), &look) < 0;
     look.run_ns = tally->value[FIGURE_CPU_NS];
     credit(thread, &look);
 }
@@ -73,7 +74,7 @@ static void sample_self(struct account *account, struct tally *tally)
     if (thread->wanted & FIGURES_OFF_CPU)
         look_at_self(thread, tally);
     tally_miss(tally, FIGURE_BIT(FIGURE_READ_BYTES), "reading a thread's counters adds to it");
-    add_common(thread, thread->io, tally);
+    add_common(thread, guest_checked(thread->io), tally);
 }
 
 /* It keeps no descriptor, since there may be thousands of these. */
@@ -105,9 +106,9 @@ static void destroy(struct account *account)
     struct thread *thread = (struct thread *)account;
 
     if (thread->times >= 0)
-        close(thread->times);
+        guest_close(thread->times);
     if (thread->io >= 0)
-        close(thread->io);
+        guest_close(thread->io);
     free(thread);
 }
 
@@ -125,7 +126,8 @@ struct account *account_of_thread(int tid, uint32_t wanted)
         .account = {.sample = tid ? sample_other : sample_self, .destroy = destroy},
         .task = {tid, tid},
         .wanted = wanted,
-        .times = !tid && wanted & FIGURES_OFF_CPU ? proc_open(self, "schedstat") : -ESRCH,
-        .io = !tid && wanted & FIGURES_IO ? proc_open(self, "io") : -ESRCH};
+        .times = !tid && wanted & FIGURES_OFF_CPU ? guest_keep_file(proc_open(self, "schedstat"))
+                                                  : -ESRCH,
+        .io = !tid && wanted & FIGURES_IO ? guest_keep_file(proc_open(self, "io")) : -ESRCH};
     return &thread->account;
 }
