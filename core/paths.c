@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static char borrowed_command[PATH_MAX];
+
 /* The pmux command, or libpmux.so. */
 static bool find_own_file(char path[PATH_MAX])
 {
@@ -17,6 +19,8 @@ static bool find_own_file(char path[PATH_MAX])
     Dl_info info;
     ssize_t length;
 
+    if (borrowed_command[0])
+        return realpath(borrowed_command, path) != NULL;
     if (dladdr1(&marker, &info, (void **)&object, RTLD_DL_LINKMAP) && object->l_name[0])
         return realpath(object->l_name, path) != NULL;
     length = readlink("/proc/self/exe", path, PATH_MAX - 1);
@@ -33,6 +37,19 @@ static bool cut_last_name(char *path)
     if (slash)
         *slash = '\0';
     return slash != NULL;
+}
+
+bool paths_borrow_installation(const char *command)
+{
+    struct arena memory = {0};
+    const char *prefix = realpath(command, borrowed_command) ? paths_prefix(&memory) : NULL;
+    const char *modules = prefix ? arena_printf(&memory, "%s/lib/pmux", prefix) : NULL;
+    bool is_there = modules && access(modules, X_OK) == 0;
+
+    arena_free(&memory);
+    if (!is_there)
+        borrowed_command[0] = '\0';
+    return is_there;
 }
 
 const char *paths_prefix(struct arena *arena)

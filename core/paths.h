@@ -9,6 +9,10 @@
 /* The installation that this code runs from: the folder above its bin or lib. NULL on failure. */
 const char *paths_prefix(struct arena *arena);
 
+/* For code that lies in no installation: from now on it runs from that of this pmux command. False
+ * if there is none. */
+bool paths_borrow_installation(const char *command);
+
 /* $XDG_DATA_HOME/pmux. NULL where the user has no home, or memory ran out. */
 const char *paths_user_data(struct arena *arena);
 

@@ -2,7 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 configure_file(pmux.pc.in pmux.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pmux.pc DESTINATION lib/pkgconfig)
+configure_file(pmux-static.pc.in pmux-static.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pmux.pc ${CMAKE_CURRENT_BINARY_DIR}/pmux-static.pc
+        DESTINATION lib/pkgconfig)
 write_basic_package_version_file(pmuxConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES pmuxConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/pmuxConfigVersion.cmake
         DESTINATION lib/cmake/pmux)

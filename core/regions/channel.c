@@ -4,11 +4,9 @@
 #include "core/regions/replay.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct region_channel {
-    int descriptor;
-    struct store store;
+    struct shared_memory memory;
     struct replay_options options;
     struct pmux_error failure;
 };
@@ -27,9 +25,7 @@ int region_channel_open(const struct request *request, const struct pmux_launch 
                                                .group_base = place->group_base,
                                                .pass_base = place->pass_base,
                                                .has_ended = true};
-    if (handover_offer(request, place->pass, launch, &channel->descriptor, &channel->store,
-                       &channel->failure) < 0)
-        store_unmap(&channel->store);
+    handover_offer(request, place->pass, launch, &channel->memory, &channel->failure);
     *out = channel;
     return 0;
 }
@@ -37,12 +33,13 @@ int region_channel_open(const struct request *request, const struct pmux_launch 
 int region_channel_collect(struct region_channel *channel, const struct pmux_sink *sink,
                            struct pmux_error *error)
 {
+    struct store store = store_in(&channel->memory);
     int rc;
 
-    if (!channel->store.header)
+    if (!store.header)
         return sink_note(sink, PMUX_LEVEL_INFO, "regions are not counted: %s",
                          channel->failure.message);
-    rc = replay_store(&channel->store, &channel->options, sink, error);
+    rc = replay_store(&store, &channel->options, sink, error);
     return rc < 0 ? rc : 0;
 }
 
@@ -50,8 +47,6 @@ void region_channel_close(struct region_channel *channel)
 {
     if (!channel)
         return;
-    store_unmap(&channel->store);
-    if (channel->descriptor >= 0)
-        close(channel->descriptor);
+    shared_memory_close(&channel->memory);
     free(channel);
 }

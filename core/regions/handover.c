@@ -1,14 +1,9 @@
 #include "core/regions/handover.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { CONFIGS, BACKENDS, EVENTS, METRICS, SETTINGS, OPTIONS, DRILLED, LIST_COUNT };
 
@@ -64,74 +59,54 @@ static void write_request(const struct store *store, const struct request *reque
 }
 
 int handover_offer(const struct request *request, unsigned pass, const struct pmux_launch *launch,
-                   int *descriptor, struct store *store, struct pmux_error *error)
+                   struct shared_memory *shared, struct pmux_error *error)
 {
-    /* The command opens it through /proc, which is closed to it if pmux has capabilities. */
-    unsigned flags = MFD_ALLOW_SEALING | (getauxval(AT_SECURE) ? 0 : MFD_CLOEXEC);
-    struct rlimit limit = {STORE_BYTES, STORE_BYTES};
-    struct stat status;
-    char address[64];
-    size_t size;
-    int rc;
+    /* pmux's folder in /proc is closed to the command if pmux has capabilities. */
+    struct memory_offer offer = {"pmux-regions", HANDOVER_VARIABLE, STORE_BYTES,
+                                 .is_inherited = getauxval(AT_SECURE) != 0};
+    struct rlimit limit;
+    struct store store;
 
-    getrlimit(RLIMIT_FSIZE, &limit);
-    size = limit.rlim_cur < STORE_BYTES ? limit.rlim_cur : STORE_BYTES;
-    *descriptor = memfd_create("pmux-regions", flags);
-    if (*descriptor < 0 || ftruncate(*descriptor, (off_t)size) < 0 ||
-        fcntl(*descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0 ||
-        fstat(*descriptor, &status) < 0)
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < offer.size)
+        offer.size = limit.rlim_cur;
+    if (shared_memory_offer(shared, &offer, launch) < 0)
         return fail_errno(error, "cannot make the memory for regions");
-    if ((rc = store_map(store, *descriptor, size, error)) < 0)
-        return rc;
-    store->header->magic = STORE_MAGIC;
-    write_request(store, request, pass);
-    snprintf(address, sizeof address, "%d:%d:%llu", getpid(), *descriptor,
-             (unsigned long long)status.st_ino);
-    return launch->set_variable(launch, HANDOVER_VARIABLE, address) < 0 ? fail_memory(error) : 0;
+    store = store_in(shared);
+    store.header->magic = STORE_MAGIC;
+    write_request(&store, request, pass);
+    return 0;
 }
 
-static bool is_store(const struct stat *status, unsigned long long inode)
+static const struct request_block *find_request(const struct store *store)
 {
-    return S_ISREG(status->st_mode) && status->st_nlink == 0 && status->st_ino == inode &&
-           status->st_size <= STORE_BYTES;
+    return store_get(store, store_next(store, 0), BLOCK_REQUEST, sizeof(struct request_block));
 }
 
-static int map_offered(const char *address, struct store *store, struct pmux_error *error)
+int handover_join(const char *address, struct shared_memory *shared, struct pmux_error *error)
 {
-    char *end, path[64];
-    long pid = strtol(address, &end, 10);
-    int descriptor = *end == ':' ? (int)strtol(end + 1, &end, 10) : -1, rc;
-    unsigned long long inode = *end == ':' ? strtoull(end + 1, &end, 10) : 0;
-    struct stat status;
+    int rc = shared_memory_join(shared, address, STORE_BYTES);
+    struct store store = store_in(shared);
 
-    if (fstat(descriptor, &status) == 0 && is_store(&status, inode))
-        return store_map(store, descriptor, (size_t)status.st_size, error);
-    snprintf(path, sizeof path, "/proc/%ld/fd/%d", pid, descriptor);
-    if (stat(path, &status) < 0 || !is_store(&status, inode) ||
-        (descriptor = open(path, O_RDWR | O_CLOEXEC)) < 0)
-        return fail(error, -ECONNREFUSED,
+    if (rc == -ECONNREFUSED)
+        return fail(error, rc,
                     "`pmux stat` has ended, or runs as another user or outside this container");
-    rc = store_map(store, descriptor, (size_t)status.st_size, error);
-    close(descriptor);
-    return rc;
+    if (rc < 0)
+        return fail_errno(error, "cannot map the memory for regions");
+    if (store.header->magic == STORE_MAGIC && find_request(&store))
+        return 0;
+    shared_memory_close(shared);
+    return fail(error, -EPROTO, "libpmux and `pmux stat` are of different versions");
 }
 
-int handover_accept(const char *address, struct store *store, struct request *request,
-                    unsigned *pass, struct arena *memory, struct pmux_error *error)
+int handover_read(const struct store *store, struct request *request, unsigned *pass,
+                  struct arena *memory, struct pmux_error *error)
 {
     struct strings *lists[] = LISTS_OF(request);
-    const struct request_block *block;
-    store_ref ref;
-    int rc = map_offered(address, store, error);
+    const struct request_block *block = find_request(store);
+    store_ref ref = store_next(store, 0);
 
-    if (rc < 0)
-        return rc;
-    ref = store_next(store, 0);
-    block = store_get(store, ref, BLOCK_REQUEST, sizeof *block);
-    if (store->header->magic != STORE_MAGIC || !block) {
-        store_unmap(store);
-        return fail(error, -EPROTO, "libpmux and `pmux stat` are of different versions");
-    }
+    if (!block)
+        return fail(error, -EPROTO, "the program wrote over the memory for regions");
     for (size_t i = 0; i < LIST_COUNT; i++) {
         for (uint32_t item = 0; item < block->counts[i]; item++) {
             const char *text =

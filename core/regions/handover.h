@@ -7,13 +7,15 @@
 
 #define HANDOVER_VARIABLE "PMUX_REGIONS"
 
-/* Makes a store that holds the request, and names it in the command's environment. Sets
- * *descriptor, which must stay open while the command runs, even if it then fails. */
+/* Makes a store that holds the request, and names it in the command's environment. */
 int handover_offer(const struct request *request, unsigned pass, const struct pmux_launch *launch,
-                   int *descriptor, struct store *store, struct pmux_error *error);
+                   struct shared_memory *shared, struct pmux_error *error);
 
-/* Maps the store that the variable's value names. The request's strings are in `memory`. */
-int handover_accept(const char *address, struct store *store, struct request *request,
-                    unsigned *pass, struct arena *memory, struct pmux_error *error);
+/* Maps the store that the variable's value names. */
+int handover_join(const char *address, struct shared_memory *shared, struct pmux_error *error);
+
+/* Reads the request from a joined store. Its strings are in `memory`. */
+int handover_read(const struct store *store, struct request *request, unsigned *pass,
+                  struct arena *memory, struct pmux_error *error);
 
 #endif

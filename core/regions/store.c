@@ -1,26 +1,6 @@
 #include "core/regions/store.h"
 
 #include <string.h>
-#include <sys/mman.h>
-
-int store_map(struct store *store, int descriptor, size_t size, struct pmux_error *error)
-{
-    int flags = MAP_SHARED | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0);
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, descriptor, 0);
-
-    if (memory == MAP_FAILED)
-        return fail_errno(error, "cannot map the memory for regions");
-    madvise(memory, size, MADV_DONTDUMP);
-    *store = (struct store){memory, size};
-    return 0;
-}
-
-void store_unmap(struct store *store)
-{
-    if (store->header)
-        munmap(store->header, store->size);
-    *store = (struct store){0};
-}
 
 static struct block *block_at(const struct store *store, size_t offset)
 {

@@ -4,6 +4,7 @@
 #define CORE_REGIONS_STORE_H
 
 #include "lib/support/arena.h"
+#include "lib/support/shared_memory.h"
 
 #include <stdatomic.h>
 
@@ -98,14 +99,16 @@ struct span_block {
     struct stored_span spans[SPANS_PER_BLOCK];
 };
 
+/* A view of the memory, which its holder maps and unmaps. */
 struct store {
     struct store_header *header;
     size_t size;
 };
 
-/* Maps `size` bytes of a descriptor, or of new memory for -1. */
-int store_map(struct store *store, int descriptor, size_t size, struct pmux_error *error);
-void store_unmap(struct store *store);
+static inline struct store store_in(const struct shared_memory *memory)
+{
+    return (struct store){memory->start, memory->size};
+}
 
 /* A zeroed block, with its pages touched; NULL if the store is full. Readers pass over it until it
  * is published. */

@@ -74,9 +74,24 @@ static int find_or_add_node(struct call *call, const char *name, struct node **n
     return rc;
 }
 
+/* The call that has just begun found that the program has closed descriptors of the thread. */
+OUT_OF_LINE int begin_with_new_sets(struct thread *thread)
+{
+    struct node *node = thread->current;
+    struct call call;
+
+    if (!call_enter(&call))
+        return 0;
+    thread->current = node->parent;
+    lanes_renew(thread);
+    call_leave(&call, 0);
+    edge_begin(thread, node);
+    return 0;
+}
+
 OUT_OF_LINE int begin_slowly(const char *name, bool is_handle)
 {
-    struct thread *thread = own_thread;
+    struct thread *thread = calling_thread();
     struct node *node = NULL;
     struct call call;
     int rc = 0;
@@ -87,12 +102,12 @@ OUT_OF_LINE int begin_slowly(const char *name, bool is_handle)
         return -EDEADLK;
     if (!node)
         rc = call_leave(&call, find_or_add_node(&call, name, &node));
-    if (node) {
-        node->parent->recent = node;
-
-        edge_begin(own_thread, node);
-    }
-    return rc;
+    if (!node)
+        return rc;
+    thread = own_thread;
+    node->parent->recent = node;
+    edge_begin(thread, node);
+    return thread->has_lost_lanes ? begin_with_new_sets(thread) : 0;
 }
 
 HOT bool is_called(const struct node *node, const char *name, bool is_handle)
@@ -104,17 +119,18 @@ HOT bool is_called(const struct node *node, const char *name, bool is_handle)
 
 HOT int begin(const char *name, bool is_handle)
 {
-    struct thread *thread = own_thread;
+    struct thread *thread = calling_thread();
     struct node *node;
+    bool is_whole;
 
     if (!thread)
         return is_off() ? 0 : begin_slowly(name, is_handle);
     node = LIKELY(thread->is_plain) ? thread->current->recent : NULL;
     if (!LIKELY(node && is_called(node, name, is_handle)))
         return begin_slowly(name, is_handle);
+    is_whole = take_start(thread, node->start);
     enter_node(thread, node);
-    take_start(thread, node->start);
-    return 0;
+    return LIKELY(is_whole) ? 0 : begin_with_new_sets(thread);
 }
 
 int pmux_begin(const char *name)
@@ -164,7 +180,7 @@ static int end_out_of_turn(struct call *call, const char *name)
 
 OUT_OF_LINE int end_slowly(const char *name)
 {
-    struct thread *thread = own_thread;
+    struct thread *thread = calling_thread();
     struct call call;
 
     if (thread && !thread->refused && is_named(thread->current, name)) {
@@ -177,7 +193,7 @@ OUT_OF_LINE int end_slowly(const char *name)
 /* The name is compared once the counters are read, so that it is no part of the region. */
 HOT int end(const char *name, bool is_handle)
 {
-    struct thread *thread = own_thread;
+    struct thread *thread = calling_thread();
     const struct node *node;
 
     if (!thread)
@@ -220,9 +236,9 @@ int pmux_pause(void)
     struct call call;
     int rc = 0;
 
-    if (!own_thread && !is_off())
+    if (!calling_thread() && !is_off())
         rc = call_enter(&call) ? call_leave(&call, start_thread(&call)) : -EDEADLK;
-    if (own_thread)
+    if (calling_thread())
         edge_pause(own_thread);
     return rc;
 }
@@ -241,7 +257,7 @@ int pmux_resume(void)
 {
     struct call call;
 
-    if (own_thread && own_thread->pauses)
+    if (calling_thread() && own_thread->pauses)
         edge_resume(own_thread);
     else if (!is_off())
         return call_enter(&call) ? call_leave(&call, resume_unpaused(&call)) : -EDEADLK;
@@ -250,7 +266,7 @@ int pmux_resume(void)
 
 const char *pmux_current_region(void)
 {
-    return own_thread ? own_thread->current->path : NULL;
+    return calling_thread() ? own_thread->current->path : NULL;
 }
 
 static int configure(const char *key, const char *value, struct pmux_error *error)

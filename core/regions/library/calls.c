@@ -3,7 +3,9 @@
 
 #include "core/regions/handover.h"
 #include "core/regions/library/edges.h"
+#include "core/regions/library/linkage.h"
 #include "core/regions/library/report.h"
+#include "core/regions/library/shelter.h"
 
 #include <pmux/pmux.h>
 #include <signal.h>
@@ -18,7 +20,7 @@ static _Thread_local bool is_inside;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
-static bool is_hooked;
+static bool is_hooked, is_leaving;
 static struct pmux_error unkept_error;
 
 static void end_open_regions(struct call *call, const char *event)
@@ -62,13 +64,15 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    int saved_errno = errno;
+    int saved_errno = errno, cancel_state;
 
     if (is_inside)
         return;
     own_thread = NULL;
     is_inside = true;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     threads_forget();
+    pthread_setcancelstate(cancel_state, NULL);
     is_inside = false;
     pthread_mutex_unlock(&lock);
     errno = saved_errno;
@@ -86,15 +90,19 @@ bool call_enter(struct call *call)
 {
     if (is_inside)
         return false;
+    *call = (struct call){.thread = calling_thread(), .saved_errno = errno};
+    shelter_block_signals(&call->mask);
     is_inside = true;
-    *call = (struct call){.thread = own_thread, .saved_errno = errno};
     own_thread = NULL;
     if (call->thread)
         edge_pause(call->thread);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &call->cancel_state);
     pthread_mutex_lock(&lock);
+    shelter_admit(&call->mask);
     hook();
-    if (!last_error && is_hooked && pthread_setspecific(exit_key, &exit_key) == 0)
+    if (threads_are_inherited())
+        threads_forget();
+    if (!last_error && is_hooked && (is_leaving || pthread_setspecific(exit_key, &exit_key) == 0))
         last_error = calloc(1, sizeof *last_error);
     call->error = last_error ? last_error : &unkept_error;
     return true;
@@ -109,6 +117,7 @@ int call_leave(struct call *call, int rc)
         edge_resume(call->thread);
     own_thread = call->thread;
     is_inside = false;
+    pthread_sigmask(SIG_SETMASK, &call->mask, NULL);
     return rc;
 }
 
@@ -136,13 +145,19 @@ const char *pmux_last_error(void)
     return last_error ? last_error->message : "";
 }
 
-/* A child that is forked before the first region must already share the store. */
-__attribute__((constructor)) static void on_load(void)
+/* In a program that has libpmux.a in it, this runs before its own constructors and after its own
+ * destructors, as it would in libpmux.so. */
+enum { OUTERMOST = 101 };
+
+__attribute__((constructor(OUTERMOST))) static void on_load(void)
 {
+    struct pmux_error told_at_first_region;
     struct call call;
 
-    if (!secure_getenv(HANDOVER_VARIABLE) && settings_are_in_environment() && call_enter(&call))
-        call_leave(&call, process_make_store(call.error));
+    if ((!secure_getenv(HANDOVER_VARIABLE) && !settings_are_in_environment()) || !call_enter(&call))
+        return;
+    process_reach_store(&told_at_first_region);
+    call_leave(&call, 0);
 }
 
 /* The process that made the store reports for its children too, unless they outlive it. */
@@ -160,7 +175,18 @@ static bool should_report(void)
            (atomic_load(&header->owner_has_left) || (kill(process.owner, 0) < 0 && errno == ESRCH));
 }
 
-__attribute__((destructor)) static void on_exit_of_process(void)
+/* Threads that end later must not call into code that may be gone. */
+static void prepare_for_unloading(struct call *call)
+{
+    if (is_hooked)
+        pthread_key_delete(exit_key);
+    is_leaving = true;
+    if (call->thread)
+        thread_close(call->thread);
+    call->thread = NULL;
+}
+
+__attribute__((destructor(OUTERMOST))) static void on_exit_of_process(void)
 {
     struct call call;
 
@@ -170,6 +196,8 @@ __attribute__((destructor)) static void on_exit_of_process(void)
     if (call.thread && call.thread->reads_machine)
         atomic_store(&process.store.header->machine_reader, 0);
     if (should_report() && process_start(call.error) == 0)
-        report_at_exit();
+        report_at_exit(call.error);
+    if (linkage_can_be_unloaded)
+        prepare_for_unloading(&call);
     call_leave(&call, 0);
 }

@@ -12,16 +12,20 @@ static void keep_worse(struct pmux_reading *kept, const struct pmux_reading *oth
     }
 }
 
-void edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc)
+bool edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc)
 {
-    for (const struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
+    for (struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
         struct pmux_reading *readings = snapshot->readings + lane->first;
 
         if (lane != thread->lanes)
             rc = lane->read(lane->argument, readings, sizeof *readings, &thread->error);
+        if (rc == -EBADF)
+            lane->is_lost = thread->has_lost_lanes = true;
         if (rc < 0)
-            lane_mark_unavailable(lane, "the counter could not be read", readings);
+            lane_mark_unavailable(lane, lane->is_lost ? LANE_LOST : "the counter could not be read",
+                                  readings);
     }
+    return !thread->has_lost_lanes;
 }
 
 void edge_keep_flaws(struct thread *thread, const struct node *node, const struct snapshot *end)
@@ -65,7 +69,6 @@ static void add_any_value(const struct node *node, size_t index, const struct pm
 
 void edge_begin(struct thread *thread, struct node *node)
 {
-    enter_node(thread, node);
     if (thread->wants_spans)
         node->begin_ns = clock_now_ns();
     if (thread->pauses)
@@ -73,6 +76,7 @@ void edge_begin(struct thread *thread, struct node *node)
                sizeof *node->start + thread->count * sizeof *node->start->readings);
     else
         take_start(thread, node->start);
+    enter_node(thread, node);
 }
 
 static void start_span_block(struct thread *thread)
@@ -120,8 +124,9 @@ void edge_end(struct thread *thread)
 
 void edge_pause(struct thread *thread)
 {
-    if (thread->pauses++ == 0)
+    if (!thread->pauses)
         take_end(thread, thread->paused_at);
+    thread->pauses++;
     edge_update_plain(thread);
 }
 

@@ -1,4 +1,5 @@
-/* What happens at the two edges of a region. Nothing here takes a lock or allocates. */
+/* What happens at the two edges of a region, on its own thread and stack. Nothing here takes a lock
+ * or allocates. The common case is inline, for api.c. */
 #ifndef CORE_REGIONS_LIBRARY_EDGES_H
 #define CORE_REGIONS_LIBRARY_EDGES_H
 
@@ -24,22 +25,27 @@ static inline void edge_update_plain(struct thread *thread)
         !thread->pauses && !thread->refused && !thread->wants_spans && !thread->has_special;
 }
 
-/* Reads the lanes after the first, and marks those that fail. `rc` is the first one's result. */
-void edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc);
+/* Reads the lanes after the first, and marks those that fail. `rc` is the first one's result.
+ * False if the thread has lost lanes. */
+bool edge_read_rest(struct thread *thread, struct snapshot *snapshot, int rc);
 
-HOT void read_counters(struct thread *thread, struct snapshot *snapshot)
+/* False if the thread has lost lanes. */
+HOT bool read_counters(struct thread *thread, struct snapshot *snapshot)
 {
     int saved_errno = *thread->errno_address;
     int rc = thread->read_first(thread->first_argument, snapshot->readings,
                                 sizeof *snapshot->readings, &thread->error);
+    bool is_whole = LIKELY((rc | thread->later_lanes) == 0) || edge_read_rest(thread, snapshot, rc);
 
-    if (!LIKELY((rc | thread->later_lanes) == 0))
-        edge_read_rest(thread, snapshot, rc);
     *thread->errno_address = saved_errno;
+    return is_whole;
 }
 
+/* A signal's handler may call exit at any point of an edge, which then ends the open calls. So a
+ * node is current only from when its start is whole until its sums begin to change. */
 HOT void enter_node(struct thread *thread, struct node *node)
 {
+    atomic_signal_fence(memory_order_release);
     thread->current = node;
     RELAXED_STORE(node->tally->is_open, true);
 }
@@ -64,6 +70,7 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
     uint32_t statuses = PMUX_MEASURED; /* which is 1, so the product is 1 only if all are */
 
     RELAXED_STORE(tally->calls_begun, calls);
+    thread->current = node->parent;
     STORE_FENCE(memory_order_release);
     for (struct sum *sum = tally->sums; to != last; sum++, from++, to++) {
         uint64_t count = to->value.u64 - from->value.u64;
@@ -83,14 +90,13 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
     ADD_TO(tally->ticks, end->ticks - node->start->ticks);
     atomic_store_explicit(&tally->calls, calls, memory_order_release);
     RELAXED_STORE(tally->is_open, false);
-    thread->current = node->parent;
 }
 
 /* The counters are read last here and first at the end, to count as little of pmux as can be. */
-HOT void take_start(struct thread *thread, struct snapshot *snapshot)
+HOT bool take_start(struct thread *thread, struct snapshot *snapshot)
 {
     snapshot->ticks = ticks_now();
-    read_counters(thread, snapshot);
+    return read_counters(thread, snapshot);
 }
 
 HOT void take_end(struct thread *thread, struct snapshot *snapshot)

@@ -1,4 +1,6 @@
 /* A thread's counter sets. */
+#include "core/regions/library/destination.h"
+#include "core/regions/library/shelter.h"
 #include "core/regions/library/thread.h"
 
 #include <stdlib.h>
@@ -106,7 +108,9 @@ static void open_lane(struct thread *thread, struct lane *lane)
         process_store_text(thread->error.message, &lane->failure);
         lane->read = read_nothing;
     } else if (lane->sets.count > 1) {
-        lane->addend = ARENA_NEW(&thread->memory, struct pmux_reading, lane->group->reading_count);
+        if (!lane->addend)
+            lane->addend =
+                ARENA_NEW(&thread->memory, struct pmux_reading, lane->group->reading_count);
         lane->read = read_sockets;
     } else {
         lane->argument = lane->sets.items[0];
@@ -121,25 +125,51 @@ static int read_no_lane(void *set, struct pmux_reading *readings, size_t stride,
     return 0;
 }
 
+/* Opens the lanes that are lost, or new. What closed them has closed the report's file too. */
+static int open_lanes(void *argument, struct pmux_error *error)
+{
+    struct thread *thread = argument;
+
+    (void)error;
+    for (struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++) {
+        if (lane->read && !lane->is_lost)
+            continue;
+        close_lane(lane);
+        open_lane(thread, lane);
+        lane->is_lost = false;
+    }
+    thread->has_lost_lanes = false;
+    thread->read_first = thread->lanes != thread->lanes_end ? thread->lanes->read : read_no_lane;
+    thread->first_argument = thread->lanes->argument;
+    destination_renew();
+    return 0;
+}
+
 bool lanes_open(struct thread *thread, size_t group_count)
 {
     if (!thread->lanes)
         thread->lanes = ARENA_NEW(&thread->memory, struct lane, group_count + 1);
+    if (!thread->lanes)
+        return false;
     thread->lanes_end = thread->lanes;
     thread->count = 0;
-    for (size_t i = 0; i < group_count && thread->lanes; i++) {
+    for (size_t i = 0; i < group_count; i++) {
         struct lane *lane = thread->lanes_end++;
 
         *lane = (struct lane){.first = thread->count, .group = process.groups.items[i]};
         thread->count += lane->group->reading_count;
-        open_lane(thread, lane);
     }
-    if (thread->memory.failed)
-        return false;
-    thread->read_first = group_count ? thread->lanes->read : read_no_lane;
-    thread->first_argument = thread->lanes->argument;
     thread->later_lanes = group_count ? (int)group_count - 1 : 0;
-    return true;
+    return shelter_run(open_lanes, thread, &thread->error) == 0 && !thread->memory.failed;
+}
+
+void lanes_renew(struct thread *thread)
+{
+    for (const struct lane *lane = thread->lanes; lane != thread->lanes_end; lane++)
+        if (lane->is_lost)
+            lane_mark_unavailable(lane, LANE_LOST, thread->paused_at->readings + lane->first);
+    shelter_run(open_lanes, thread, &thread->error);
+    process_keep_session_notes();
 }
 
 void lanes_close(struct thread *thread)

@@ -1,6 +1,9 @@
 #include "core/regions/library/process.h"
 
 #include "core/regions/handover.h"
+#include "core/regions/library/destination.h"
+#include "core/regions/library/linkage.h"
+#include "core/regions/library/shelter.h"
 #include "core/regions/library/ticks.h"
 #include "lib/support/escape.h"
 #include "lib/support/name.h"
@@ -17,15 +20,47 @@ struct process process;
 
 int process_make_store(struct pmux_error *error)
 {
-    int rc;
-
-    if (process.store.header)
+    if (process.store.header || process.is_under_stat)
         return 0;
-    if ((rc = store_map(&process.store, -1, STORE_BYTES, error)) < 0)
-        return rc;
+    if (shared_memory_make(&process.memory, STORE_BYTES) < 0)
+        return fail_errno(error, "cannot map the memory for regions");
+    process.store = store_in(&process.memory);
     process.store.header->magic = STORE_MAGIC;
     process.owner = getpid();
+    process.early_stderr = descriptor_identity(STDERR_FILENO);
     return 0;
+}
+
+static const char *address_of_stat(void)
+{
+    const char *address = secure_getenv(HANDOVER_VARIABLE);
+
+    return address && *address ? address : NULL;
+}
+
+static int join_store(struct pmux_error *error)
+{
+    const char *address = address_of_stat();
+    int rc;
+
+    if (process.is_under_stat && process.store.header)
+        return 0;
+    process.is_under_stat = true;
+    shared_memory_close(&process.memory);
+    rc = handover_join(or_empty(address), &process.memory, error);
+    process.store = store_in(&process.memory);
+    process.owner = shared_memory_owner(or_empty(address));
+    return rc;
+}
+
+void process_reach_store(struct pmux_error *error)
+{
+    if (process.state != STATE_UNDECIDED)
+        return;
+    if (address_of_stat())
+        join_store(error);
+    else if (settings_are_in_environment())
+        process_make_store(error);
 }
 
 store_ref process_store_text(const char *text, const char **copy)
@@ -66,10 +101,18 @@ bool process_is_silent(void)
     return name_equal(or_empty(process.settings.values[SETTING_FORMAT]), "none");
 }
 
+bool process_has_stderr(void)
+{
+    return descriptor_is(STDERR_FILENO, process.early_stderr) ||
+           descriptor_is(STDERR_FILENO, process.later_stderr) || isatty(STDERR_FILENO);
+}
+
 void process_complain(const char *what, const struct pmux_error *error)
 {
     struct buffer line = {0};
 
+    if (!process_has_stderr())
+        return;
     escape_terminal(&line, error->message);
     fprintf(stderr, "pmux: %s: %s\n", what, buffer_text(&line));
     buffer_free(&line);
@@ -159,15 +202,13 @@ static int make_plan(const struct request *request, struct pmux_error *error)
     return complete && add_groups(false) ? store_layout(error) : fail_memory(error);
 }
 
-static int join_stat(const char *address, struct request *request, struct pmux_error *error)
+static int join_stat(struct request *request, struct pmux_error *error)
 {
     struct stat status;
-    int rc;
+    int rc = join_store(error);
 
-    process.is_under_stat = true;
-    store_unmap(&process.store);
-    rc = handover_accept(address, &process.store, request, &process.pass, &process.settings.memory,
-                         error);
+    if (rc == 0)
+        rc = handover_read(&process.store, request, &process.pass, &process.settings.memory, error);
     /* `pmux stat` has emptied a pipe, or it is the program's own input. */
     FOR_EACH (config, request->configs)
         if (rc == 0 && (strncmp(*config, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
@@ -198,23 +239,40 @@ static void give_up(int rc)
         process_complain("regions are not counted", &process.failure_text);
 }
 
+static int start_counting(void *unused, struct pmux_error *error)
+{
+    bool has_stat = process.is_under_stat || address_of_stat();
+    struct request request = {0};
+    int rc = has_stat ? join_stat(&request, error) : stand_alone(&request, error);
+
+    (void)unused;
+    if (rc == 0)
+        rc = linkage_find_installation(has_stat ? process.owner : 0, error);
+    if (rc == 0)
+        rc = make_plan(&request, error);
+    if (rc == 0 && !has_stat)
+        destination_prepare();
+    if (rc < 0)
+        give_up(rc);
+    request_free(&request);
+    return rc;
+}
+
 int process_start(struct pmux_error *error)
 {
-    const char *address = secure_getenv(HANDOVER_VARIABLE);
-    bool has_stat = address && *address;
-    struct request request = {0};
-    int rc;
+    if (process.state == STATE_UNDECIDED) {
+        bool is_wanted =
+            process.is_under_stat || address_of_stat() || settings_are_in_environment();
 
-    if (process.state == STATE_UNDECIDED)
-        process.state = has_stat || settings_are_in_environment() ? STATE_WANTED : STATE_OFF;
+        process.state = is_wanted ? STATE_WANTED : STATE_OFF;
+    }
     if (process.state == STATE_WANTED) {
-        rc = has_stat ? join_stat(address, &request, &process.failure_text)
-                      : stand_alone(&request, &process.failure_text);
-        if (rc == 0)
-            rc = make_plan(&request, &process.failure_text);
-        if (rc < 0)
+        int rc;
+
+        process.later_stderr = descriptor_identity(STDERR_FILENO);
+        rc = shelter_run(start_counting, NULL, &process.failure_text);
+        if (rc < 0 && !process.failure)
             give_up(rc);
-        request_free(&request);
         process.state = rc < 0 ? STATE_FAILED : STATE_COUNTING;
     }
     if (process.failure)

@@ -6,6 +6,7 @@
 #include "core/plan.h"
 #include "core/regions/library/settings.h"
 #include "core/regions/store.h"
+#include "lib/support/descriptor.h"
 
 #include <sys/types.h>
 
@@ -27,8 +28,11 @@ struct process {
     bool is_under_stat;
     bool wants_spans;
     unsigned pass;
-    pid_t owner; /* made the store, and reports it */
+    pid_t owner; /* made the store, and reports it: `pmux stat`, or one of the program's own */
+    struct shared_memory memory;
     struct store store;
+    /* The standard error when it got its store, and when counting began. */
+    struct file_identity early_stderr, later_stderr;
 
     struct session *session;
     struct plan plan;
@@ -47,6 +51,10 @@ struct process {
 
 extern struct process process;
 
+/* When the library is loaded: gets the store that the environment asks for, before the program can
+ * fork, or change its root, its user or its environment. */
+void process_reach_store(struct pmux_error *error);
+
 /* Makes the store of a program that runs alone, so that children forked from now on share it. */
 int process_make_store(struct pmux_error *error);
 
@@ -61,6 +69,9 @@ void process_note(enum pmux_level level, const char *text);
 void process_keep_session_notes(void);
 
 bool process_is_silent(void);
+
+/* False once the program has closed it, or has opened a file of its own under that number. */
+bool process_has_stderr(void);
 
 /* For a failure that would leave a user who asked for a report without one, and without a word. */
 void process_complain(const char *what, const struct pmux_error *error);

@@ -1,9 +1,10 @@
 #include "core/regions/library/report.h"
 
 #include "core/analysis.h"
+#include "core/regions/library/destination.h"
 #include "core/regions/library/process.h"
+#include "core/regions/library/shelter.h"
 #include "core/regions/replay.h"
-#include "lib/support/buffer.h"
 #include "lib/support/name.h"
 
 #include <pmux/pmux.h>
@@ -36,62 +37,39 @@ static int evaluate(const struct writer *writer, const struct replay_options *re
     return rc < 0 ? rc : rows;
 }
 
-static int write_to(const char *format, const char *path, bool has_ended, struct pmux_error *error)
+static int report_so_far(const struct writer *writer, struct pmux_error *error)
 {
-    struct output_options options = {.format = format, .path = path, .stream = stderr};
-    struct output output = {0};
-    int rc = output_open(process.session, &options, &output, error);
-
-    if (rc == 0)
-        rc = evaluate(&output.writer, &(struct replay_options){.has_ended = has_ended}, error);
-    return output_close(&output, rc < 0 ? rc : 0, error);
+    return evaluate(writer, &(struct replay_options){0}, error);
 }
 
-/* "%p" is the process id, for programs that start several times with one environment. */
-static void expand_path(struct buffer *path, const char *pattern)
+static int report_finally(const struct writer *writer, struct pmux_error *error)
 {
-    if (*pattern != '/' && process.folder)
-        buffer_printf(path, "%s/", process.folder);
-    for (; *pattern; pattern++) {
-        if (pattern[0] == '%' && pattern[1] == 'p') {
-            buffer_printf(path, "%d", getpid());
-            pattern++;
-        } else {
-            buffer_putc(path, *pattern);
-        }
-    }
+    return evaluate(writer, &(struct replay_options){.has_ended = true}, error);
 }
 
-static int write_as_set(bool has_ended, struct pmux_error *error)
+static int write_now(void *unused, struct pmux_error *error)
 {
-    const char *pattern = process.settings.values[SETTING_OUTPUT];
-    struct buffer path = {0};
-    int rc;
-
-    if (process_is_silent())
-        return 0;
-    if (pattern)
-        expand_path(&path, pattern);
-    rc = path.failed ? fail_memory(error)
-                     : write_to(process.settings.values[SETTING_FORMAT],
-                                pattern ? buffer_text(&path) : NULL, has_ended, error);
-    buffer_free(&path);
-    return rc;
+    (void)unused;
+    return destination_write(report_so_far, error);
 }
 
 int report_write(struct pmux_error *error)
 {
-    return write_as_set(false, error);
+    return shelter_run(write_now, NULL, error);
 }
 
-void report_at_exit(void)
+static int write_at_exit(void *unused, struct pmux_error *error)
 {
-    struct pmux_error error;
+    (void)unused;
+    if (destination_write(report_finally, error) == 0)
+        return 0;
+    process_complain("no report as asked for", error);
+    return destination_write_instead(report_finally, error);
+}
 
-    if (write_as_set(true, &error) < 0) {
-        process_complain("no report as asked for", &error);
-        write_to("text", NULL, true, &error);
-    }
+void report_at_exit(struct pmux_error *error)
+{
+    shelter_run(write_at_exit, NULL, error);
 }
 
 struct query {
@@ -157,8 +135,15 @@ static int finish_search(void *self, const struct pmux_report *report, struct pm
     return 0;
 }
 
-int report_read(const char *path, const char *name, double *value, struct pmux_error *error)
+struct question {
+    const char *path, *name;
+    double *value;
+};
+
+static int answer(void *argument, struct pmux_error *error)
 {
+    const struct question *question = argument;
+    const char *path = question->path, *name = question->name;
     struct query query = {.name = name, .suggestion.wanted = name};
     struct writer writer = {
         .calls = {.size = sizeof writer.calls, .table = search_table, .finish = finish_search},
@@ -179,8 +164,13 @@ int report_read(const char *path, const char *name, double *value, struct pmux_e
     if (query.is_ambiguous)
         return fail(error, -ENOTUNIQ, "%.200s differs by device; ask for DEVICE/%.200s", name,
                     name);
-    *value = query.found.value;
-    return query.found.status == PMUX_SUSPECT     ? PMUX_READ_SUSPECT
-           : query.found.status == PMUX_ESTIMATED ? PMUX_READ_ESTIMATED
-                                                  : 0;
+    *question->value = query.found.value;
+    if (query.found.status == PMUX_SUSPECT)
+        return PMUX_READ_SUSPECT;
+    return query.found.status == PMUX_ESTIMATED ? PMUX_READ_ESTIMATED : 0;
+}
+
+int report_read(const char *path, const char *name, double *value, struct pmux_error *error)
+{
+    return shelter_run(answer, &(struct question){path, name, value}, error);
 }

@@ -7,7 +7,7 @@
 int report_write(struct pmux_error *error);
 
 /* There is no caller to tell of a failure, so it says so, and writes text to stderr instead. */
-void report_at_exit(void);
+void report_at_exit(struct pmux_error *error);
 
 /* As pmux_read. */
 int report_read(const char *path, const char *name, double *value, struct pmux_error *error);

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Past this many, a new thread takes over the rows of one that has ended, so that a program that
@@ -13,7 +14,8 @@
 enum { SEPARATE_THREADS = 4096 };
 
 LIST_HEAD(thread_list, thread);
-static struct thread_list running, spare;
+static struct thread_list running, spare, inherited;
+static bool *fork_mark;
 static size_t threads_opened;
 
 struct child_key {
@@ -68,10 +70,26 @@ static bool open_counters(struct thread *thread)
     return !thread->memory.failed;
 }
 
+/* Kernels before 4.14 do not wipe it, and then only the C library's fork is noticed. */
+static bool make_fork_mark(void)
+{
+    bool *mark =
+        mmap(NULL, sizeof *mark, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (mark == MAP_FAILED)
+        return false;
+    madvise(mark, sizeof *mark, MADV_WIPEONFORK);
+    *mark = true;
+    fork_mark = mark;
+    return true;
+}
+
 int thread_open(struct thread **out, struct pmux_error *error)
 {
     struct thread *thread = LIST_FIRST(&spare);
 
+    if (!fork_mark && !make_fork_mark())
+        return fail_memory(error);
     if (thread) {
         LIST_REMOVE(thread, link);
         process_note(PMUX_LEVEL_INFO, "after the first 4096 threads of a process, one that starts "
@@ -85,6 +103,7 @@ int thread_open(struct thread **out, struct pmux_error *error)
         return fail_memory(error);
     }
     thread->current = &thread->root;
+    thread->is_of_this_process = fork_mark;
     thread->errno_address = &errno;
     thread->wants_spans = process.wants_spans;
     thread->pauses = 0;
@@ -113,16 +132,23 @@ void thread_close(struct thread *thread)
 }
 
 /* Another thread may have been in the middle of a region, but changes nothing else without the
- * lock, which the fork held. */
+ * lock. They are not freed, since the one that forked may still look at its own. */
 void threads_forget(void)
 {
     struct thread *thread;
 
     while ((thread = LIST_FIRST(&running)) || (thread = LIST_FIRST(&spare))) {
         LIST_REMOVE(thread, link);
-        free_thread(thread);
+        lanes_close(thread);
+        LIST_INSERT_HEAD(&inherited, thread, link);
     }
     threads_opened = 0;
+    fork_mark = NULL;
+}
+
+bool threads_are_inherited(void)
+{
+    return fork_mark && !*fork_mark;
 }
 
 bool threads_have_counted(void)

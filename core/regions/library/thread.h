@@ -30,6 +30,8 @@ struct node {
 typedef int lane_reader(void *set, struct pmux_reading *readings, size_t stride,
                         struct pmux_error *error);
 
+#define LANE_LOST "the program closed the counter's descriptor"
+
 /* One group of the plan. `read` is the backend's own, unless it has no set or several. */
 struct lane {
     lane_reader *read;
@@ -39,6 +41,7 @@ struct lane {
     ARRAY_OF(void *) sets; /* the backend's: one, or one for each socket */
     struct pmux_reading *addend;
     const char *failure;
+    bool is_lost; /* the program has closed its descriptors */
 };
 
 struct known_reason {
@@ -48,8 +51,9 @@ struct known_reason {
 
 struct thread {
     struct node *current;
-    bool is_plain;   /* no pauses, refused, wants_spans or has_special */
-    int later_lanes; /* how many follow the first, whose call is kept at hand */
+    const bool *is_of_this_process; /* in memory that a fork wipes */
+    bool is_plain;                  /* no pauses, refused, wants_spans or has_special */
+    int later_lanes;                /* how many follow the first, whose call is kept at hand */
     lane_reader *read_first;
     void *first_argument;
     int *errno_address;
@@ -60,6 +64,7 @@ struct thread {
     unsigned pauses;
     size_t refused; /* open begins that got no node */
     bool wants_spans;
+    bool has_lost_lanes;
     bool has_special; /* a gauge, a peak or a float */
 
     struct snapshot *paused_at;
@@ -84,6 +89,7 @@ void thread_close(struct thread *thread);
 
 /* In a forked child, which has none of its parent's threads or regions. */
 void threads_forget(void);
+bool threads_are_inherited(void); /* and have yet to be forgotten */
 bool threads_have_counted(void);
 
 int thread_add_node(struct thread *thread, const char *name, struct node **out,
@@ -104,6 +110,11 @@ struct node *thread_find_by_name(const struct thread *thread, const char *name);
  * that fails reads as unavailable. False if memory ran out. */
 bool lanes_open(struct thread *thread, size_t group_count);
 void lanes_close(struct thread *thread);
+
+/* Gives each lost lane new sets. The thread is paused, and its open calls go without those counts.
+ */
+void lanes_renew(struct thread *thread);
+
 void lane_mark_unavailable(const struct lane *lane, const char *reason,
                            struct pmux_reading *readings);
 

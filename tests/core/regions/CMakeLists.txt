@@ -23,4 +23,7 @@ endif()
 # These load the library into programs that are built without a sanitizer.
 if(NOT PMUX_SANITIZE)
   pmux_add_test(regions_languages SOURCES test_languages.c)
+  pmux_add_workload(host SOURCES host.c LIBRARIES libpmux m)
+  pmux_add_workload(unloader SOURCES unloader.c LIBRARIES ${CMAKE_DL_LIBS})
+  pmux_add_script_test(guest.py)
 endif()

@@ -61,11 +61,11 @@ static struct seen replay(const struct store *store)
 
 static struct tally *fill(struct store *store)
 {
-    struct pmux_error error;
     struct layout_block *layout;
     struct tally *tally;
 
-    cr_assert_eq(store_map(store, -1, 4096, &error), 0);
+    *store = (struct store){aligned_alloc(STORE_ALIGNMENT, 4096), 4096};
+    memset(store->header, 0, store->size);
     store->header->magic = STORE_MAGIC;
     store_reserve(store, 100); /* by a process that died */
     layout = store_reserve(store, sizeof *layout + sizeof *layout->series);
@@ -91,7 +91,7 @@ Test(store, a_call_cut_off_while_it_is_added_is_suspect)
     cr_assert(seen.rows == 1 && seen.value == 42 && seen.status == PMUX_MEASURED && !seen.notes);
     tally->calls_begun++;
     cr_assert_eq(replay(&store).status, PMUX_SUSPECT);
-    store_unmap(&store);
+    free(store.header);
 }
 
 Test(store, a_wild_reference_costs_its_row_and_is_noted)
@@ -102,7 +102,7 @@ Test(store, a_wild_reference_costs_its_row_and_is_noted)
     fill(&store)->path = 1 << 30;
     seen = replay(&store);
     cr_assert(seen.rows == 0 && seen.notes == 1);
-    store_unmap(&store);
+    free(store.header);
 }
 
 Test(store, any_word_can_hold_anything)
@@ -116,7 +116,7 @@ Test(store, any_word_can_hold_anything)
             fill(&store);
             memcpy((char *)store.header + word * sizeof *values, &values[i], sizeof *values);
             cr_assert_leq(replay(&store).rows, 1);
-            store_unmap(&store);
+            free(store.header);
         }
     }
 }
