@@ -1,5 +1,7 @@
 """The ending of -o chooses the format, and what reaches a terminal shows all that it holds."""
-from harness import *
+from pathlib import Path
+
+from harness import assert_in, main, pmux, refusal, test
 
 STAT = ["stat", "-b", "linux", "-e", "page-faults"]
 INVISIBLE = "\u00ad\u061c\u200b\u200e\u2028\u202a\u202e\u2060\u2066\u2069\ufeff\U000e0041"

@@ -1,7 +1,9 @@
 """What `pmux stat` does with signals, and with a profile that cannot be saved."""
+import os
 import signal
+import subprocess
 
-from harness import *
+from harness import Report, assert_in, main, run, test
 
 STAT = ["pmux", "stat", "-b", "linux", "-e", "page-faults", "--format", "csv"]
 PASSED_ON = [signal.SIGUSR1, signal.SIGUSR2, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT,
@@ -80,14 +82,14 @@ def any_other_interrupt_gives_an_exit_status():
 
 @test
 def a_profile_that_cannot_be_saved_leaves_the_report_and_then_the_error():
-    """The limit on a file's size lets it open. Many spans fill it in mid-run, and few at the end."""
+    """The limit on a file's size lets the profile open, and its spans then fill it."""
     for limit, calls in ((256, 3000), (8000, 150000)):
         done = run("sh", "-c", f'ulimit -f {limit}; exec "$@"', "sh", *STAT, "--spans", "-I", "50",
-                   "--save", f"full{limit}.pmux", "--", "marked", "names=600", f"times={calls}", "[",
-                   "+a", "-a", "]", status=125)
+                   "--save", f"full{limit}.pmux", "--", "marked", "names=600", f"times={calls}",
+                   "[", "+a", "-a", "]", status=125)
         assert_in("\ntotal,", done.stderr)
         assert_in("\nregion,n0,", done.stderr)
-        assert done.stderr.splitlines()[-1].startswith(f"pmux: full{limit}.pmux"), done.stderr[-300:]
+        assert done.stderr.splitlines()[-1].startswith(f"pmux: full{limit}.pmux")
 
 
 main()
