@@ -53,6 +53,23 @@ static inline const struct event *event_of(const struct pmux_counter *counter)
     return (const struct event *)counter;
 }
 
+/* ---- descriptors.c ---- */
+
+/* The perf events of one event set. A zeroed one has none. */
+struct descriptors {
+    size_t count;
+    struct event_descriptor {
+        int number;
+        uint64_t id;
+    } events[32];
+};
+
+/* Called before libpapi opens them, and after. It gets the lowest numbers that are free. */
+void descriptors_expect(struct descriptors *descriptors);
+void descriptors_note(struct descriptors *descriptors);
+/* A read touches only the leader. */
+bool descriptors_are_lost(const struct descriptors *descriptors, bool only_leader);
+
 /* ---- eventset.c: these return PAPI's codes ---- */
 
 /* Initialises libpapi, again if this is a forked child. */

@@ -22,6 +22,7 @@ struct set {
     bool running;
     void *unattached; /* counts in place of event sets, if it is set */
     ARRAY_OF(int) eventsets;
+    struct descriptors descriptors; /* noted only for regions */
     long long *values;
     size_t member_count;
     struct member members[];
@@ -124,10 +125,13 @@ int papi_create(void *self, const struct pmux_group *group, const struct pmux_ta
     struct papi *papi = self;
     const struct component *component = component_of(group->device);
     struct set *set = calloc(1, sizeof *set + group->counter_count * sizeof *set->members);
+    bool is_guest = papi->target_kind == PMUX_TARGET_THREAD;
     int rc;
 
     if (!set)
         return fail_memory(error);
+    if (is_guest)
+        descriptors_expect(&set->descriptors);
     set->process = getpid();
     set->member_count = group->counter_count;
     for (size_t i = 0; i < set->member_count; i++) {
@@ -144,6 +148,8 @@ int papi_create(void *self, const struct pmux_group *group, const struct pmux_ta
         papi_destroy(set);
         return rc;
     }
+    if (is_guest && !set->unattached)
+        descriptors_note(&set->descriptors);
     if (component->reach == REACH_TARGET && papi->domain == PAPI_DOM_USER && !papi->told_domain) {
         papi->told_domain = true;
         host_log(papi->host, PMUX_LEVEL_INFO,
@@ -238,6 +244,8 @@ int papi_read(void *handle, struct pmux_reading *readings, size_t stride, struct
 
     if (set->unattached)
         return perf_set_read(set->unattached, readings, stride, error);
+    if (descriptors_are_lost(&set->descriptors, true))
+        return fail(error, -EBADF, "the program closed PAPI's descriptors");
     for (size_t i = 0; i < set->member_count; i++)
         read_stopped(&set->members[i], PMUX_AT(struct pmux_reading, readings, stride, i));
     for (size_t e = 0; e < set->eventsets.count && set->running; e++) {
@@ -266,7 +274,7 @@ void papi_destroy(void *handle)
     struct set *set = handle;
 
     /* A forked child shares the parent's counters, and PAPI would stop them. */
-    if (set->process == getpid()) {
+    if (set->process == getpid() && !descriptors_are_lost(&set->descriptors, false)) {
         FOR_EACH (eventset, set->eventsets) {
             if (set->running)
                 PAPI_stop(*eventset, NULL);

@@ -82,11 +82,19 @@ static int keep(int descriptor, const struct entry *entry)
     return rc < 0 ? rc : moved;
 }
 
+/* All perf events share one inode, but no other kind of file knows this request. */
+uint64_t guest_event_id(int descriptor)
+{
+    uint64_t id = 0;
+
+    return ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
+}
+
 int guest_keep_event(int descriptor)
 {
     struct entry entry = {.kind = EVENT, .quickest_check = UINT64_MAX};
 
-    if (!is_guest || descriptor < 0 || ioctl(descriptor, PERF_EVENT_IOC_ID, &entry.event_id) < 0)
+    if (!is_guest || descriptor < 0 || !(entry.event_id = guest_event_id(descriptor)))
         return descriptor;
     return keep(descriptor, &entry);
 }
@@ -101,13 +109,10 @@ int guest_keep_file(int descriptor)
     return keep(descriptor, &entry);
 }
 
-/* All perf events share one inode, but no other kind of file knows this request. */
 static bool is_own(int descriptor, const struct entry *entry)
 {
-    uint64_t id = 0;
-
     if (entry->kind == EVENT)
-        return ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0 && id == entry->event_id;
+        return guest_event_id(descriptor) == entry->event_id;
     return descriptor_is(descriptor, entry->file);
 }
 

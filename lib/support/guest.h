@@ -27,4 +27,7 @@ ssize_t guest_read(int descriptor, void *values, size_t size);
 
 void guest_close(int descriptor);
 
+/* What tells a perf event from all others, kept or not. 0 for any other file, and for none. */
+uint64_t guest_event_id(int descriptor);
+
 #endif

@@ -5,7 +5,7 @@ import re
 import resource
 from pathlib import Path
 
-from harness import BUILD, SOURCE, Report, Skip, assert_in, main, near, run, stat, test, write
+from harness import BUILD, SOURCE, Report, Skip, assert_in, main, near, need, run, stat, test, write
 
 EVENTS = "page-faults,task-clock"
 ARCHIVE = BUILD / "lib/libpmux.a"
@@ -57,6 +57,19 @@ def the_programs_files_under_its_numbers_are_left_alone():
         row = result.row("page-faults", "region", "across")
         assert row["status"] == "unavailable" and "closed" in row["reason"], row
         assert result.value("calls", "region", "across") == 1
+    assert_untouched()
+
+
+@test
+def papi_is_kept_from_the_programs_files_too():
+    need((BUILD / "lib/pmux/backends/papi.so").exists(), "the papi backend")
+    settings = {"PMUX_BACKENDS": "papi", "PMUX_EVENTS": "perf::PAGE-FAULTS"}
+    result = alone("host", "numbers", settings=settings)
+    if result.row("perf::PAGE-FAULTS", "region", "10")["status"] != "measured":
+        raise Skip("PAPI does not know this CPU")
+    assert result.row("perf::PAGE-FAULTS", "region", "across")["status"] == "unavailable"
+    later = result.row("perf::PAGE-FAULTS", "region", "across/20")
+    assert later["status"] == "unavailable" or later["value"] == "20", later
     assert_untouched()
 
 
