@@ -16,7 +16,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { BATCHES = 201, PAIRS = 200, EVENTS = 3, MOST_WAYS = 4 };
+enum { BATCHES = 201, PAIRS = 200, EVENTS = 3, MOST_WAYS = 6, WAIT_NS = 3000 };
 
 typedef int pair_maker(void);
 
@@ -58,6 +58,19 @@ static int tell_time_twice(void)
 static int mark_by_name(void)
 {
     return pmux_begin("solve") || pmux_end("solve");
+}
+
+static int wait_a_little(void)
+{
+    for (uint64_t start = clock_now_ns(); clock_now_ns() - start < WAIT_NS;)
+        continue;
+    return 0;
+}
+
+/* Edges that are this far apart each check their descriptor. */
+static int mark_with_waits(void)
+{
+    return pmux_begin("solve") || wait_a_little() || pmux_end("solve") || wait_a_little();
 }
 
 static int mark_by_handle(void)
@@ -142,11 +155,13 @@ int main(int argc, char **argv)
     handle = pmux_register("solve");
     if (strcmp(mode, "active") == 0) {
         open_floor();
-        time_pairs((pair_maker *[]){mark_by_name, mark_by_handle, read_twice, mark_with_papi}, 4,
-                   ns);
+        time_pairs((pair_maker *[]){mark_by_name, mark_by_handle, read_twice, mark_with_papi,
+                                    mark_with_waits, wait_a_little},
+                   MOST_WAYS, ns);
         print_ratio("pair / two grouped reads", ns[0], ns[2], "1.20");
         print_ratio("pair by handle / two grouped reads", ns[1], ns[2], "1.20");
         print_ratio("pair / PAPI's high-level pair", ns[0], ns[3], "0.75");
+        print_ratio("pair with work between / two grouped reads", ns[4] - 2 * ns[5], ns[2], "none");
     } else if (strcmp(mode, "inactive") == 0) {
         time_pairs((pair_maker *[]){mark_by_name, tell_time_twice}, 2, ns);
         print_ratio("inactive pair / two clock_gettime calls", ns[0], ns[1], "0.25");
