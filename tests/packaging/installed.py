@@ -86,6 +86,19 @@ def a_program_links_by_find_package():
 
 
 @test
+def a_program_links_statically_in_both_ways():
+    heat, env = SOURCE / "examples/regions/heat.c", {"PMUX_LEVEL": "1"}
+    write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p C)\nfind_package(pmux 1 REQUIRED)\n"
+          f"add_executable(heat {heat})\ntarget_link_libraries(heat pmux::static)")
+    by_find_package(BUILD, Path.cwd(), ".")
+    flags = run("pkg-config", "--cflags", "--libs", "pmux-static", env={"PKG_CONFIG_PATH": f"{BUILD}/lib/pkgconfig"})
+    run("cc", heat, *flags.stdout.split(), "-o", "other")
+    for program in ("./heat", "./other"):
+        assert "libpmux" not in run("readelf", "-d", program).stdout
+        assert_in("step/sweep", run(program, "fast", "1", env=env).stderr)
+
+
+@test
 def the_deb_needs_no_vendors_library():
     depends, suggests = (run("dpkg-deb", "-f", DEB, field).stdout for field in ("Depends", "Suggests"))
     for library in ("libc6", "libyaml", "libjansson", "libsqlite3", "zlib", "libdw"):
