@@ -1,5 +1,10 @@
-/* How `pmux stat` tells the command's regions what to count, and gets their counts back. They are
- * kept in shared memory, so they outlive a crash. */
+/* The side of `pmux stat`: it tells the command's regions what to count, and gets their counts
+ * back. They are kept in shared memory, so they outlive a crash. Each pass of the collector owns
+ * one.
+ *
+ *   channel -> handover -> store <- library/ (libpmux, in the program)
+ *   sink    <- replay   <-/
+ */
 #ifndef CORE_REGIONS_CHANNEL_H
 #define CORE_REGIONS_CHANNEL_H
 

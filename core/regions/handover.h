@@ -1,4 +1,5 @@
-/* What `pmux stat` leaves for the command's regions: where the store is, and what to count. */
+/* What `pmux stat` leaves for the command's regions: where the store is, and what to count. The
+ * channel offers it, and each process of the command joins it. Either owns its own mapping. */
 #ifndef CORE_REGIONS_HANDOVER_H
 #define CORE_REGIONS_HANDOVER_H
 

@@ -1,4 +1,5 @@
-/* Gives a sink what a store holds. Other threads and processes may still be writing to it. */
+/* Gives a sink what a store holds, for `pmux stat` and for a program's own report. It keeps
+ * nothing. Other threads and processes may still be writing to the store. */
 #ifndef CORE_REGIONS_REPLAY_H
 #define CORE_REGIONS_REPLAY_H
 

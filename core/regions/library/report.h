@@ -1,4 +1,5 @@
-/* Evaluates the store inside the program. These need the lock, and STATE_COUNTING. */
+/* Evaluates the store inside the program, with an analysis that lasts for one call. The result goes
+ * to the destination, or to pmux_read. These need the lock, and STATE_COUNTING. */
 #ifndef CORE_REGIONS_LIBRARY_REPORT_H
 #define CORE_REGIONS_LIBRARY_REPORT_H
 

@@ -1,4 +1,5 @@
-/* What a program that runs without `pmux stat` is told by PMUX_* and pmux_configure. */
+/* What a program that runs without `pmux stat` is told by PMUX_* and pmux_configure. The process
+ * owns the one set of them, which is fixed once counting begins. */
 #ifndef CORE_REGIONS_LIBRARY_SETTINGS_H
 #define CORE_REGIONS_LIBRARY_SETTINGS_H
 

@@ -1,4 +1,6 @@
-/* One thread's counter sets and its tree of regions. Only that thread touches them. */
+/* One thread's counter sets and its tree of regions, from its first region until it ends. Only that
+ * thread touches them. A node is a path of regions, a lane is one group of counters with its sets,
+ * and a snapshot is the readings of all lanes at an edge: the begin or end of a call. */
 #ifndef CORE_REGIONS_LIBRARY_THREAD_H
 #define CORE_REGIONS_LIBRARY_THREAD_H
 
