@@ -1,2 +1,3 @@
-pmux_add_library(pmux_perf_sampling SOURCES sampling.c streams.c pump.c coverage.c decode.c running.c
-                 LIBRARIES pmux_perf_event)
+pmux_add_library(pmux_perf_sampling
+  SOURCES attributes.c coverage.c events.c pump.c running.c sampling.c streams.c
+  LIBRARIES pmux_perf_event pmux_perf_records)

@@ -20,12 +20,24 @@ static void add_stream(const struct stream *stream)
 {
     struct stream_values place, own;
 
-    if (read(stream->tracker, &place, sizeof place) <= 0 ||
-        read(stream->descriptor, &own, sizeof own) <= 0)
+    if (read(stream->tracker, &place, sizeof place) <= 0 || !stream_read(stream, &own))
         return;
     stream->event->wanted_ns +=
         place.running_ns < own.enabled_ns ? place.running_ns : own.enabled_ns;
     stream->event->running_ns += own.running_ns;
+}
+
+static void set_times(struct sampled_event *event)
+{
+    struct pmux_reading *reading = &event->decoded.reading;
+
+    reading->enabled_ns = reading->running_ns = 0;
+    if (!event->running_ns ||
+        event->wanted_ns <= event->running_ns + event->running_ns / SKEW_DIVISOR)
+        return;
+    reading->enabled_ns = WHOLE_NS;
+    reading->running_ns =
+        1 + (uint64_t)((WHOLE_NS - 1) * (double)event->running_ns / (double)event->wanted_ns);
 }
 
 void coverage_update(struct recording *recording, bool has_ended)
@@ -40,18 +52,11 @@ void coverage_update(struct recording *recording, bool has_ended)
     FOR_EACH (event, recording->events)
         event->wanted_ns = event->running_ns = 0;
     FOR_EACH (stream, recording->streams)
-        if (stream->event && perf_takes_counter(&stream->event->attr))
+        if (stream->event && stream->event->role != ROLE_READ &&
+            perf_takes_counter(&stream->event->counter->attr))
             add_stream(stream);
-}
-
-void coverage_apply(const struct sampled_event *event, struct pmux_reading *reading)
-{
-    if (!event->running_ns ||
-        event->wanted_ns <= event->running_ns + event->running_ns / SKEW_DIVISOR)
-        return;
-    reading->enabled_ns = WHOLE_NS;
-    reading->running_ns =
-        1 + (uint64_t)((WHOLE_NS - 1) * (double)event->running_ns / (double)event->wanted_ns);
+    FOR_EACH (event, recording->events)
+        set_times(event);
 }
 
 int coverage_report(const struct recording *recording)

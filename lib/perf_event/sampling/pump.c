@@ -15,19 +15,20 @@ enum {
     INBOX_LIMIT = 64 << 20      /* past this the rings fill, and the kernel counts the losses */
 };
 
-static void drain_ring(const struct ring *ring, struct buffer *out)
+static void drain_rings(struct recording *recording)
 {
-    struct perf_event_mmap_page *page = ring->page;
-    const char *data = (const char *)page + page->data_offset;
-    uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-    size_t length = head - page->data_tail, start = page->data_tail % page->data_size;
-    size_t first = length < page->data_size - start ? length : page->data_size - start;
+    struct pump *pump = &recording->pump;
 
-    if (length == 0 || !buffer_room(out, length))
-        return;
-    buffer_add(out, data + start, first);
-    buffer_add(out, data, length - first);
-    __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+    FOR_EACH (ring, recording->rings) {
+        struct perf_ring_cursor cursor = perf_ring_begin(ring);
+        const struct perf_event_header *record;
+
+        while ((record = perf_ring_peek(&cursor, pump->scratch, PERF_RECORD_LIMIT))) {
+            if (!pump->failure)
+                pump->failure = perf_queue_add(&pump->inbox, &recording->decoder, record);
+            perf_ring_consume(&cursor, record);
+        }
+    }
 }
 
 static void *read_rings(void *argument)
@@ -45,9 +46,8 @@ static void *read_rings(void *argument)
                 pump->waits[i].fd = -1; /* its thread has ended, and it would always be ready */
         pthread_mutex_lock(&pump->lock);
         now = clock_now_ns();
-        if (pump->inbox.length < INBOX_LIMIT) {
-            FOR_EACH (ring, recording->rings)
-                drain_ring(ring, &pump->inbox);
+        if (pump->inbox.bytes < INBOX_LIMIT) {
+            drain_rings(recording);
             pump->complete_ns = now - LATE_NS;
             pump->has_news = true;
             pthread_cond_signal(&pump->changed);
@@ -58,58 +58,24 @@ static void *read_rings(void *argument)
     return NULL;
 }
 
-struct timed_record {
-    uint64_t time;
-    const struct perf_event_header *header;
-};
-
-static int by_time(const void *left, const void *right)
-{
-    const struct timed_record *a = left, *b = right;
-
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->header > b->header) - (a->header < b->header);
-}
-
-/* Delivers the backlog up to a time, and keeps the rest. */
+/* After a failure, records are dropped. */
 static void deliver_until(struct recording *recording, uint64_t limit_ns)
 {
-    struct buffer *backlog = &recording->backlog, later = {0};
-    ARRAY_OF(struct timed_record) due = {0};
-    bool complete = !backlog->failed;
-
-    for (size_t at = 0; complete && at < backlog->length;) {
-        const struct perf_event_header *header = (const void *)(backlog->data + at);
-        uint64_t time = record_time(header);
-
-        if (time <= limit_ns)
-            complete = ARRAY_PUSH(due, (struct timed_record){time, header});
-        else
-            buffer_add(&later, header, header->size);
-        at += header->size;
-    }
-    if (!recording->failure && (!complete || later.failed))
-        recording->failure = -ENOMEM;
-    if (due.count || limit_ns == UINT64_MAX)
+    if (recording->backlog.entries.count || limit_ns == UINT64_MAX)
         coverage_update(recording, limit_ns == UINT64_MAX);
-    if (due.count)
-        qsort(due.items, due.count, sizeof *due.items, by_time);
-    for (size_t i = 0; i < due.count && !recording->failure; i++)
-        recording->failure = record_deliver(recording, due.items[i].header);
-    free(due.items);
-    buffer_free(backlog);
-    *backlog = later;
+    if (!recording->failure)
+        recording->failure = perf_queue_deliver(&recording->backlog, &recording->decoder, limit_ns);
+    if (recording->failure)
+        perf_queue_free(&recording->backlog);
 }
 
 static void take_inbox(struct recording *recording)
 {
-    struct buffer *inbox = &recording->pump.inbox;
+    struct pump *pump = &recording->pump;
+    int rc = perf_queue_take_all(&recording->backlog, &pump->inbox);
 
-    if (inbox->length)
-        buffer_add(&recording->backlog, inbox->data, inbox->length);
-    recording->backlog.failed |= inbox->failed;
-    inbox->length = 0;
+    if (!recording->failure)
+        recording->failure = rc < 0 ? rc : pump->failure;
 }
 
 static void *deliver_records(void *argument)
@@ -159,9 +125,12 @@ int pump_start(struct recording *recording, struct pmux_error *error)
     int code;
 
     *pump = (struct pump){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    pump->waits = calloc(count + 1, sizeof *pump->waits);
-    if (!pump->waits)
+    pump->scratch = malloc(PERF_RECORD_LIMIT);
+    pump->waits = pump->scratch ? calloc(count + 1, sizeof *pump->waits) : NULL;
+    if (!pump->waits) {
+        free(pump->scratch);
         return fail_memory(error);
+    }
     pump->stop_signal = eventfd(0, EFD_CLOEXEC);
     if (pump->stop_signal < 0)
         return fail_errno(error, "cannot start sampling");
@@ -188,13 +157,13 @@ void pump_finish(struct recording *recording)
     }
     if (pump->has_deliverer)
         pthread_join(pump->deliverer, NULL);
+    drain_rings(recording);
     take_inbox(recording);
-    FOR_EACH (ring, recording->rings)
-        drain_ring(ring, &recording->backlog);
     deliver_until(recording, UINT64_MAX);
     if (pump->stop_signal >= 0)
         close(pump->stop_signal);
-    buffer_free(&pump->inbox);
+    perf_queue_free(&pump->inbox);
+    free(pump->scratch);
     free(pump->waits);
     pump->waits = NULL;
 }

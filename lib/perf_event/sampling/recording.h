@@ -3,19 +3,22 @@
 #define LIB_PERF_EVENT_SAMPLING_RECORDING_H
 
 #include "lib/perf_event/access.h"
+#include "lib/perf_records/queue.h"
+#include "lib/perf_records/ring.h"
 
 #include <poll.h>
 #include <pthread.h>
 
-/* What every record carries, so that it can be put in order. */
-#define SAMPLE_IDENTITY                                                                            \
-    (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+/* Of a group that is sampled as one, one event fires and the others are read. */
+enum role { ROLE_ALONE, ROLE_FIRES, ROLE_READ };
 
 struct sampled_event {
+    struct perf_decoded_event decoded;
     const struct perf_counter *counter;
-    struct perf_event_attr attr;
-    uint32_t series;
-    bool settled; /* the kernel has accepted `attr` */
+    enum role role;
+    uint32_t group; /* the request's, from 1 */
+    bool is_added;  /* nobody asked for it, but its group needs it to fire */
+    bool settled;   /* the kernel has accepted its attributes */
     bool refused;
     /* So far: how long its subjects ran on its CPUs, and for how much of that it had a counter. */
     uint64_t wanted_ns, running_ns;
@@ -27,17 +30,11 @@ struct stream {
     int tracker;                 /* of the same thread and CPU; it runs whenever the thread does */
 };
 
-/* What read(2) gives for a stream. The last member needs PERF_FORMAT_LOST. */
-#define STREAM_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 struct stream_values {
     uint64_t count, enabled_ns, running_ns, lost;
 };
 
-struct ring {
-    int descriptor;
-    struct perf_event_mmap_page *page;
-    size_t mapped_size;
-};
+enum stack_method { STACKS_NONE, STACKS_FRAME_POINTERS, STACKS_COPIED };
 
 /* One thread empties the rings, and another passes their records on, since naming a sample can
  * take longer than a ring takes to fill. */
@@ -46,51 +43,73 @@ struct pump {
     bool has_reader, has_deliverer;
     int stop_signal;      /* an eventfd */
     struct pollfd *waits; /* the rings, then the stop signal */
+    void *scratch;        /* for a record that wraps around its ring */
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    struct buffer inbox;  /* from here on, under the lock */
-    uint64_t complete_ns; /* every record up to this time has left the rings */
+    struct perf_queue inbox; /* from here on, under the lock */
+    uint64_t complete_ns;    /* every record up to this time has left the rings */
     bool has_news, stopping;
+    int failure;
 };
 
 struct recording {
     const struct pmux_host *host;
     const struct pmux_sink *sink;
-    uint32_t run;
-    bool with_stacks;
-    uint64_t frequency, period; /* the user's choice, or 0 */
-    ARRAY_OF(struct sampled_event) events;
+    uint32_t pass;
+    enum stack_method stacks;
+    uint64_t frequency, period, stack_bytes; /* the user's choice, or 0 */
+    ARRAY_OF(struct sampled_event) events;   /* those of a group are adjacent */
     ARRAY_OF(struct stream) streams;
-    ARRAY_OF(struct ring) rings;
-    struct map ids; /* the kernel's ids of the streams that sample */
-    ARRAY_OF(const struct sampled_event *) event_of_id;
+    ARRAY_OF(struct perf_ring) rings;
+    size_t ring_bytes;
     struct pump pump;
 
     /* Whichever thread delivers owns these. */
-    struct buffer backlog;
-    ARRAY_OF(struct pmux_frame) frames;
-    uint64_t lost_in_rings, lost_in_hardware;
+    struct perf_decoder decoder;
+    struct perf_queue backlog;
     uint64_t first_coverage_ns, next_coverage_ns;
-    bool throttled;
     int failure;
 };
+
+/* ---- events.c ---- */
+
+/* With `as_one`, tries to have one event of the group fire for all. */
+int events_add_group(struct recording *recording, const struct pmux_group *group, uint32_t number,
+                     bool as_one, struct pmux_error *error);
+/* The kernel refused the group that `firing` fires for: its events are to be sampled alone. */
+int events_dissolve_group(struct recording *recording, const struct sampled_event *firing);
+/* Gives a series to each event that lacks one. */
+int events_declare(struct recording *recording);
+
+/* ---- attributes.c ---- */
+
+bool is_clock(const struct perf_event_attr *attr);
+/* For each of `cpu_count` rings. */
+size_t choose_ring_bytes(const struct recording *recording, size_t cpu_count);
+/* What every event of a recording has in common. */
+void attributes_follow(struct perf_event_attr *attr, const struct pmux_target *target);
+/* For an event that fires: how often, and what a sample holds. */
+void attributes_sample(const struct recording *recording, const struct sampled_event *event,
+                       struct perf_event_attr *attr);
+/* The most that gives samples, and lets the events of one PMU run at the same time. */
+int choose_precision(const struct recording *recording, const struct sampled_event *event);
 
 /* ---- streams.c ---- */
 
 int streams_open(struct recording *recording, const struct pmux_target *target,
                  struct pmux_error *error);
 void streams_switch(const struct recording *recording, bool on);
+bool stream_read(const struct stream *stream, struct stream_values *values);
 /* The kernel's own count of samples that found no room; 0 where it keeps none. */
 uint64_t streams_count_lost(const struct recording *recording);
 void streams_close(struct recording *recording);
 
 /* ---- coverage.c ---- */
 
-/* Learns how much of the time each event has had a counter. It may decide that this is known well
- * enough, unless the recording `has_ended`. */
+/* Learns how much of the time each event has had a counter, and gives its readings the times by
+ * which the core scales them. It may decide that this is known well enough, unless the recording
+ * `has_ended`. */
 void coverage_update(struct recording *recording, bool has_ended);
-/* Gives a sample's reading the times by which the core scales it, if its event takes turns. */
-void coverage_apply(const struct sampled_event *event, struct pmux_reading *reading);
 /* Notes the events that never had a counter. */
 int coverage_report(const struct recording *recording);
 
@@ -100,14 +119,10 @@ int pump_start(struct recording *recording, struct pmux_error *error);
 /* Ends the threads, and delivers what is left. */
 void pump_finish(struct recording *recording);
 
-/* ---- decode.c ---- */
-
-uint64_t record_time(const struct perf_event_header *header);
-int record_deliver(struct recording *recording, const struct perf_event_header *header);
-
 /* ---- running.c ---- */
 
-/* Tells the sink what a running process (or every process, for -1) has mapped already. */
-int announce_mappings(const struct recording *recording, int pid);
+/* Tells the sink what a running process (or every process, for -1) has mapped already, and
+ * what its threads are called. */
+int announce_running(struct recording *recording, int pid);
 
 #endif

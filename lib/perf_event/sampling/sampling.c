@@ -1,16 +1,26 @@
 #include "lib/perf_event/sampling/sampling.h"
 
 #include "lib/perf_event/sampling/recording.h"
+#include "lib/support/name.h"
 #include "lib/support/number.h"
 
+#include <elf.h>
 #include <stdlib.h>
+
+#if defined(__x86_64__)
+enum { THIS_MACHINE = EM_X86_64 };
+#elif defined(__aarch64__)
+enum { THIS_MACHINE = EM_AARCH64 };
+#else
+enum { THIS_MACHINE = EM_NONE };
+#endif
 
 static void free_recording(struct recording *recording)
 {
     streams_close(recording);
     free(recording->events.items);
-    free(recording->frames.items);
-    buffer_free(&recording->backlog);
+    perf_decoder_free(&recording->decoder);
+    perf_queue_free(&recording->backlog);
     free(recording);
 }
 
@@ -24,41 +34,33 @@ static int read_option(const struct pmux_host *host, const char *key, uint64_t *
     return 0;
 }
 
-static int add_event(struct recording *recording, const struct pmux_device *device,
-                     const struct pmux_counter *counter, uint32_t pass, struct pmux_error *error)
+static int read_stack_option(struct recording *recording, struct pmux_error *error)
 {
-    struct pmux_series series = {
-        .size = sizeof series, .pass = pass, .device = device->name, .counter = counter};
-    const char *problem = counter->unavailable;
-    int id;
+    const char *text = recording->host->option(recording->host, "sample.stack");
+    uint64_t *bytes = &recording->stack_bytes;
 
-    if (counter->scope != PMUX_SCOPE_THREAD && counter->scope != PMUX_SCOPE_CORE)
-        problem = "it does not follow a program";
-    else if (perf_counter_of(counter)->flags & PERF_COUNTER_TOPDOWN)
-        problem = "the top-down register raises no interrupts";
-    if (problem)
-        return sink_note(recording->sink, PMUX_LEVEL_WARNING, "%s cannot be sampled: %s",
-                         counter->name, problem);
-    id = recording->sink->series(recording->sink, &series);
-    if (id < 0)
-        return id;
-    return ARRAY_PUSH(recording->events, (struct sampled_event){.counter = perf_counter_of(counter),
-                                                                .series = (uint32_t)id})
-               ? 0
-               : fail_memory(error);
+    recording->stacks = STACKS_FRAME_POINTERS;
+    if (text && name_equal(text, "fp"))
+        return 0;
+    if (text && (!number_parse_u64(text, bytes) || *bytes < 8 || *bytes > PERF_RECORD_LIMIT))
+        return fail(error, -EINVAL, "sample.stack must be fp, or from 8 to %d bytes, not '%s'",
+                    PERF_RECORD_LIMIT, text);
+    if (perf_unwinding_registers(THIS_MACHINE))
+        recording->stacks = STACKS_COPIED;
+    return 0;
 }
 
-static int add_group(struct recording *recording, const struct pmux_group *group, uint32_t pass,
-                     struct pmux_error *error)
+static int read_options(struct recording *recording, const struct pmux_record_request *request,
+                        struct pmux_error *error)
 {
     int rc;
 
-    recording->host = perf_source_of(group->device)->host;
+    recording->host = perf_source_of(request->groups[0]->device)->host;
     rc = read_option(recording->host, "sample.frequency", &recording->frequency, error);
     if (rc == 0)
         rc = read_option(recording->host, "sample.period", &recording->period, error);
-    for (uint32_t i = 0; i < group->counter_count && rc == 0; i++)
-        rc = add_event(recording, group->device, group->counters[i], pass, error);
+    if (rc == 0 && request->flags & PMUX_RECORD_STACKS)
+        rc = read_stack_option(recording, error);
     return rc;
 }
 
@@ -72,10 +74,14 @@ static int begin_sampling(void *self, const struct pmux_record_request *request,
     if (!recording)
         return fail_memory(error);
     recording->sink = request->sink;
-    recording->run = request->run;
-    recording->with_stacks = request->flags & PMUX_RECORD_STACKS;
+    recording->pass = request->pass;
+    recording->decoder =
+        (struct perf_decoder){.sink = request->sink, .run = request->run, .machine = THIS_MACHINE};
+    if (request->group_count)
+        rc = read_options(recording, request, error);
     for (uint32_t i = 0; i < request->group_count && rc == 0; i++)
-        rc = add_group(recording, request->groups[i], request->pass, error);
+        rc = events_add_group(recording, request->groups[i], i + 1,
+                              request->flags & PMUX_RECORD_GROUPS, error);
     if (rc < 0)
         free_recording(recording);
     else
@@ -95,9 +101,15 @@ static int attach_sampling(void *handle, const struct pmux_target *target, struc
     pump_finish(recording);
     if ((rc = streams_open(recording, target, error)) < 0)
         return rc;
+    if ((rc = events_declare(recording)) < 0)
+        return fail(error, rc, "cannot keep the samples");
+    if (!recording->decoder.first_event) { /* the kernel refused them all */
+        streams_close(recording);
+        return 0;
+    }
     if (everything || !(target->flags & PMUX_TARGET_AT_EXEC)) {
         streams_switch(recording, true);
-        rc = announce_mappings(recording, everything ? -1 : target->pid);
+        rc = announce_running(recording, everything ? -1 : target->pid);
     }
     return rc < 0 ? fail(error, rc, "cannot follow the target's mappings")
                   : pump_start(recording, error);
@@ -105,19 +117,20 @@ static int attach_sampling(void *handle, const struct pmux_target *target, struc
 
 static int report_losses(const struct recording *recording)
 {
+    const struct perf_decoder *decoder = &recording->decoder;
     uint64_t counted = streams_count_lost(recording);
     struct pmux_record lost = {
         .size = sizeof lost,
         .kind = PMUX_RECORD_LOST,
-        .run = recording->run,
-        .name = "samples",
+        .run = recording->decoder.run,
+        .name = PMUX_LOST_SAMPLES,
         /* A ring tells of its losses only with the next record that fits. */
-        .id = (counted > recording->lost_in_rings ? counted : recording->lost_in_rings) +
-              recording->lost_in_hardware,
+        .id = (counted > decoder->lost_in_rings ? counted : decoder->lost_in_rings) +
+              decoder->lost_samples,
     };
     int rc = lost.id ? recording->sink->record(recording->sink, &lost) : 0;
 
-    if (rc == 0 && recording->throttled)
+    if (rc == 0 && decoder->throttled)
         rc = sink_note(recording->sink, PMUX_LEVEL_WARNING,
                        "the kernel throttled sampling, so counts by function are too low; lower "
                        "the rate with --option sample.frequency=HZ");

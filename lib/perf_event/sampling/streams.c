@@ -3,73 +3,22 @@
 #include "lib/perf_event/sampling/recording.h"
 #include "lib/perf_event/threads.h"
 #include "lib/support/cpulist.h"
-#include "lib/support/number.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
-enum {
-    DEFAULT_FREQUENCY = 3989, /* a prime, so as not to keep step with the program's timers */
-    RING_BYTES = 512 * 1024,  /* what an unprivileged user may lock for each CPU */
-    FORMAT_LOST = 1 << 4,     /* PERF_FORMAT_LOST, of Linux 6.0 */
-    EXACT_ADDRESS = 2,
-    MOST_PRECISE = 3 /* on most CPUs, only one counter serves it */
+enum { WAKEUPS_IN_RING = 8, GROUP_LIMIT = 128 };
+
+/* One thread on one CPU. */
+struct opening {
+    const struct pmux_target *target;
+    struct perf_place place;
+    int tracker;
+    int ring; /* the descriptor of the CPU's, or -1 until it is mapped */
 };
-
-static bool is_clock(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE &&
-           (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
-static uint64_t allowed_frequency(const struct recording *recording)
-{
-    uint64_t wanted = recording->frequency ? recording->frequency : DEFAULT_FREQUENCY, limit;
-    char text[32];
-
-    if (recording->host->read_file(recording->host, "/proc/sys/kernel/perf_event_max_sample_rate",
-                                   text, sizeof text) < 0 ||
-        !number_parse_u64(text, &limit) || limit >= wanted)
-        return wanted;
-    if (recording->frequency)
-        host_log(recording->host, PMUX_LEVEL_INFO,
-                 "sampling at %s Hz, the limit that kernel.perf_event_max_sample_rate sets", text);
-    return limit;
-}
-
-/* Faults and the like come in bursts that a frequency cannot follow, so each one is sampled. */
-static void choose_rate(const struct recording *recording, struct perf_event_attr *attr)
-{
-    if (!attr->sample_period)
-        attr->sample_period = recording->period;
-    if (!attr->sample_period && !recording->frequency && !perf_takes_counter(attr) &&
-        !is_clock(attr))
-        attr->sample_period = 1;
-    if (!attr->sample_period) {
-        attr->freq = 1;
-        attr->sample_freq = allowed_frequency(recording);
-        attr->sample_type |= PERF_SAMPLE_PERIOD;
-    }
-}
-
-static void follow_target(struct perf_event_attr *attr, const struct pmux_target *target)
-{
-    bool has_children = target->kind == PMUX_TARGET_COMMAND || target->kind == PMUX_TARGET_PROCESS;
-
-    attr->size = sizeof *attr;
-    attr->disabled = 1;
-    attr->inherit = has_children;
-    attr->enable_on_exec = has_children && target->flags & PMUX_TARGET_AT_EXEC;
-    attr->sample_type = SAMPLE_IDENTITY;
-    attr->read_format = STREAM_TIMES;
-    attr->sample_id_all = 1;
-    attr->use_clockid = 1;
-    attr->clockid = CLOCK_MONOTONIC;
-}
 
 /* Takes over the descriptor, or passes on the failure that it stands for. */
 static int keep(struct recording *recording, struct stream stream)
@@ -80,129 +29,170 @@ static int keep(struct recording *recording, struct stream stream)
     return -ENOMEM;
 }
 
-static bool has_rival(const struct recording *recording, const struct sampled_event *event)
+static void close_streams_from(struct recording *recording, size_t first)
 {
-    FOR_EACH (other, recording->events)
-        if (other != event && !other->refused && other->counter->source == event->counter->source &&
-            perf_takes_counter(&other->counter->attr))
-            return true;
-    return false;
+    while (recording->streams.count > first)
+        close(recording->streams.items[--recording->streams.count].descriptor);
 }
 
-/* The most that gives samples, and lets the events of one PMU run at the same time. */
-static int choose_precision(const struct recording *recording, const struct sampled_event *event)
+/* A group's members count whenever their leader does. */
+static struct perf_event_attr counting_attributes(const struct perf_counter *counter,
+                                                  const struct opening *opening, int leader)
 {
-    const struct perf_counter *counter = event->counter;
+    struct perf_event_attr attr = counter->attr;
 
-    if (!perf_takes_counter(&counter->attr))
-        return 0;
-    if (counter->flags & PERF_COUNTER_IMPRECISE) {
-        if (counter->attr.precise_ip)
-            host_log(
-                recording->host, PMUX_LEVEL_INFO,
-                "this CPU has no precise samples of %s, so they may lie a few instructions late",
-                counter->base.name);
-        return 0;
-    }
-    if (counter->attr.precise_ip)
-        return counter->attr.precise_ip;
-    if (!has_rival(recording, event))
-        return MOST_PRECISE;
-    return counter->flags & PERF_COUNTER_PRECISE_ALONE ? 0 : EXACT_ADDRESS;
+    attributes_follow(&attr, opening->target);
+    if (leader >= 0)
+        attr.disabled = attr.enable_on_exec = attr.pinned = attr.exclusive = 0;
+    return attr;
 }
 
-/* Finds the most precise form of the event that the kernel accepts. */
+/* Finds the most precise form of the event that the kernel accepts, and leaves out what an older
+ * kernel does not know. */
 static int settle(const struct recording *recording, struct sampled_event *event,
-                  const struct pmux_target *target, struct perf_place place, int leader)
+                  const struct opening *opening, int leader)
 {
-    struct perf_event_attr wanted = event->counter->attr, *attr = &event->attr;
-    int precision = choose_precision(recording, event);
-    int descriptor = -EINVAL;
+    struct perf_event_attr wanted = counting_attributes(event->counter, opening, leader);
+    struct perf_event_attr *attr = &event->decoded.attr;
+    int precision = choose_precision(recording, event), descriptor = -EINVAL;
 
-    follow_target(&wanted, target);
-    wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT;
-    wanted.exclude_idle |= is_clock(&wanted);
-    choose_rate(recording, &wanted);
+    attributes_sample(recording, event, &wanted);
+    wanted.exclude_callchain_kernel = 1; /* until it is known that the kernel may be sampled */
     for (; precision >= 0 && descriptor < 0; precision--) {
         *attr = wanted;
-        attr->precise_ip = (unsigned)precision & MOST_PRECISE;
-        descriptor = perf_open_counter(event->counter, attr, place, leader);
+        attr->precise_ip = (unsigned)precision & 3;
+        descriptor = perf_open_counter(event->counter, attr, opening->place, leader);
     }
     if (descriptor < 0)
         return descriptor;
     close(descriptor);
     host_log(recording->host, PMUX_LEVEL_DEBUG, "sampling %s with precise_ip=%d",
              event->counter->base.name, (int)attr->precise_ip);
-    event->settled = true;
-    attr->read_format |= FORMAT_LOST;
-    attr->sample_type |= recording->with_stacks ? PERF_SAMPLE_CALLCHAIN : 0;
+    attr->read_format |= PERF_READ_LOST;
     attr->exclude_callchain_kernel = attr->exclude_kernel;
     return 0;
 }
 
-static int open_leader(struct recording *recording, const struct perf_counter *leader,
-                       const struct pmux_target *target, struct perf_place place)
+static int open_unsampled(const struct perf_counter *counter, const struct opening *opening,
+                          int leader)
 {
-    struct perf_event_attr attr = leader->attr;
+    struct perf_event_attr attr = counting_attributes(counter, opening, leader);
 
-    follow_target(&attr, target);
     attr.sample_period = 0;
+    attr.freq = 0;
     attr.precise_ip = 0;
-    return keep(recording,
-                (struct stream){.descriptor = perf_open_counter(leader, &attr, place, -1)});
+    return perf_open_counter(counter, &attr, opening->place, leader);
 }
 
-static int open_event(struct recording *recording, struct sampled_event *event,
-                      const struct pmux_target *target, struct perf_place place, int tracker,
-                      int ring)
+static int open_sampled(const struct recording *recording, struct sampled_event *event,
+                        const struct opening *opening, int leader)
 {
-    int leader = -1, descriptor, number;
-    uint64_t id;
+    struct perf_event_attr *attr = &event->decoded.attr;
+    int descriptor = event->settled ? 0 : settle(recording, event, opening, leader);
 
-    if (event->counter->leader &&
-        (leader = open_leader(recording, event->counter->leader, target, place)) < 0)
-        return leader;
-    if (!event->settled && (descriptor = settle(recording, event, target, place, leader)) < 0)
+    if (descriptor < 0)
         return descriptor;
-    descriptor = perf_open(&event->attr, place, leader);
-    if (descriptor == -EINVAL && event->attr.read_format & FORMAT_LOST) {
-        event->attr.read_format = STREAM_TIMES;
-        descriptor = perf_open(&event->attr, place, leader);
+    descriptor = perf_open(attr, opening->place, leader);
+    if (descriptor == -EINVAL && attr->read_format & PERF_READ_LOST) {
+        attr->read_format ^= PERF_READ_LOST;
+        descriptor = perf_open(attr, opening->place, leader);
     }
-    if ((descriptor = keep(recording, (struct stream){descriptor, event, tracker})) < 0)
-        return descriptor;
-    if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring) < 0 ||
-        ioctl(descriptor, PERF_EVENT_IOC_ID, &id) < 0)
+    return descriptor;
+}
+
+/* Returns its descriptor. */
+static int open_event(struct recording *recording, struct sampled_event *event,
+                      const struct opening *opening, int leader)
+{
+    int descriptor = event->role == ROLE_READ ? open_unsampled(event->counter, opening, leader)
+                                              : open_sampled(recording, event, opening, leader);
+    uint64_t id;
+    int rc = keep(recording, (struct stream){descriptor, event, opening->tracker});
+
+    if (rc < 0)
+        return rc;
+    if (event->role == ROLE_READ) /* the decoder may take any event's layout for that of all */
+        attributes_follow(&event->decoded.attr, opening->target);
+    else if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, opening->ring) < 0)
         return -errno;
-    number = map_add(&recording->ids, &id, sizeof id);
-    if (number < 0 || !ARRAY_EXTEND(recording->event_of_id, (size_t)number + 1))
-        return -ENOMEM;
-    recording->event_of_id.items[number] = event;
-    return 0;
+    if (ioctl(descriptor, PERF_EVENT_IOC_ID, &id) < 0)
+        return -errno;
+    rc = perf_decoder_add_id(&recording->decoder, &event->decoded, id);
+    return rc < 0 ? rc : descriptor;
+}
+
+static bool is_with(const struct sampled_event *event, const struct sampled_event *firing)
+{
+    return event == firing || (firing->role == ROLE_FIRES && event->role == ROLE_READ &&
+                               event->group == firing->group);
+}
+
+/* The counter that the kernel demands as the leader, such as Intel's slots, or NULL. If it is among
+ * the events that are read, that is *member. */
+static const struct perf_counter *find_leader(const struct recording *recording,
+                                              const struct sampled_event *firing,
+                                              struct sampled_event **member)
+{
+    const struct perf_counter *leader = NULL;
+
+    FOR_EACH (event, recording->events)
+        if (is_with(event, firing) && event->counter->leader)
+            leader = event->counter->leader;
+    FOR_EACH (event, recording->events)
+        if (leader && event != firing && is_with(event, firing) &&
+            event->counter->attr.type == leader->attr.type &&
+            event->counter->attr.config == leader->attr.config)
+            *member = event;
+    return leader;
+}
+
+/* Opens an event that fires, with its leader and with those that are read beside it. */
+static int open_group(struct recording *recording, struct sampled_event *firing,
+                      const struct opening *opening)
+{
+    struct sampled_event *leading = NULL;
+    const struct perf_counter *demanded = find_leader(recording, firing, &leading);
+    int leader = -1, rc;
+
+    if (leading)
+        leader = open_event(recording, leading, opening, -1);
+    else if (demanded)
+        leader =
+            keep(recording, (struct stream){.descriptor = open_unsampled(demanded, opening, -1)});
+    if (demanded && leader < 0)
+        return leader;
+    rc = open_event(recording, firing, opening, leader);
+    if (!demanded)
+        leader = rc;
+    FOR_EACH (event, recording->events)
+        if (rc >= 0 && event != firing && event != leading && is_with(event, firing))
+            rc = open_event(recording, event, opening, leader);
+    firing->settled |= rc >= 0;
+    return rc < 0 ? rc : 0;
 }
 
 static int map_ring(struct recording *recording, int descriptor, struct pmux_error *error)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = RING_BYTES;
-    void *memory;
+    size_t bytes = recording->ring_bytes;
+    struct perf_ring ring;
+    int rc;
 
     if (!ARRAY_RESERVE(recording->rings, recording->rings.count + 1))
         return fail_memory(error);
     do {
-        memory = mmap(NULL, page + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    } while (memory == MAP_FAILED && (bytes /= 2) >= page);
-    if (memory == MAP_FAILED)
+        rc = perf_ring_map(&ring, descriptor, bytes);
+    } while (rc < 0 && (bytes /= 2) >= (size_t)getpagesize());
+    if (rc < 0)
         return fail_errno(error, "cannot map a buffer for samples; raise `ulimit -l` or "
                                  "kernel.perf_event_mlock_kb");
-    recording->rings.items[recording->rings.count++] =
-        (struct ring){descriptor, memory, page + bytes};
+    recording->rings.items[recording->rings.count++] = ring;
     return 0;
 }
 
 /* An event that counts nothing tells of mappings, forks and execs, on every type of core. The
  * first on a CPU gets the ring. */
-static int open_tracker(struct recording *recording, const struct pmux_target *target,
-                        struct perf_place place, int *ring, struct pmux_error *error)
+static int open_tracker(struct recording *recording, struct opening *opening,
+                        struct pmux_error *error)
 {
     struct perf_event_attr attr = {
         .type = PERF_TYPE_SOFTWARE,
@@ -211,23 +201,29 @@ static int open_tracker(struct recording *recording, const struct pmux_target *t
         .exclude_hv = 1,
         .mmap = 1,
         .mmap2 = 1,
+        .build_id = 1,
         .comm = 1,
         .comm_exec = 1,
         .task = 1,
         .watermark = 1,
-        .wakeup_watermark = RING_BYTES / 8,
+        .wakeup_watermark = (uint32_t)(recording->ring_bytes / WAKEUPS_IN_RING),
     };
     int descriptor;
 
-    follow_target(&attr, target);
-    descriptor = keep(recording, (struct stream){.descriptor = perf_open(&attr, place, -1)});
+    attributes_follow(&attr, opening->target);
+    descriptor = perf_open(&attr, opening->place, -1);
+    if (descriptor == -EINVAL) { /* before Linux 5.12 */
+        attr.build_id = 0;
+        descriptor = perf_open(&attr, opening->place, -1);
+    }
+    opening->tracker = descriptor = keep(recording, (struct stream){.descriptor = descriptor});
     if (descriptor < 0)
-        return perf_explain(recording->host, &attr, place, descriptor, error);
-    if (*ring < 0) {
-        *ring = descriptor;
+        return perf_explain(recording->host, &attr, opening->place, descriptor, error);
+    if (opening->ring < 0) {
+        opening->ring = descriptor;
         return map_ring(recording, descriptor, error);
     }
-    return ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, *ring) < 0
+    return ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, opening->ring) < 0
                ? fail_errno(error, "cannot share a buffer for samples")
                : 0;
 }
@@ -240,29 +236,38 @@ static bool runs_on(const struct sampled_event *event, int cpu)
     return !cpus || !cpulist_parse(&list, cpus) || cpulist_has(&list, (unsigned)cpu);
 }
 
-/* An event that never opens is left out with a note. One that opens only in some places would
- * give false shares, so that is a failure. */
-static int open_place(struct recording *recording, const struct pmux_target *target,
-                      struct perf_place place, int *ring, struct pmux_error *error)
+/* A group that never opens is taken apart, and an event is left out with a note. One that opens
+ * only in some places would give false shares, so that is a failure. */
+static int open_or_refuse(struct recording *recording, struct sampled_event *event,
+                          const struct opening *opening, struct pmux_error *error)
 {
-    int rc = open_tracker(recording, target, place, ring, error);
-    int tracker = rc == 0 ? recording->streams.items[recording->streams.count - 1].descriptor : -1;
+    size_t before = recording->streams.count;
+    int rc = open_group(recording, event, opening);
+    bool is_refusal = !event->settled && rc != -ENOMEM && rc != -EMFILE;
 
-    for (size_t i = 0; i < recording->events.count && rc == 0; i++) {
-        struct sampled_event *event = &recording->events.items[i];
+    if (rc == 0 || rc == -ESRCH)
+        return rc;
+    close_streams_from(recording, before);
+    if (is_refusal && event->role == ROLE_FIRES)
+        return events_dissolve_group(recording, event);
+    perf_explain(recording->host, &event->decoded.attr, opening->place, rc, error);
+    fail(error, rc, "%s cannot be sampled: %s", event->counter->base.name, error->message);
+    event->refused = is_refusal;
+    return is_refusal ? sink_note(recording->sink, PMUX_LEVEL_WARNING, "%s", error->message) : rc;
+}
 
-        if (event->refused || !runs_on(event, place.cpu))
-            continue;
-        rc = open_event(recording, event, target, place, tracker, *ring);
-        if (rc == 0 || rc == -ESRCH)
-            continue;
-        perf_explain(recording->host, &event->attr, place, rc, error);
-        fail(error, rc, "%s cannot be sampled: %s", event->counter->base.name, error->message);
-        event->refused = !event->settled && rc != -ENOMEM && rc != -EMFILE;
-        if (event->refused)
-            rc = sink_note(recording->sink, PMUX_LEVEL_WARNING, "%s", error->message);
-    }
-    return rc == -ESRCH && target->kind == PMUX_TARGET_PROCESS ? 0 : rc;
+static int open_place(struct recording *recording, struct opening *opening,
+                      struct pmux_error *error)
+{
+    static const enum role order[] = {ROLE_FIRES, ROLE_ALONE};
+    int rc = open_tracker(recording, opening, error);
+
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        FOR_EACH (event, recording->events)
+            if (rc == 0 && event->role == order[i] && !event->refused &&
+                runs_on(event, opening->place.cpu))
+                rc = open_or_refuse(recording, event, opening, error);
+    return rc == -ESRCH && opening->target->kind == PMUX_TARGET_PROCESS ? 0 : rc;
 }
 
 static int choose_cpus(const struct pmux_host *host, const struct pmux_target *target,
@@ -308,12 +313,15 @@ int streams_open(struct recording *recording, const struct pmux_target *target,
 
     if (rc == 0)
         rc = list_subjects(target, &subjects, error);
+    if (rc == 0)
+        recording->ring_bytes = choose_ring_bytes(recording, cpulist_count(&cpus));
     for (int cpu = -1; rc == 0 && (cpu = cpulist_next(&cpus, cpu)) >= 0;) {
-        int ring = -1;
+        struct opening opening = {.target = target, .ring = -1};
 
-        for (size_t i = 0; i < subjects.count && rc == 0; i++)
-            rc = open_place(recording, target,
-                            (struct perf_place){subjects.items[i], cpu, is_cgroup}, &ring, error);
+        for (size_t i = 0; i < subjects.count && rc == 0; i++) {
+            opening.place = (struct perf_place){subjects.items[i], cpu, is_cgroup};
+            rc = open_place(recording, &opening, error);
+        }
     }
     if (is_cgroup && subjects.count)
         close(subjects.items[0]);
@@ -327,27 +335,46 @@ void streams_switch(const struct recording *recording, bool on)
         ioctl(stream->descriptor, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+bool stream_read(const struct stream *stream, struct stream_values *values)
+{
+    struct {
+        uint64_t count, enabled_ns, running_ns;
+        struct {
+            uint64_t count, id, lost;
+        } members[GROUP_LIMIT];
+    } group;
+
+    *values = (struct stream_values){0};
+    if (!stream->event || stream->event->role != ROLE_FIRES)
+        return read(stream->descriptor, values, sizeof *values) > 0;
+    if (read(stream->descriptor, &group, sizeof group) <= 0)
+        return false;
+    values->enabled_ns = group.enabled_ns;
+    values->running_ns = group.running_ns;
+    for (size_t i = 0; i < group.count && stream->event->decoded.attr.read_format & PERF_READ_LOST;
+         i++)
+        values->lost += group.members[i].lost;
+    return true;
+}
+
 uint64_t streams_count_lost(const struct recording *recording)
 {
+    struct stream_values values;
     uint64_t total = 0;
 
-    FOR_EACH (stream, recording->streams) {
-        struct stream_values result;
-
-        if (stream->event && read(stream->descriptor, &result, sizeof result) == sizeof result)
-            total += result.lost;
-    }
+    FOR_EACH (stream, recording->streams)
+        if (stream->event && stream_read(stream, &values))
+            total += values.lost;
     return total;
 }
 
 void streams_close(struct recording *recording)
 {
     FOR_EACH (ring, recording->rings)
-        munmap(ring->page, ring->mapped_size);
-    FOR_EACH (stream, recording->streams)
-        close(stream->descriptor);
+        perf_ring_unmap(ring);
+    close_streams_from(recording, 0);
     free(recording->rings.items);
     free(recording->streams.items);
-    free(recording->event_of_id.items);
-    map_free(&recording->ids);
+    memset(&recording->rings, 0, sizeof recording->rings);
+    memset(&recording->streams, 0, sizeof recording->streams);
 }
