@@ -3,6 +3,7 @@ if(NOT LIBDW_FOUND)
   return()
 endif()
 
-# The C++ runtime is here for its demangler.
-pmux_add_module(stages symbols SOURCES stage.c module.c functions.c lines.c
-                LIBRARIES PkgConfig::LIBDW -l:libstdc++.so.6)
+pmux_add_module(stages symbols
+  SOURCES deferred.c expression.c functions.c history.c jit.c jit_files.c kernel.c lines.c locate.c
+          module.c naming.c notes.c plt.c processes.c prologue.c rules.c stage.c unwind.c
+  LIBRARIES pmux_demangle PkgConfig::LIBDW)

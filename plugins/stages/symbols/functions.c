@@ -1,31 +1,34 @@
 #include "plugins/stages/symbols/functions.h"
 
-#include <stdio.h>
+#include "lib/demangle/demangle.h"
+
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+/* glibc calls its own functions by aliases that start with __GI_. */
+static size_t hiddenness(const char *symbol)
+{
+    return strncmp(symbol, "__GI_", 5) == 0 ? SIZE_MAX : strspn(symbol, "_");
+}
 
 /* Of the names of one address, the one that a programmer would have typed comes first. */
 static int by_address(const void *left, const void *right)
 {
     const struct function *a = left, *b = right;
-    size_t a_hidden = strspn(a->symbol, "_"), b_hidden = strspn(b->symbol, "_");
 
     if (a->begin != b->begin)
         return a->begin < b->begin ? -1 : 1;
     if (a->sized != b->sized)
         return a->sized ? -1 : 1;
-    if (a_hidden != b_hidden)
-        return a_hidden < b_hidden ? -1 : 1;
+    if (hiddenness(a->symbol) != hiddenness(b->symbol))
+        return hiddenness(a->symbol) < hiddenness(b->symbol) ? -1 : 1;
     if (a->global != b->global)
         return a->global ? -1 : 1;
     return strcmp(a->symbol, b->symbol);
 }
 
-/* Drops aliases, and labels inside a function. */
-static void sort_functions(struct functions *functions)
+void functions_sort(struct functions *functions)
 {
     struct function *all = functions->sorted.items;
     size_t kept = 0;
@@ -42,7 +45,7 @@ static void sort_functions(struct functions *functions)
     functions->sorted.count = kept;
 }
 
-bool functions_read_elf(struct functions *functions, Dwfl_Module *module)
+bool functions_add_symbols(struct functions *functions, Dwfl_Module *module)
 {
     int count = dwfl_module_getsymtab(module);
 
@@ -73,57 +76,54 @@ bool functions_read_elf(struct functions *functions, Dwfl_Module *module)
                         }))
             return false;
     }
-    sort_functions(functions);
     return true;
 }
 
-bool functions_read_kernel(struct functions *functions, const struct pmux_host *host)
+/* How a CIE's FDEs give their addresses is the last of its data, unless that is their LSDA's. */
+static bool has_usual_encoding(const Dwarf_CIE *cie)
 {
-    int descriptor = host->open_file(host, "/proc/kallsyms");
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
-    char line[1024];
-    bool complete = true;
+    const char *letter = strchr(cie->augmentation, 'R');
 
-    if (!file) {
-        if (descriptor >= 0)
-            close(descriptor);
+    return letter && !strpbrk(letter, "LP") && cie->augmentation_data_size &&
+           cie->augmentation_data[cie->augmentation_data_size - 1] ==
+               (DW_EH_PE_pcrel | DW_EH_PE_sdata4);
+}
+
+bool functions_add_unwound(struct functions *functions, Elf *elf, Elf_Scn *eh_frame)
+{
+    const unsigned char *ident = (const unsigned char *)elf_getident(elf, NULL);
+    Elf_Data *data = elf_rawdata(eh_frame, NULL);
+    Dwarf_CFI_Entry entry, cie;
+    Dwarf_Off next, ignored;
+    GElf_Shdr header;
+
+    if (!ident || !data || !data->d_buf || !gelf_getshdr(eh_frame, &header))
         return true;
-    }
-    while (complete && fgets(line, sizeof line, file)) {
-        char *rest;
-        struct function function = {.begin = strtoull(line, &rest, 16), .end = UINT64_MAX};
+    for (Dwarf_Off at = 0; dwarf_next_cfi(ident, data, true, at, &next, &entry) == 0; at = next) {
+        int32_t distance_and_size[2];
+        uint64_t begin;
 
-        /* Without privileges, every address reads as 0. */
-        if (!function.begin)
+        if (dwarf_cfi_cie_p(&entry) ||
+            entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof distance_and_size ||
+            dwarf_next_cfi(ident, data, true, entry.fde.CIE_pointer, &ignored, &cie) != 0 ||
+            !dwarf_cfi_cie_p(&cie) || !has_usual_encoding(&cie.cie))
             continue;
-        if (rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
-            continue;
-        function.symbol = arena_strndup(&functions->memory, rest + 3, strcspn(rest + 3, "\t\n"));
-        function.global = rest[1] == 'T';
-        complete = function.symbol && ARRAY_PUSH(functions->sorted, function);
+        memcpy(distance_and_size, entry.fde.start, sizeof distance_and_size);
+        begin = header.sh_addr +
+                (uint64_t)(entry.fde.start - (const uint8_t *)data->d_buf + distance_and_size[0]);
+        if (!ARRAY_PUSH(functions->sorted,
+                        (struct function){.begin = begin,
+                                          .end = begin + (uint32_t)distance_and_size[1],
+                                          .symbol = "",
+                                          .sized = true}))
+            return false;
     }
-    fclose(file);
-    sort_functions(functions);
-    return complete;
+    return true;
 }
 
-static const char *readable_name(struct arena *memory, const char *symbol)
-{
-    const char *name = arena_strndup(memory, symbol, strcspn(symbol, "@"));
-    int status;
-    char *demangled =
-        name && strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
-
-    if (demangled)
-        name = arena_strdup(memory, demangled);
-    free(demangled);
-    return name;
-}
-
-bool functions_find(struct functions *functions, uint64_t address, const char **name)
+struct function *functions_find(const struct functions *functions, uint64_t address)
 {
     size_t low = 0, high = functions->sorted.count;
-    struct function *function;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -133,14 +133,24 @@ bool functions_find(struct functions *functions, uint64_t address, const char **
         else
             high = middle;
     }
-    *name = NULL;
     if (low == 0 || address >= functions->sorted.items[low - 1].end)
-        return true;
-    function = &functions->sorted.items[low - 1];
-    if (!function->name)
-        function->name = readable_name(&functions->memory, function->symbol);
-    *name = function->name;
-    return *name != NULL;
+        return NULL;
+    return &functions->sorted.items[low - 1];
+}
+
+const char *functions_name(struct functions *functions, struct function *function)
+{
+    struct arena *memory = &functions->memory;
+    const char *name = function->name;
+
+    if (name)
+        return name;
+    name = arena_strndup(memory, function->symbol, strcspn(function->symbol, "@"));
+    if (name)
+        name = demangle(memory, name);
+    if (name && function->is_stub)
+        name = arena_printf(memory, "%s@plt", name);
+    return function->name = name;
 }
 
 void functions_free(struct functions *functions)

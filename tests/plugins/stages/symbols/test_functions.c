@@ -85,7 +85,7 @@ Test(functions, a_separate_debug_file_is_used)
 
     csv = report(BY_FAULTS "-- away/bare faults");
     cr_assert_null(strstr(csv, "fault_many"));
-    assert_contains(csv, "[unknown]");
+    assert_contains(csv, "function,bare+0x");
 }
 
 Test(functions, stacks_are_folded_from_a_saved_profile)
