@@ -177,10 +177,8 @@ static int walk_include(struct walk *walk, const struct definitions *includer,
                         const struct include *include, bool matched)
 {
     const struct definitions *file = NULL;
-    int rc = match_test(includer, &include->match, &walk->view->device, walk->error);
+    int rc;
 
-    if (rc <= 0)
-        return rc;
     if (include->lazy)
         return ARRAY_PUSH(walk->view->lazy, (struct lazy_file){includer, include, NULL})
                    ? 0
@@ -197,6 +195,25 @@ static int walk_include(struct walk *walk, const struct definitions *includer,
     return walk_file(walk, file, matched || match_is_set(&include->match));
 }
 
+static int walk_includes(struct walk *walk, const struct definitions *file, bool matched)
+{
+    bool has_fit = false;
+
+    FOR_EACH (include, file->includes) {
+        int rc;
+
+        if (include->otherwise && has_fit)
+            continue;
+        rc = match_test(file, &include->match, &walk->view->device, walk->error);
+        has_fit |= rc > 0 && match_is_set(&include->match);
+        if (rc > 0)
+            rc = walk_include(walk, file, include, matched);
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
+}
+
 static int walk_file(struct walk *walk, const struct definitions *file, bool matched)
 {
     int rc = match_test(file, &file->match, &walk->view->device, walk->error);
@@ -210,9 +227,8 @@ static int walk_file(struct walk *walk, const struct definitions *file, bool mat
     if (!ARRAY_PUSH(walk->view->files, (struct view_file){file, matched}))
         return fail_memory(walk->error);
     walk->stack[walk->depth++] = file;
-    FOR_EACH (include, file->includes)
-        if ((rc = walk_include(walk, file, include, matched)) < 0)
-            return rc;
+    if ((rc = walk_includes(walk, file, matched)) < 0)
+        return rc;
     walk->depth--;
     return 0;
 }

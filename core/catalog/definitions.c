@@ -278,10 +278,12 @@ static int read_match(struct reader *reader, const struct yaml_node *map, void *
 
 static int add_include(struct reader *reader, const struct yaml_node *node, void *unused)
 {
-    static const struct field fields[] = {{"file", read_node, offsetof(struct include, path)},
-                                          {"match", read_match, offsetof(struct include, match)},
-                                          {"lazy", read_flag, offsetof(struct include, lazy)},
-                                          {0}};
+    static const struct field fields[] = {
+        {"file", read_node, offsetof(struct include, path)},
+        {"match", read_match, offsetof(struct include, match)},
+        {"lazy", read_flag, offsetof(struct include, lazy)},
+        {"otherwise", read_flag, offsetof(struct include, otherwise)},
+        {0}};
     struct include include = {.path = node->text ? node : NULL};
     int rc = node->text ? 0 : read_fields(reader, node, fields, &include);
 

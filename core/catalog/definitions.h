@@ -23,6 +23,7 @@ struct include {
     const struct yaml_node *path;
     struct match match;
     bool lazy;
+    bool otherwise; /* only where no earlier include of the file had a match that fit */
 };
 
 /* A constant is a hidden metric that the machine's own value overrides. */
