@@ -104,6 +104,16 @@ static bool is_never_zero(int code)
     return code == 0x08 || code == EVENT_CPU_CYCLES || code == 0x3a || code == 0x3b;
 }
 
+static void tell_hidden_slots(const struct core *core, int code, enum support support)
+{
+    if (code == EVENT_STALL_SLOT_BACKEND && support == SUPPORT_NOT_IN_SYSFS &&
+        (!core->has_table || code_set_has(&core->in_table, EVENT_STALL_SLOT_BACKEND)))
+        host_log(core->source.host, PMUX_LEVEL_INFO,
+                 "%s has no STALL_SLOT events, which KVM hides from its guests, so top-down has "
+                 "only stall cycles, without Retiring and Bad_Speculation",
+                 core->source.pmu->name);
+}
+
 int events_finish(struct perf_source *source, struct perf_counter *counter,
                   struct pmux_error *error)
 {
@@ -119,6 +129,7 @@ int events_finish(struct perf_source *source, struct perf_counter *counter,
         if (counter->event)
             counter->base.description = counter->event->description;
         rename_code(core, counter, code);
+        tell_hidden_slots(core, code, (enum support)support);
         counter->base.unavailable = explain_absence(core, code, (enum support)support);
     } else if (source->pmu->is_present) {
         perf_counter_probe(counter); /* the kernel refuses a generic event that it cannot map */

@@ -4,6 +4,7 @@
 #include "lib/perf_event/counter.h"
 
 enum { EVENT_L1D_CACHE_REFILL = 0x03, EVENT_L1D_CACHE = 0x04, EVENT_CPU_CYCLES = 0x11 };
+enum { EVENT_STALL_SLOT_BACKEND = 0x3d };
 enum { EVENT_CODE_COUNT = 1 << 16 };
 
 struct code_set {

@@ -14,9 +14,20 @@ include:
   - {file: cores/cortex-a57.yaml, match: {cpu: 0x41.fd07.}}
   - {file: cores/cortex-a72.yaml, match: {cpu: 0x41.fd08.}}
   - {file: cores/cortex-a76.yaml, match: {cpu: 0x41.fd0b.}}
+  - {file: cores/cortex-a78.yaml, match: {cpu: '0x41.fd4[12b].'}}
+  - {file: cores/cortex-a510.yaml, match: {cpu: 0x41.fd46.}}
+  - {file: cores/cortex-a710.yaml, match: {cpu: 0x41.fd47.}}
+  - {file: cores/cortex-a720.yaml, match: {cpu: '0x41.fd8[19].'}}
+  - {file: cores/cortex-x1.yaml, match: {cpu: '0x41.fd4[4c].'}}
+  - {file: cores/cortex-x2.yaml, match: {cpu: 0x41.fd48.}}
+  - {file: cores/cortex-x925.yaml, match: {cpu: 0x41.fd85.}}
+  - {file: cores/ampereone.yaml, match: {cpu: '0xc0.fac[34].'}}
+  - {file: cores/a64fx.yaml, match: {cpu: 0x46.f001.}}
+  - {file: cores/oryon.yaml, match: {cpu: '0x51.f00[12].'}}
   - {file: cores/kunpeng920.yaml, match: {cpu: 0x48.fd01.}}
   - {file: cores/ascend-aicpu.yaml, match: {cpu: ascend-aicpu}}
   - {file: cores/ascend-tscpu.yaml, match: {cpu: ascend-tscpu}}
+  - {file: metrics/slot-tree.yaml, otherwise: true}
   - metrics/instructions.yaml
   - metrics/memory.yaml
   - metrics/slots.yaml

@@ -199,6 +199,16 @@ quality model_lack(const struct model *model, const struct instance *instance)
     return graph_lack(&model->graph, value->items ? value->items[0] : value->sum);
 }
 
+/* A catalog's metric does, and a built-in root that says with `none` that it does not apply. */
+static bool can_give_way(const struct model *model, const struct instance *instance)
+{
+    const struct metric *metric = instance->metric;
+
+    if (metric->file->author == AUTHOR_PMUX)
+        return metric->tree && model_lack(model, instance) == (QUALITY_FAILED | REASON_NONE);
+    return metric->file->author == AUTHOR_VENDOR && !metric->is_constant;
+}
+
 int model_find_stand_in(struct model *model, const struct instance *instance,
                         struct found_metric *found, struct pmux_error *error)
 {
@@ -207,7 +217,7 @@ int model_find_stand_in(struct model *model, const struct instance *instance,
 
     *found = (struct found_metric){0};
     while (rc == 0 && model_lack(model, &other)) {
-        if (other.metric->file->author != AUTHOR_VENDOR || other.metric->is_constant)
+        if (!can_give_way(model, &other))
             found->metric = NULL;
         else
             view_find_outranked(model->views[other.device], other.metric, found);

@@ -33,7 +33,7 @@ struct instance {
     size_t device;
     struct vector value;
     size_t anchor; /* the CPU or GPU of its first hardware input, else HOST_DEVICE */
-    /* Set where a catalog's node cannot be computed here, and a worse source's formula is used. */
+    /* Set where a node cannot be computed here, and a worse source's formula is used. */
     const struct metric *stand_in;
     quality own_lack; /* why it cannot */
     unsigned depth;   /* of its formula, with those that it uses */

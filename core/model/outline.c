@@ -195,3 +195,28 @@ int outline_build(struct model *model, size_t device, struct outline *outline,
         outline_graft(view, outline);
     return 0;
 }
+
+static void move_under(struct entry *parent)
+{
+    for (struct entry *child = parent->first_child; child; child = child->next_sibling) {
+        child->parent = parent;
+        child->root = parent->root;
+        child->tree = parent->tree;
+        move_under(child);
+    }
+}
+
+void outline_hand_over(struct entry *from, struct entry *to)
+{
+    struct entry **end = &to->first_child;
+
+    while (*end)
+        end = &(*end)->next_sibling;
+    *end = from->first_child;
+    move_under(to);
+    to->wanted = true;
+    to->named |= from->named;
+    to->unfolded |= from->unfolded;
+    from->first_child = NULL;
+    from->wanted = false;
+}

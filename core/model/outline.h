@@ -16,6 +16,7 @@ struct outline_tree {
     /* For the selection. */
     size_t anchor;
     bool has_anchor, kept, name_is_used;
+    bool is_replaced; /* roots of it have been handed over to another tree */
 };
 
 struct entry {
@@ -45,5 +46,8 @@ void outline_graft(const struct view *view, struct outline *outline);
 
 /* The metric must be one of the outline's device. */
 struct entry *outline_find(const struct outline *outline, const struct metric *metric);
+
+/* Gives the children of one root, and what is wanted of it, to a root of another tree. */
+void outline_hand_over(struct entry *from, struct entry *to);
 
 #endif

@@ -129,14 +129,47 @@ static int keep_if_useful(struct chooser *chooser, struct entry *entry)
     return 0;
 }
 
+static bool is_no_partition(const struct outline_tree *tree)
+{
+    return tree->about && !tree->about->partition;
+}
+
+/* A root of a tree that is no partition, such as one of stall cycles, is a share of something else
+ * than slots. So where it stands in, its tree is reported in place of the root's own. */
+static int change_trees(struct chooser *chooser, struct entry *root)
+{
+    struct instance instance;
+    struct entry *other;
+    int rc =
+        model_instance(chooser->model, root->metric, chooser->device, &instance, chooser->error);
+
+    if (rc < 0 || !instance.stand_in)
+        return rc;
+    other = outline_find(chooser->outline, instance.stand_in);
+    if (other->level != 1 || !is_no_partition(other->tree))
+        return 0;
+    outline_hand_over(root, other);
+    root->tree->is_replaced = true;
+    return 0;
+}
+
 static int find_kept(struct chooser *chooser)
 {
     bool keeps_depth = chooser->mode != SELECT_FOR_CAPTURE || chooser->model->request->level;
 
     FOR_EACH (entry, *chooser->outline) {
+        bool is_root = entry->level == 1 && entry->wanted && entry->matched && !entry->prefix;
+        int rc = is_root ? change_trees(chooser, entry) : 0;
+
+        if (rc < 0)
+            return rc;
+    }
+    FOR_EACH (entry, *chooser->outline) {
         int rc;
 
         entry->wanted |= entry->yields_to && !entry->yields_to->wanted;
+        if (entry->tree && entry->tree->is_replaced && !entry->unfolded)
+            entry->wanted = false;
         if (entry->wanted && (rc = keep_if_useful(chooser, entry)) < 0)
             return rc;
     }

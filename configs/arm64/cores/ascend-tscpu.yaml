@@ -5,5 +5,6 @@ attributes:
     0x86-0x87, 0xc2, 0xc4-0xc6, 0xc9-0xcf, 0xe1-0xec
 include:
   - ../events/ascend.yaml
-  - ../metrics/in-order-tree.yaml
+  - ../metrics/stall-roots.yaml
+  - ../metrics/in-order-causes.yaml
   - {file: ../events/cortex-a55.yaml, lazy: true}

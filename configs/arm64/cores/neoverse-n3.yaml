@@ -13,7 +13,6 @@ attributes:
 constants:
   slots: 5
   frontend_flush_cycles: STALL_FRONTEND_FLUSH
-  backend_flush_cycles: 0
   branch_operations: PC_WRITE_SPEC
   integer_operations: DP_SPEC - DSB_SPEC
 include:

@@ -8,6 +8,5 @@ attributes:
 constants:
   slots: 8
   frontend_flush_cycles: 4 * BR_MIS_PRED
-  backend_flush_cycles: 0
 include:
   - ../metrics/slot-tree.yaml

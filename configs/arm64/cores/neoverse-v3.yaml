@@ -13,7 +13,6 @@ attributes:
 constants:
   slots: 10
   frontend_flush_cycles: STALL_FRONTEND_FLUSH
-  backend_flush_cycles: 0
 include:
   - ../metrics/slot-tree.yaml
   - ../metrics/stall-causes.yaml

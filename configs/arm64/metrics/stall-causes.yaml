@@ -1,5 +1,5 @@
-# The deeper levels of the Neoverse N3 and V3. As Arm defines them, each is a share of its
-# parent's stall cycles, not of all slots.
+# The deeper levels of the cores that count the causes of stalls. As Arm defines them, each is a
+# share of its parent's stall cycles, not of all slots.
 metrics:
   - name: frontend_core_bound
     expr: 100 * STALL_FRONTEND_CPUBOUND / STALL_FRONTEND

@@ -11,3 +11,4 @@ set_target_properties(arm64_simulated_pmu PROPERTIES
 pmux_add_test(arm64 SOURCES captures.c catalogs.c machines.c tables.c
               LIBRARIES PkgConfig::JANSSON m)
 add_dependencies(test_arm64 arm64_simulated_pmu)
+pmux_add_script_test(cores.py)
