@@ -53,6 +53,16 @@ arl: GenuineIntel-6-C6
 pantherlake: GenuineIntel-6-CC
 panther-lake: GenuineIntel-6-CC
 ptl: GenuineIntel-6-CC
+wildcatlake: GenuineIntel-6-D5
+wcl: GenuineIntel-6-D5
+bartlettlake: GenuineIntel-6-D7
+btl: GenuineIntel-6-D7
+novalake: GenuineIntel-18-1
+nova-lake: GenuineIntel-18-1
+nvl: GenuineIntel-18-1
+diamondrapids: GenuineIntel-19-1
+diamond-rapids: GenuineIntel-19-1
+dmr: GenuineIntel-19-1
 elkhartlake: GenuineIntel-6-96
 ehl: GenuineIntel-6-96
 snowridgex: GenuineIntel-6-86
@@ -94,3 +104,7 @@ bergamo: AuthenticAMD-25-A0
 zen5: AuthenticAMD-26-2
 amdzen5: AuthenticAMD-26-2
 turin: AuthenticAMD-26-2
+zen6: AuthenticAMD-26-50
+amdzen6: AuthenticAMD-26-50
+dhyana: HygonGenuine-24-0
+hygon: HygonGenuine-24-0

@@ -23,3 +23,4 @@ if(JANSSON_FOUND AND PFM_LIBRARY)
   pmux_add_test(x86_databases SOURCES encodings.c groups.c plan.c
                 LIBRARIES PkgConfig::JANSSON ${PFM_LIBRARY} LABELS slow)
 endif()
+pmux_add_script_test(models.py)

@@ -12,11 +12,10 @@ static const char *cpu_options(const char *file, const char *database)
                 strstr(file, "builtin") ? "--set INT_MISC.UOP_DROPPING=0" : "");
 }
 
-/* Level 2 of the E-cores, and level 3 of the back end, need the vendor's database. */
-static bool is_built_in(const char *file, const char *device)
+/* Level 3 of the back end needs the vendor's database. */
+static bool is_built_in(const char *file)
 {
-    return !strstr(file, "tgl-run-3") && !strstr(file, "tgl-run-4") &&
-           !(strstr(file, "hybrid-l2") && strcmp(device, "cpu_atom") == 0);
+    return !strstr(file, "tgl-run-3") && !strstr(file, "tgl-run-4");
 }
 
 Test(x86_builtin, reproduces_the_percentages_that_perf_printed)
@@ -30,7 +29,7 @@ Test(x86_builtin, reproduces_the_percentages_that_perf_printed)
 
         for (size_t i = 0; i < COUNT_OF(fields); i++)
             fields[i] = line ? strsep(&line, ",") : "";
-        if (strncmp(fields[6], "match", 5) != 0 || !is_built_in(fields[0], fields[2]))
+        if (strncmp(fields[6], "match", 5) != 0 || !is_built_in(fields[0]))
             continue;
         if (strcmp(fields[0], last) != 0)
             csv = run_ok("pmux report --format csv -l 2 %s %s/%s",

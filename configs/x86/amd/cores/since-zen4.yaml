@@ -4,5 +4,6 @@ constants:
 include:
   - {file: ../events/zen4.yaml, lazy: true}
   - ../metrics/tree.yaml
-  - zen3.yaml
+  - {file: ../events/zen3.yaml, lazy: true}
+  - since-zen2.yaml
   - ../../dram.yaml

@@ -5,4 +5,5 @@ constants:
 include:
   - {file: ../events/crestmont.yaml, lazy: true}
   - e-core.yaml
+  - ../metrics/e-core-level2.yaml
   - ../../flops.yaml

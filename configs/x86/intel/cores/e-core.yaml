@@ -5,5 +5,6 @@ constants:
 include:
   - {file: ../events/architectural.yaml, lazy: true}
   - {file: ../events/e-core.yaml, lazy: true}
+  - ../metrics/e-core-tree.yaml
   - ../metrics/e-core.yaml
   - ../metrics/tlb.yaml

@@ -4,4 +4,4 @@ constants:
   # Intel's method takes the remainder here, and not the core's own event.
   wasted_slots:
     issue_slots - TOPDOWN_FE_BOUND.ALL_P - TOPDOWN_BE_BOUND.ALL_P - TOPDOWN_RETIRING.ALL_P
-include: [e-core.yaml]
+include: [e-core.yaml, ../metrics/e-core-level2.yaml]

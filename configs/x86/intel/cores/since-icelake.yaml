@@ -18,4 +18,4 @@ constants:
   icache_miss_cycles: ICACHE_DATA.STALLS
 include:
   - {file: ../events/since-icelake.yaml, lazy: true}
-  - p-core.yaml
+  - since-skylake.yaml

@@ -24,52 +24,6 @@ metrics:
     range: [0, 100]
     sample: [FRONTEND_RETIRED.LATENCY_GE_16]
     advice: Fetch is waiting on a miss or a redirect; -l 3 tells which.
-  - name: ICache_Misses
-    aliases: [tma_icache_misses]
-    expr: 100 * icache_miss_cycles / CPU_CLK_UNHALTED.THREAD
-    unit: '%'
-    description: Cycles in which fetch waited on an instruction cache miss
-    parent: Fetch_Latency
-    threshold: 5
-    range: [0, 100]
-    domain: cycles
-    sample: [FRONTEND_RETIRED.L1I_MISS]
-    advice: Move cold paths out of hot functions, inline and unroll less, and link hot functions
-      next to each other.
-  - name: ITLB_Misses
-    aliases: [tma_itlb_misses]
-    expr: 100 * ICACHE_TAG.STALLS / CPU_CLK_UNHALTED.THREAD
-    unit: '%'
-    description: Cycles in which fetch waited on an instruction TLB miss
-    parent: Fetch_Latency
-    threshold: 5
-    range: [0, 100]
-    domain: cycles
-    sample: [FRONTEND_RETIRED.ITLB_MISS]
-    advice: Put the code on 2 MB pages, and link statically so that hot code shares pages.
-  - name: Branch_Resteers
-    aliases: [tma_branch_resteers]
-    expr: 100 * (INT_MISC.CLEAR_RESTEER_CYCLES + unknown_branch_cycles) / CPU_CLK_UNHALTED.THREAD
-    unit: '%'
-    description: Cycles in which fetch was being pointed at the right path
-    parent: Fetch_Latency
-    threshold: 5
-    range: [0, 100]
-    domain: cycles
-    sample: [BR_MISP_RETIRED.ALL_BRANCHES]
-    advice: If Bad_Speculation is high too, fix the mispredictions. If not, there are more taken
-      branches than the predictor holds, so lay the code out to fall through.
-  - name: MS_Switches
-    aliases: [tma_ms_switches]
-    expr: 100 * microcode_switch_cycles / CPU_CLK_UNHALTED.THREAD
-    unit: '%'
-    description: Cycles lost in switching to microcode
-    parent: Fetch_Latency
-    threshold: 5
-    range: [0, 100]
-    domain: cycles
-    sample: [IDQ.MS_SWITCHES]
-    advice: Look for short rep movs, cpuid and denormal numbers in hot loops.
   - name: Fetch_Bandwidth
     aliases: [Frontend_Bandwidth, tma_fetch_bandwidth]
     expr: 100 * max(0, frontend_share - fetch_latency_share)

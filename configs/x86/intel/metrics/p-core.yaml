@@ -1,11 +1,3 @@
-constants:
-  double_operations: FP_ARITH_INST_RETIRED.SCALAR_DOUBLE +
-    2 * FP_ARITH_INST_RETIRED.128B_PACKED_DOUBLE + 4 * FP_ARITH_INST_RETIRED.256B_PACKED_DOUBLE +
-    8 * double_512_instructions
-  single_operations: FP_ARITH_INST_RETIRED.SCALAR_SINGLE +
-    4 * FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE + 8 * FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE +
-    16 * single_512_instructions
-  floating_point_operations: double_operations + single_operations
 metrics:
   - name: IFetchLine
     expr: min(1, icache_miss_cycles / CPU_CLK_UNHALTED.THREAD)
@@ -43,20 +35,3 @@ metrics:
     description: Loads that missed level 3 per 1,000 instructions
     groups: [cache, mpki]
     sample: [MEM_LOAD_RETIRED.L3_MISS]
-  - name: DP_GFLOPs
-    expr: double_operations / duration_time
-    unit: GFLOP/s
-    description: Double-precision operations per elapsed time
-    groups: [flops]
-  - name: SP_GFLOPs
-    expr: single_operations / duration_time
-    unit: GFLOP/s
-    description: Single-precision operations per elapsed time
-    groups: [flops]
-  - name: Scalar_FLOPs
-    expr: 100 * (FP_ARITH_INST_RETIRED.SCALAR_DOUBLE + FP_ARITH_INST_RETIRED.SCALAR_SINGLE) /
-      floating_point_operations
-    unit: '%'
-    description: Floating-point operations that were not vectorized
-    groups: [flops]
-    range: [0, 100]
