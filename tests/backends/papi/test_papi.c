@@ -22,7 +22,7 @@ static void need_papi(void)
 TestSuite(papi, .init = need_papi);
 
 /* PAPI takes its presets from this file in place of its own, so software events can stand in. */
-static const char *with_presets(void)
+static const char *with_presets(const char *more)
 {
     const PAPI_component_info_t *info = PAPI_get_component_info(0);
     const char *table = "";
@@ -36,8 +36,8 @@ static const char *with_presets(void)
                                        "PRESET,PAPI_L2_DCA,DERIVED_POSTFIX,N0|4|*|," FAULTS "\n"
                                        "PRESET,PAPI_TOT_INS,DERIVED_POSTFIX,N0|6|*|," FAULTS "\n"
                                        "PRESET,PAPI_TOT_CYC,DERIVED_POSTFIX,N0|2|*|," FAULTS "\n"
-                                       "PRESET,PAPI_RES_STL,NOT_DERIVED,perf::MINOR-FAULTS\n",
-                                       table)));
+                                       "PRESET,PAPI_RES_STL,NOT_DERIVED,perf::MINOR-FAULTS\n%s",
+                                       table, more)));
 }
 
 Test(papi, a_command_is_counted_with_its_threads_and_children)
@@ -74,15 +74,25 @@ Test(papi, a_forked_child_counts_without_disturbing_its_parent)
 Test(papi, the_shipped_configurations_use_presets)
 {
     const char *cache =
-        report_of("%s pmux stat -c papi/cache --format csv -- marked +a 1000 -a", with_presets());
+        report_of("%s pmux stat -c papi/cache --format csv -- marked +a 1000 -a", with_presets(""));
     const char *pipeline = report_of(
-        "%s pmux stat -c papi/pipeline --format csv -- marked +a 1000 -a", with_presets());
+        "%s pmux stat -c papi/pipeline --format csv -- marked +a 1000 -a", with_presets(""));
 
     assert_near(region_value(cache, "a", "L2_Miss_Rate"), 25, 1);
     cr_assert_str_eq(csv_field(cache, "total", NULL, NULL, "L3_Miss_Rate", "status"),
                      "unavailable");
     assert_near(region_value(pipeline, "a", "IPC"), 3, 1e-9);
     assert_near(region_value(pipeline, "a", "Stall_Share"), 50, 2);
+}
+
+Test(papi, the_l2_miss_rate_prefers_presets_of_the_same_requests)
+{
+    const char *presets = with_presets("PRESET,PAPI_L2_LDM,NOT_DERIVED,perf::MINOR-FAULTS\n"
+                                       "PRESET,PAPI_L2_DCR,DERIVED_POSTFIX,N0|10|*|," FAULTS "\n");
+    const char *csv = report_of(
+        "%s " TWO_COUNTERS "pmux stat -c papi/cache --format csv -- marked +a 1000 -a", presets);
+
+    assert_near(region_value(csv, "a", "L2_Miss_Rate"), 10, 0.5);
 }
 
 Test(papi, events_that_conflict_are_split)
