@@ -159,9 +159,15 @@ static int check_rise(struct verifier *verifier, const struct check *check, stru
     struct trial trial = {
         .check = check->name, .subject = subject, .workload = "flow", .amount = CAUSE_MS / 2};
     struct outcome without = {0}, with;
+    size_t first = 0;
     int rc;
 
-    for (size_t i = 0; check->counted[i] && without.region.status == PMUX_UNAVAILABLE; i++) {
+    if ((trial.metric = check->sibling)) {
+        if ((rc = trial_run(verifier, &trial, &with)) < 0)
+            return rc;
+        first = with.region.status == PMUX_UNAVAILABLE;
+    }
+    for (size_t i = first; check->counted[i] && without.region.status == PMUX_UNAVAILABLE; i++) {
         trial.metric = check->counted[i];
         if ((rc = trial_run(verifier, &trial, &without)) < 0)
             return rc;
@@ -205,7 +211,10 @@ static const struct check checks[] = {
     CAUSE("chase-counter", "chase", 100, "L3_Cache_MPKI", "L2_Cache_MPKI", "L1D_Cache_MPKI"),
     CAUSE("chase-node", "chase", 20, "Memory_Bound", "Backend_Bound"),
     CAUSE("divide-counter", "divide", 1.5, "CPI"),
-    CAUSE("divide-node", "divide", 20, "Core_Bound", "Backend_Bound"),
+    /* Where it is not set against memory, as on Intel's E-cores, Core_Bound leaves divisions out.
+     */
+    {"divide-node", check_rise, true, .counted = {"Core_Bound", "Backend_Bound"},
+     .sibling = "Memory_Bound", .workload = "divide", .expected = 20},
     CAUSE("large-code-counter", "sprawl", 50, "L1I_Cache_MPKI"),
     CAUSE("large-code-node", "sprawl", 20, "Frontend_Bound"),
     {"multiplexing", check_multiplexing, true, .counted = {"instructions:u"}, .workload = "steady",

@@ -77,6 +77,7 @@ struct check {
     bool needs_pmu; /* it is made on each kind of core; the others on the linux backend */
     const char *device;
     const char *counted[CANDIDATE_LIMIT]; /* of several metrics, the first that the CPU has */
+    const char *sibling;                  /* without this metric, the first means something else */
     const char *workload;
     uint64_t amount;
     double expected; /* for each unit of `amount`; of a cause, the least rise */

@@ -87,12 +87,15 @@ def each_cause_must_move_its_own_counter_and_node():
 @test
 def a_node_that_stands_still_or_is_suspect_fails_and_a_missing_one_is_skipped():
     metrics = [effect("Core_Bound", "guess", 90), effect("Backend_Bound", "divide", 90),
+               effect("Memory_Bound", "chase", 90),
                effect("Frontend_Bound", "sprawl", 200, range=[0, 100])]
     rows = witness(metrics, "mispredict-node", "divide-node", "large-code-node", status=1)
     assert [row["verdict"] for row in rows] == ["skip", "fail", "fail"], rows
     assert_in("Bad_Speculation", rows[0]["reason"])
     assert (rows[1]["name"], rows[1]["got"]) == ("Core_Bound", "3")
     assert rows[2]["reason"]
+    (row,) = witness(metrics[:2], "divide-node", status=0)
+    assert (row["name"], row["verdict"]) == ("Backend_Bound", "pass")
 
 
 @test
