@@ -2,9 +2,9 @@
  *
  * The PMU of type FIRST_TYPE is on CPU $SIMULATED_LITTLE, and the next on $SIMULATED_BIG. An event
  * becomes a software event that is bound to that CPU, so the real kernel gives it enabled time but
- * no running time elsewhere, as on big.LITTLE. Cycles and instructions count nanoseconds; any other
- * code opens and reads 0. A group cannot span PMUs. One that needs more than $SIMULATED_COUNTERS
- * opens, and never runs. */
+ * no running time elsewhere, as on big.LITTLE. Cycles, instructions and operations count
+ * nanoseconds; any other code opens and reads 0. A group cannot span PMUs. One that needs more than
+ * $SIMULATED_COUNTERS opens, and never runs. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -18,6 +18,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 enum { FIRST_TYPE = 1000, INST_RETIRED = 0x08, CPU_CYCLES = 0x11, DESCRIPTOR_LIMIT = 4096 };
+enum { OP_RETIRED = 0x3a, OP_SPEC = 0x3b };
 
 static struct event {
     unsigned type; /* 0: not ours */
@@ -55,7 +56,8 @@ static long open_event(long (*real)(long, ...), const struct perf_event_attr *wa
                        int cpu, int leader, long flags)
 {
     long home = setting(wanted->type == FIRST_TYPE ? "SIMULATED_LITTLE" : "SIMULATED_BIG");
-    bool counts = wanted->config == INST_RETIRED || wanted->config == CPU_CYCLES;
+    bool counts = wanted->config == INST_RETIRED || wanted->config == CPU_CYCLES ||
+                  wanted->config == OP_RETIRED || wanted->config == OP_SPEC;
     struct perf_event_attr attr = *wanted;
     long descriptor;
 
