@@ -295,7 +295,7 @@ int metrics_update(struct metrics *metrics)
                              &metrics->selection, &manifest->error)) < 0)
         return rc;
     FOR_EACH (list, metrics->selection.events)
-        if ((rc = event_list_split(*list, show_event, manifest, &manifest->error)) < 0)
+        if ((rc = event_list_split(*list, show_event, metrics, &manifest->error)) < 0)
             return rc;
     metrics->generation = manifest->generation;
     return 0;
