@@ -8,6 +8,8 @@
  * FACT_ALIAS + "device/spelling", whose value is the counter that a formula's spelling means. */
 #define FACT_SHOWN "request.shown/"
 #define FACT_ALIAS "request.alias/"
+/* The sampled event that shares are taken of, where others are sampled only for formulas. */
+#define FACT_LEADING "request.leading"
 /* The nodes that --drill has opened so far, one on each line. */
 #define FACT_DRILLED "request.drilled"
 
@@ -35,6 +37,8 @@ struct plan {
     struct strings samples; /* the events that locate the metrics which were named one by one */
     unsigned depth;         /* the level of the deepest node */
     bool has_cpu_tree;      /* in which a bottleneck can be found */
+    bool uses_duration;     /* some metric needs duration_time */
+    bool samples_groups;    /* each group is to be sampled as one */
     uint32_t pass_count;
     struct arena memory;
 };

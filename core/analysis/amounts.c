@@ -43,6 +43,11 @@ static inline void amount_add(struct amount *amount, const struct addend *addend
 {
     double added = addend->number, weight = addend->weight > 0 ? addend->weight : 1;
 
+    if (amount->stands_in != addend->stands_in) {
+        if (addend->stands_in && amount->slices)
+            return;
+        *amount = (struct amount){.stands_in = addend->stands_in};
+    }
     if (!quality_has_value(addend->quality)) {
         amount->lack = quality_worst(amount->lack, addend->quality);
         amount->missed_ns += addend->enabled_ns;

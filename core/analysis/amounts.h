@@ -29,7 +29,7 @@ struct amount {
     quality worst, lack; /* of the readings with a value, and of those without */
     uint64_t slice;
     uint32_t slices;
-    bool inexact;
+    bool inexact, stands_in;
 };
 
 /* By series. */
@@ -43,6 +43,7 @@ struct addend {
     uint32_t series, kind;
     quality quality;
     bool exact;
+    bool stands_in; /* it is from a sample, and a row's count of the same series replaces it */
     double number;
     uint64_t count, running_ns, enabled_ns;
     double weight; /* of a gauge's slice: its duration, or 0 where that is not known */

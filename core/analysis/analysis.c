@@ -22,12 +22,13 @@ static void connect_parts(struct analysis *analysis, const struct writer *writer
     struct manifest *manifest = &analysis->manifest;
 
     analysis->sums.manifest = analysis->metrics.manifest = manifest;
-    analysis->activity.sums = analysis->dispatches.sums = &analysis->sums;
+    analysis->samples.sums = analysis->activity.sums = analysis->dispatches.sums = &analysis->sums;
     analysis->dispatches.activity = &analysis->activity;
     analysis->report = (struct report){.writer = writer,
                                        .manifest = manifest,
                                        .sums = &analysis->sums,
                                        .metrics = &analysis->metrics,
+                                       .samples = &analysis->samples,
                                        .members = &analysis->dispatches.members};
     sink_connect(analysis);
 }

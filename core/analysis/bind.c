@@ -38,7 +38,7 @@ static int standing(const struct layout *layout, const struct counter *counter,
 
     if (has_readings(layout, copy))
         return copy->sampled ? 3 : 4;
-    if (copy->unavailable && layout->family != FAMILY_CODE &&
+    if (copy->unavailable && layout->family < FAMILY_CODE &&
         (layout->family != FAMILY_KERNELS || on_accelerator))
         return 2;
     return layout->family == FAMILY_TOTAL && !counter->derived && !was_read(manifest, copy);
@@ -88,9 +88,14 @@ static bool serves(const struct copy *copy, const struct metric *metric)
     return false;
 }
 
-static bool is_candidate(const struct binder *binder, const struct copy *copy)
+/* Samples serve only where the counter was not also counted. */
+static bool is_candidate(const struct binder *binder, const struct counter *counter,
+                         const struct copy *copy)
 {
-    return !copy->sampled && has_readings(binder->layout, copy);
+    if (!has_readings(binder->layout, copy))
+        return false;
+    return !copy->sampled ||
+           counter->copies.items[bind_first_copy(binder->layout, counter)].sampled;
 }
 
 static int copy_in_group(const struct binder *binder, const struct counter *counter,
@@ -98,7 +103,7 @@ static int copy_in_group(const struct binder *binder, const struct counter *coun
 {
     FOR_EACH (copy, counter->copies)
         if (copy == other || (copy->group && copy->group == other->group &&
-                              copy->pass == other->pass && is_candidate(binder, copy)))
+                              copy->pass == other->pass && is_candidate(binder, counter, copy)))
             return (int)(copy - counter->copies.items);
     return UNCHOSEN;
 }
@@ -115,7 +120,8 @@ static const struct copy *best_group(const struct binder *binder, const struct n
         FOR_EACH (copy, counters[*input].copies) {
             size_t score = 0;
 
-            if (binder->choices[*input] != UNCHOSEN || !is_candidate(binder, copy))
+            if (binder->choices[*input] != UNCHOSEN ||
+                !is_candidate(binder, &counters[*input], copy))
                 continue;
             FOR_EACH (other, *inputs)
                 score += binder->choices[*other] == UNCHOSEN &&

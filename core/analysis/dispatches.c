@@ -176,12 +176,12 @@ static int add_to_kernel(struct dispatches *dispatches, const struct pmux_record
     bool timed = is_timed(record);
     int rc;
 
-    if (timed)
-        timing_add(&kernel->timing, duration_ns, record->id);
     add_count(sums, kernel->device, DERIVED_CALLS, 1, true);
     add_count(sums, kernel->device, DERIVED_TOTAL_NS, duration_ns, timed);
     add_count(sums, HOST_DEVICE, DERIVED_DURATION, duration_ns, timed);
     rc = sums_add(sums, SCOPE_KERNEL, kernel, slice);
+    for (size_t i = 0; rc == 0 && timed && i < sums->targets.count; i++)
+        timing_add(&sums->targets.items[i].subject->timing, duration_ns, record->id);
     if (rc == 0 && dispatches->members.wanted)
         rc = keep_member(sums, &dispatches->members, kernel);
     if (rc == 0 && dispatches->lists)

@@ -183,6 +183,8 @@ static void fill_row(const struct manifest *manifest, const struct layout *layou
                                          &counters[recipe->counter].copies.items[recipe->copy]));
     }
     marks_apply(layout, cells);
+    for (size_t i = 0; row->too_few_samples && i < layout->recipes.count; i++)
+        cells[i].flags &= (uint16_t) ~(PMUX_CELL_ON_PATH | PMUX_CELL_BOTTLENECK);
 }
 
 int layout_evaluate(const struct layout *layout, const struct members *members,

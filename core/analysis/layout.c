@@ -140,7 +140,7 @@ static bool belongs(const struct builder *builder, const struct chosen *chosen, 
     if (family == FAMILY_KERNELS &&
         !builder->manifest->devices.items[chosen->instance.device].has_dispatch)
         return false;
-    return node->op != OP_CONSTANT || (node->tag != QUALITY_ABSENT && family != FAMILY_CODE);
+    return node->op != OP_CONSTANT || (node->tag != QUALITY_ABSENT && family < FAMILY_CODE);
 }
 
 /* A name that a device already has from another source gets its own source in front. */

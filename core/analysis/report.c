@@ -72,7 +72,7 @@ static struct pmux_table stream_table(size_t which)
 
     if (which == DISPATCH_STREAM)
         return (struct pmux_table){.scope = scope_rules[SCOPE_DISPATCH].name};
-    scope = place_scopes[which] == SCOPE_TOTAL ? SCOPE_INTERVAL : place_scopes[which];
+    scope = place_scopes[which] <= SCOPE_COMMAND ? SCOPE_INTERVAL : place_scopes[which];
     return (struct pmux_table){.scope = scope_rules[scope].name, .flags = PMUX_TABLE_INTERVALS};
 }
 
@@ -109,6 +109,8 @@ int report_record(struct report *report, const struct pmux_record *record)
     int rc;
 
     if (!writer || !writer->calls.record)
+        return 0;
+    if (record->kind > PMUX_RECORD_SAMPLE && !(writer->calls.flags & PMUX_WRITE_ALL_KINDS))
         return 0;
     if (!manifest->start_ns)
         manifest->start_ns = record->begin_ns;

@@ -5,6 +5,7 @@
 
 #include "core/analysis.h"
 #include "core/analysis/layout.h"
+#include "core/analysis/samples.h"
 
 /* The streams of intervals, in the order of place_scopes, and then that of dispatches. */
 enum { DISPATCH_STREAM = PLACE_SCOPE_COUNT, STREAM_COUNT };
@@ -14,6 +15,7 @@ struct report {
     struct manifest *manifest;
     const struct sums *sums;
     struct metrics *metrics;
+    const struct samples *samples;
     const struct members *members;
 
     struct pmux_report published;

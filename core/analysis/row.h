@@ -17,7 +17,9 @@ struct row {
     size_t device; /* other accelerators' columns do not apply, unless this is HOST_DEVICE */
     struct membership members;
     struct subject *subject;
-    double weight; /* for sorting */
+    double weight, lesser_weight; /* for sorting */
+    uint64_t order;               /* likewise, where rows have no weights */
+    bool too_few_samples;         /* for a verdict */
 };
 
 struct pending {

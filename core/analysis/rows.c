@@ -30,25 +30,37 @@ void intervals_free(struct intervals *intervals)
         stream_free(&intervals->streams[i]);
 }
 
-static void label_interval(struct manifest *manifest, struct pending *pending,
+static bool is_whole(enum scope_id scope)
+{
+    return scope == SCOPE_TOTAL || scope == SCOPE_COMMAND;
+}
+
+static const char *command_of(const struct subject *subject)
+{
+    return subject->label.part ? subject->label.part : subject->label.id;
+}
+
+static void label_interval(struct manifest *manifest, struct pending *pending, enum scope_id scope,
                            const struct subject *subject, const struct pmux_row *row)
 {
     uint64_t length_ns = row->duration_ns < row->time_ns ? row->duration_ns : row->time_ns;
 
-    pending->row.label =
-        (struct pmux_label){.begin_ns = manifest->start_ns + row->time_ns - length_ns,
-                            .end_ns = manifest->start_ns + row->time_ns,
-                            .part = parts_label(manifest, row->run)};
-    if (*subject->label.id)
+    pending->row.label = (struct pmux_label){
+        .begin_ns = manifest->start_ns + row->time_ns - length_ns,
+        .end_ns = manifest->start_ns + row->time_ns,
+        .part = row->command ? command_of(subject) : parts_label(manifest, row->run)};
+    if (!is_whole(scope))
         snprintf(pending->id, sizeof pending->id, "%s", subject->label.id);
     else
         snprintf(pending->id, sizeof pending->id, "%" PRIu64 ".%09" PRIu64,
                  row->time_ns / 1000000000, row->time_ns % 1000000000);
 }
 
-static int add_to_stream(struct sums *sums, struct stream *stream, struct subject *subject,
-                         const struct pmux_row *row, uint64_t slice)
+static int add_to_stream(struct sums *sums, struct intervals *intervals, size_t which,
+                         struct subject *subject, const struct pmux_row *row)
 {
+    struct stream *stream = &intervals->streams[which];
+    uint64_t slice = intervals->slice;
     struct pending *pending;
 
     if (subject->interval != slice) {
@@ -56,7 +68,7 @@ static int add_to_stream(struct sums *sums, struct stream *stream, struct subjec
             return manifest_no_memory(sums->manifest);
         subject->interval = slice;
         subject->pending = stream->count - 1;
-        label_interval(sums->manifest, pending, subject, row);
+        label_interval(sums->manifest, pending, place_scopes[which], subject, row);
     }
     pending = &stream->pending.items[subject->pending];
     if (!amounts_add(&pending->amounts, sums->addends.items, sums->addends.count, slice))
@@ -83,8 +95,8 @@ static int add_to_interval(struct sums *sums, struct intervals *intervals,
             continue;
         subject = places_subject(sums, scope);
         rc = sums_add(sums, scope, subject, intervals->slice);
-        if (rc == 0 && (scope == SCOPE_TOTAL ? intervals->writes_total : intervals->writes_places))
-            rc = add_to_stream(sums, &intervals->streams[i], subject, row, intervals->slice);
+        if (rc == 0 && (is_whole(scope) ? intervals->writes_total : intervals->writes_places))
+            rc = add_to_stream(sums, intervals, i, subject, row);
     }
     return rc;
 }

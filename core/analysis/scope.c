@@ -1,6 +1,7 @@
 #include "core/analysis/scope.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void scope_free(struct scope *scope)
 {
@@ -9,6 +10,8 @@ void scope_free(struct scope *scope)
             free(tally->amounts.items);
     free(scope->subjects.items);
     map_free(&scope->keys);
+    map_free(&scope->links);
+    free(scope->link_weights.items);
     arena_free(&scope->memory);
 }
 
@@ -32,6 +35,26 @@ struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t
         return NULL;
     *tally = (struct tally){.part = part, .run = run, .earlier = subject->newest};
     return subject->newest = tally;
+}
+
+bool scope_link(struct scope *scope, const struct subject *subject, const char *name,
+                uint32_t series, double weight)
+{
+    struct link link = {name, (uint32_t)(subject - scope->subjects.items), series};
+    int index = map_add(&scope->links, &link, sizeof link);
+
+    if (index < 0 || !ARRAY_EXTEND(scope->link_weights, (size_t)index + 1))
+        return false;
+    scope->link_weights.items[index] += weight;
+    return true;
+}
+
+struct link scope_link_at(const struct scope *scope, size_t index)
+{
+    struct link link;
+
+    memcpy(&link, scope->links.entries.items[index].key, sizeof link);
+    return link;
 }
 
 void timing_add(struct timing *timing, uint64_t duration_ns, uint64_t id)

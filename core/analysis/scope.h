@@ -31,14 +31,29 @@ struct subject {
     struct timing timing;
     uint64_t interval; /* the slice for which it has a pending row */
     size_t pending;
-    uint32_t last_member; /* from 1 */
+    uint64_t
+        clock_samples;   /* samples of time itself, which say whether it ran long enough to judge */
+    uint64_t last_stack; /* the number of the last stack that it was met in */
+    uint32_t outer, inner; /* in a crossed scope: the two subjects, or the part and the subject */
+    uint32_t last_member;  /* from 1 */
     bool excluded;
 };
+
+/* What a subject's weight is split by: its callers, or the files that it waited for. */
+struct link {
+    const char *name; /* compared by address; NULL for the weight that has none */
+    uint32_t subject;
+    uint32_t series; /* that gives the weight, or LINK_OBJECT */
+};
+
+#define LINK_OBJECT UINT32_MAX
 
 /* A zeroed scope is empty. */
 struct scope {
     struct map keys;
     ARRAY_OF(struct subject) subjects;
+    struct map links;
+    ARRAY_OF(double) link_weights;
     struct arena memory;
 };
 
@@ -56,6 +71,11 @@ static inline const char *scope_key(const struct scope *scope, const struct subj
 
 struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t part,
                           uint32_t run);
+
+/* False if memory ran out. */
+bool scope_link(struct scope *scope, const struct subject *subject, const char *name,
+                uint32_t series, double weight);
+struct link scope_link_at(const struct scope *scope, size_t index);
 
 void timing_add(struct timing *timing, uint64_t duration_ns, uint64_t id);
 

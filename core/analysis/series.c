@@ -3,6 +3,7 @@
 #include "core/expr/vector.h"
 #include "lib/support/name.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,4 +128,22 @@ uint32_t counter_instances(const struct counter *counter)
     FOR_EACH (copy, counter->copies)
         count = copy->series.count > count ? copy->series.count : count;
     return (uint32_t)count;
+}
+
+static bool is_called(const struct counter *counter, const char *name)
+{
+    char bare[NAME_LIMIT + 1];
+
+    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(counter->label, ":"), counter->label);
+    return name_equal(bare, name);
+}
+
+bool counts_cycles(const struct counter *counter)
+{
+    return is_called(counter, "cycles") || is_called(counter, "cpu_cycles");
+}
+
+bool counts_cpu_time(const struct counter *counter)
+{
+    return is_called(counter, "cpu_clock") || is_called(counter, "task_clock");
 }

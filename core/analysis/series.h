@@ -29,6 +29,7 @@ struct counter {
     ARRAY_OF(struct copy) copies;
     bool derived;   /* from rows and records, by the core */
     bool described; /* a backend was asked for its encoding */
+    bool is_clock;  /* its samples are samples of time */
     bool used;      /* by some metric */
     bool asked;     /* by -e */
     const char *label;
@@ -55,5 +56,9 @@ int series_find_counter(const struct series_table *table, size_t device, const c
                         bool exact);
 
 uint32_t counter_instances(const struct counter *counter);
+
+/* By its label, whatever its modifiers. */
+bool counts_cycles(const struct counter *counter);
+bool counts_cpu_time(const struct counter *counter);
 
 #endif

@@ -1,6 +1,6 @@
 /* The sink: takes each call under the lock, and leads it through the parts of the analysis. */
-#include "core/analysis/samples.h"
 #include "core/analysis/state.h"
+#include "core/analysis/waits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,7 +63,7 @@ static int begin_data(struct analysis *analysis, uint32_t run)
 static struct place place_of_row(const struct pmux_row *row)
 {
     return (struct place){row->flags,  row->run, row->cpu, row->core,
-                          row->socket, row->pid, row->tid};
+                          row->socket, row->pid, row->tid, row->command};
 }
 
 static int take_row(struct analysis *analysis, const struct pmux_row *given)
@@ -130,9 +130,10 @@ static int take_dispatch(struct analysis *analysis, const struct pmux_record *re
     return rc;
 }
 
-/* 1 if the record is not for the writer. */
+/* 1 if the record is not for the writer. Of samples and waits, --by can choose one kind. */
 static int count_record(struct analysis *analysis, struct pmux_record *record)
 {
+    unsigned by = analysis->manifest.request.by;
     int rc;
 
     switch (record->kind) {
@@ -142,7 +143,13 @@ static int count_record(struct analysis *analysis, struct pmux_record *record)
     case PMUX_RECORD_SPAN:
         return activity_take(&analysis->activity, record);
     case PMUX_RECORD_SAMPLE:
-        return samples_take(&analysis->sums, record);
+        rc = samples_take(&analysis->samples, record);
+        return rc == 0 && by & BY_WAIT && !(by & BY_CODE) ? 1 : rc;
+    case PMUX_RECORD_WAIT:
+        rc = waits_take(&analysis->sums, record);
+        return rc == 0 && by & BY_CODE && !(by & BY_WAIT) ? 1 : rc;
+    case PMUX_RECORD_NAME:
+        return places_name(&analysis->sums, or_empty(record->name));
     case PMUX_RECORD_LOST:
         rc = take_loss(&analysis->sums, record);
         return rc < 0 ? rc : 1;
@@ -158,6 +165,8 @@ static struct place place_of_record(const struct pmux_record *record)
 
     if (record->kind == PMUX_RECORD_SAMPLE)
         place.flags = PMUX_ROW_CPU | PMUX_ROW_THREAD;
+    else if (record->kind == PMUX_RECORD_WAIT || record->kind == PMUX_RECORD_NAME)
+        place.flags = PMUX_ROW_THREAD;
     return place;
 }
 

@@ -16,6 +16,7 @@ struct analysis {
     struct manifest manifest;
     struct sums sums;
     struct intervals intervals;
+    struct samples samples;
     struct activity activity;
     struct dispatches dispatches;
     struct metrics metrics;

@@ -2,19 +2,35 @@
 #include "core/analysis/exclusive.h"
 #include "core/analysis/merge.h"
 #include "core/analysis/report.h"
-#include "core/analysis/samples.h"
+#include "core/analysis/shares.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* One scope, plain or crossed. */
 struct summary {
     struct report *report;
     enum scope_id scope;
+    enum scope_id outer; /* SCOPE_TOTAL if it is not crossed */
     ARRAY_OF(struct row) rows, exclusive;
     struct layout layout;
-    double *sampled; /* all the functions' weight, of which a line's share is taken too */
+    struct link_sums links;
     struct arena memory;
 };
+
+/* The rows of one outer subject. They are ranked, cut and written together. */
+struct group {
+    struct row *rows;
+    size_t count;
+    double weight;
+};
+
+static struct summary summary_of(struct report *report, enum scope_id outer, enum scope_id scope)
+{
+    return (struct summary){report, scope, outer,
+                            .layout = {report->metrics, scope_rules[scope].family}};
+}
 
 static void summary_free(struct summary *summary)
 {
@@ -25,42 +41,110 @@ static void summary_free(struct summary *summary)
     free(summary->rows.items);
     free(summary->exclusive.items);
     layout_free(&summary->layout);
+    link_sums_free(&summary->links);
     arena_free(&summary->memory);
+}
+
+static bool is_crossed(const struct summary *summary)
+{
+    return summary->outer != SCOPE_TOTAL;
+}
+
+static const struct scope *subjects_of(const struct summary *summary)
+{
+    static const struct scope empty;
+    const struct sums *sums = summary->report->sums;
+
+    if (!is_crossed(summary))
+        return &sums->scopes[summary->scope];
+    return sums->crossed[summary->scope] ? &sums->crossed[summary->scope][summary->outer] : &empty;
+}
+
+/* ---- Rows ---- */
+
+static void label_outer(const struct summary *summary, struct row *row)
+{
+    const struct subject *outer;
+
+    if (summary->outer == SCOPE_RANK) {
+        row->label.part = summary->report->manifest->parts.items[row->subject->outer].rank;
+        row->members.part = (int)row->subject->outer;
+        return;
+    }
+    outer = &summary->report->sums->scopes[summary->outer].subjects.items[row->subject->outer];
+    row->label.part = outer->label.id;
+    if (!row->label.name)
+        row->label.name = outer->label.name;
 }
 
 static struct row *add_row(struct summary *summary, struct subject *subject)
 {
+    const struct subject *own = subject;
     bool of_kernel = summary->scope == SCOPE_KERNEL;
-    struct row row = {.label = subject->label,
-                      .device = subject->device,
-                      .members = {of_kernel || summary->scope == SCOPE_TOTAL,
-                                  of_kernel ? subject : NULL, ANY, ANY},
-                      .subject = subject};
+    struct row row;
 
+    if (is_crossed(summary))
+        own = &summary->report->sums->scopes[summary->scope].subjects.items[subject->inner];
+    row = (struct row){
+        .label = own->label,
+        .device = own->device,
+        .order = own->order,
+        .members = {of_kernel || summary->scope == SCOPE_TOTAL, of_kernel ? own : NULL, ANY, ANY},
+        .subject = subject};
     row.members.applies &= summary->report->members->all.count > 0;
+    if (is_crossed(summary))
+        label_outer(summary, &row);
     return ARRAY_PUSH(summary->rows, row) ? &summary->rows.items[summary->rows.count - 1] : NULL;
 }
 
 static int gather(struct summary *summary)
 {
     static struct subject nothing = {.label = {.id = ""}};
-    struct report *report = summary->report;
-    int rc = 0;
+    struct manifest *manifest = summary->report->manifest;
 
-    FOR_EACH (subject, report->sums->scopes[summary->scope].subjects) {
-        struct row *row = subject->newest ? add_row(summary, subject) : NULL;
+    FOR_EACH (subject, subjects_of(summary)->subjects) {
+        struct row *row;
+        int rc;
 
-        if (subject->newest && !row)
-            return manifest_no_memory(report->manifest);
-        if (row &&
-            (rc = merge_subject(report->manifest, summary->scope, subject, &row->values)) < 0)
+        if (!subject->newest)
+            continue;
+        if (!(row = add_row(summary, subject)))
+            return manifest_no_memory(manifest);
+        if ((rc = merge_subject(manifest, summary->scope, subject, &row->values)) < 0)
             return rc;
     }
     if (summary->scope == SCOPE_TOTAL && !summary->rows.count && !add_row(summary, &nothing))
-        return manifest_no_memory(report->manifest);
-    summary->layout.family = scope_rules[summary->scope].family;
-    summary->layout.metrics = report->metrics;
+        return manifest_no_memory(manifest);
     return 0;
+}
+
+/* ---- Statistics and order ---- */
+
+static bool is_sampled(const struct summary *summary, const struct group *group)
+{
+    const struct manifest *manifest = summary->report->manifest;
+    int samples = derived_series(manifest, HOST_DEVICE, DERIVED_SAMPLES);
+
+    if (summary->scope != SCOPE_PROCESS && summary->scope != SCOPE_THREAD)
+        return summary->layout.family == FAMILY_CODE;
+    for (size_t i = 0; i < group->count; i++)
+        if (values_at(&group->rows[i].values, samples).present)
+            return true;
+    return false;
+}
+
+static int describe(struct summary *summary, const struct group *group)
+{
+    struct manifest *manifest = summary->report->manifest;
+    struct link_sums *links = summary->links.scope ? &summary->links : NULL;
+
+    if (summary->layout.family == FAMILY_KERNELS)
+        return dispatches_describe(summary->report->sums, group->rows, group->count);
+    if (summary->layout.family == FAMILY_WAITS)
+        return shares_of_waits(manifest, links, group->rows, group->count);
+    return is_sampled(summary, group)
+               ? shares_of_samples(manifest, links, group->rows, group->count)
+               : 0;
 }
 
 /* A path comes right after its parent's, so the separator sorts before every other character. */
@@ -77,87 +161,187 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct summary *summary = context;
     int order;
 
-    if (a->weight != b->weight)
+    if (summary->layout.family == FAMILY_PLACES) {
+        if (a->order != b->order)
+            return a->order < b->order ? -1 : 1;
+    } else if (a->weight != b->weight) {
         return a->weight < b->weight ? 1 : -1;
-    if (summary->layout.family == FAMILY_PLACES && a->subject->order != b->subject->order)
-        return a->subject->order < b->subject->order ? -1 : 1;
+    } else if (a->lesser_weight != b->lesser_weight) {
+        return a->lesser_weight < b->lesser_weight ? 1 : -1;
+    }
     order = compare_paths(a->label.id, b->label.id);
     return order ? order : (a->subject > b->subject) - (a->subject < b->subject);
 }
 
-static int describe(struct summary *summary)
-{
-    struct row *rows = summary->rows.items;
-    size_t count = summary->rows.count;
-
-    if (summary->layout.family == FAMILY_CODE)
-        return samples_describe(summary->report->manifest, rows, count, summary->sampled);
-    if (summary->layout.family == FAMILY_KERNELS)
-        return dispatches_describe(summary->report->sums, rows, count);
-    return 0;
-}
-
-static int arrange(struct summary *summary)
+static int arrange(struct summary *summary, struct group *group)
 {
     size_t top = summary->report->manifest->request.top;
-    int rc = describe(summary);
+    int rc = describe(summary, group);
 
-    qsort_r(summary->rows.items, summary->rows.count, sizeof *summary->rows.items, compare_rows,
-            summary);
-    while (summary->layout.family >= FAMILY_KERNELS && top && summary->rows.count > top)
-        free(summary->rows.items[--summary->rows.count].values.items);
-    return rc;
+    qsort_r(group->rows, group->count, sizeof *group->rows, compare_rows, summary);
+    for (size_t i = 0; i < group->count; i++)
+        group->weight += group->rows[i].weight + group->rows[i].lesser_weight * 1e-9;
+    if (summary->layout.family >= FAMILY_KERNELS && top && group->count > top)
+        group->count = top;
+    return rc < 0 ? rc : layout_update(&summary->layout, group->rows, group->count);
 }
 
-static int add_spreads(struct summary *summary, struct pmux_table *table)
+static int by_outer(const void *left, const void *right)
+{
+    const struct subject *a = ((const struct row *)left)->subject,
+                         *b = ((const struct row *)right)->subject;
+
+    return (a->outer > b->outer) - (a->outer < b->outer);
+}
+
+/* Ranks and CPUs come in the order of their numbers, and the others largest first. */
+static int compare_groups(const void *left, const void *right, void *context)
+{
+    const struct group *a = left, *b = right;
+    const struct summary *summary = context;
+
+    if (summary->outer != SCOPE_RANK && summary->outer != SCOPE_CPU && a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
+    return strverscmp(or_empty(a->rows->label.part), or_empty(b->rows->label.part));
+}
+
+/* ---- Tables ---- */
+
+static int add_spreads(struct summary *summary, const struct group *group, struct pmux_table *table)
 {
     struct report *report = summary->report;
+    const struct manifest *manifest = report->manifest;
     size_t columns = summary->layout.columns.count;
     struct pmux_spread *spreads;
     int rc = 0;
 
-    if (report->manifest->parts.count < 2 && report->manifest->parts.items[0].run_count < 2)
+    if (manifest->parts.count > 1 ? summary->outer == SCOPE_RANK
+                                  : manifest->parts.items[0].run_count < 2)
         return 0;
-    if (!(spreads = ARENA_NEW(&summary->memory, struct pmux_spread, summary->rows.count * columns)))
+    if (!(spreads = ARENA_NEW(&summary->memory, struct pmux_spread, group->count * columns)))
         return manifest_no_memory(report->manifest);
-    table->flags = report->manifest->parts.count > 1 ? PMUX_TABLE_RANKS : PMUX_TABLE_RUNS;
+    table->flags = manifest->parts.count > 1 ? PMUX_TABLE_RANKS : PMUX_TABLE_RUNS;
     table->spreads = spreads;
-    for (size_t i = 0; i < summary->rows.count && rc == 0; i++)
-        rc = merge_spreads(&summary->layout, report->members, summary->scope,
-                           &summary->rows.items[i], spreads + i * columns);
+    for (size_t i = 0; i < group->count && rc == 0; i++)
+        rc = merge_spreads(&summary->layout, report->members, summary->scope, &group->rows[i],
+                           spreads + i * columns);
     return rc;
 }
 
-static int add_exclusive(struct summary *summary, struct pmux_table *table)
+static int add_exclusive(struct summary *summary, const struct group *group,
+                         struct pmux_table *table)
 {
-    size_t count = summary->rows.count;
+    struct report *report = summary->report;
+    size_t first = summary->exclusive.count;
     struct pmux_cell *cells;
     int rc;
 
     if (!(scope_rules[summary->scope].traits & TRAIT_NESTED))
         return 0;
-    cells = ARENA_NEW(&summary->memory, struct pmux_cell, count * summary->layout.columns.count);
-    if (!cells || !ARRAY_EXTEND(summary->exclusive, count))
-        return manifest_no_memory(summary->report->manifest);
+    cells =
+        ARENA_NEW(&summary->memory, struct pmux_cell, group->count * summary->layout.columns.count);
+    if (!cells || !ARRAY_EXTEND(summary->exclusive, first + group->count))
+        return manifest_no_memory(report->manifest);
     table->exclusive = cells;
-    rc = exclusive_rows(summary->report->manifest, summary->rows.items, count,
-                        summary->exclusive.items);
-    return rc < 0 ? rc
-                  : layout_evaluate(&summary->layout, summary->report->members,
-                                    summary->exclusive.items, count, cells);
+    if ((rc = exclusive_rows(report->manifest, group->rows, group->count,
+                             summary->exclusive.items + first)) < 0)
+        return rc;
+    return layout_evaluate(&summary->layout, report->members, summary->exclusive.items + first,
+                           group->count, cells);
 }
 
-static int write_scope(struct report *report, enum scope_id scope, double *sampled)
+static void name_scope(const struct summary *summary, char *name, size_t size)
 {
-    struct summary summary = {.report = report, .scope = scope, .sampled = sampled};
-    struct pmux_table table = {.scope = scope_rules[scope].name};
+    if (is_crossed(summary))
+        snprintf(name, size, "%s/%s", scope_rules[summary->outer].name,
+                 scope_rules[summary->scope].name);
+    else
+        snprintf(name, size, "%s", scope_rules[summary->scope].name);
+}
+
+static int write_group(struct summary *summary, const struct group *group)
+{
+    char name[64];
+    struct pmux_table table = {.scope = name};
+    int rc;
+
+    name_scope(summary, name, sizeof name);
+    if ((rc = add_spreads(summary, group, &table)) < 0 ||
+        (rc = add_exclusive(summary, group, &table)) < 0)
+        return rc;
+    return report_rows(summary->report, &summary->layout, group->rows, group->count, table);
+}
+
+static int write_groups(struct summary *summary)
+{
+    ARRAY_OF(struct group) groups = {0};
+    int rc = 0;
+
+    if (is_crossed(summary))
+        qsort(summary->rows.items, summary->rows.count, sizeof *summary->rows.items, by_outer);
+    FOR_EACH (row, summary->rows) {
+        if ((!groups.count || by_outer(row - 1, row) != 0) &&
+            !ARRAY_PUSH(groups, (struct group){.rows = row})) {
+            rc = manifest_no_memory(summary->report->manifest);
+            break;
+        }
+        groups.items[groups.count - 1].count++;
+    }
+    FOR_EACH (group, groups)
+        if (rc == 0)
+            rc = arrange(summary, group);
+    if (rc == 0)
+        qsort_r(groups.items, groups.count, sizeof *groups.items, compare_groups, summary);
+    FOR_EACH (group, groups)
+        if (rc == 0)
+            rc = write_group(summary, group);
+    free(groups.items);
+    return rc;
+}
+
+static void remark_on_lack(const struct summary *summary)
+{
+    struct manifest *manifest = summary->report->manifest;
+    const char *lacking = scope_rules[summary->scope].lacking;
+    unsigned by = manifest->request.by;
+    char name[64];
+
+    name_scope(summary, name, sizeof name);
+    if (by & BY_DISPATCH)
+        by |= BY_KERNEL;
+    if (summary->report->sums->scopes[SCOPE_REGION_THREAD].subjects.count)
+        by &= ~(unsigned)BY_THREAD;
+    if (is_crossed(summary))
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--by %s: nothing is known by both", name);
+    else if (by & 1u << summary->scope && lacking)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--by %s: there are no %s", name, lacking);
+}
+
+static int write_scope(struct report *report, enum scope_id outer, enum scope_id scope)
+{
+    struct summary summary = summary_of(report, outer, scope);
+    bool has_links =
+        scope == SCOPE_WAIT || (scope == SCOPE_FUNCTION && report->samples->has_stacks);
     int rc = gather(&summary);
 
-    if (rc == 0 && summary.rows.count && (rc = arrange(&summary)) == 0 &&
-        (rc = layout_update(&summary.layout, summary.rows.items, summary.rows.count)) == 0 &&
-        (rc = add_spreads(&summary, &table)) == 0 && (rc = add_exclusive(&summary, &table)) == 0)
-        rc = report_rows(report, &summary.layout, summary.rows.items, summary.rows.count, table);
+    if (rc == 0 && !summary.rows.count)
+        remark_on_lack(&summary);
+    if (rc == 0 && summary.rows.count && has_links)
+        rc = link_sums_make(&summary.links, report->manifest, subjects_of(&summary),
+                            summary.layout.family);
+    if (rc == 0 && summary.rows.count)
+        rc = write_groups(&summary);
     summary_free(&summary);
+    return rc;
+}
+
+static int write_with_crossings(struct report *report, enum scope_id scope)
+{
+    int rc = write_scope(report, SCOPE_TOTAL, scope);
+
+    for (enum scope_id outer = 0; outer < scope && rc == 0; outer++)
+        if (report->manifest->request.crossings.outers[scope] & 1u << outer)
+            rc = write_scope(report, outer, scope);
     return rc;
 }
 
@@ -168,8 +352,7 @@ static int by_rank(const void *left, const void *right)
 
 static int write_ranks(struct report *report)
 {
-    struct summary summary = {
-        .report = report, .scope = SCOPE_TOTAL, .layout = {report->metrics, FAMILY_TOTAL}};
+    struct summary summary = summary_of(report, SCOPE_TOTAL, SCOPE_TOTAL);
     int rc = 0;
 
     FOR_EACH (total, report->sums->scopes[SCOPE_TOTAL].subjects)
@@ -198,14 +381,7 @@ static void remark_on_input(struct report *report)
 {
     unsigned by = report->manifest->request.by;
 
-    if (report->sums->scopes[SCOPE_REGION_THREAD].subjects.count)
-        by &= ~(unsigned)BY_THREAD;
-    if (by & BY_DISPATCH)
-        by |= BY_KERNEL;
-    for (size_t i = 0; i < SCOPE_COUNT; i++)
-        if (by & 1u << i && scope_rules[i].lacking && !report->sums->scopes[i].subjects.count)
-            manifest_remark(report->manifest, PMUX_LEVEL_WARNING, "--by %s: there are no %s",
-                            scope_rules[i].name, scope_rules[i].lacking);
+    samples_remark(report->samples);
     if (by & BY_INTERVAL && !report->sums->has_intervals)
         manifest_remark(report->manifest, PMUX_LEVEL_WARNING,
                         "--by interval: the counts were made without -I");
@@ -220,21 +396,20 @@ static void remark_on_input(struct report *report)
 int report_summary(struct report *report)
 {
     const struct manifest *manifest = report->manifest;
-    double sampled = 0;
     int rc = 0;
 
-    remark_on_input(report);
     for (enum scope_id scope = SCOPE_TOTAL; scope < SCOPE_COUNT && rc == 0; scope++)
         if (scope != SCOPE_RANK)
-            rc = write_scope(report, scope, &sampled);
+            rc = write_with_crossings(report, scope);
         else if (manifest->parts.count > 1 || manifest->request.by & BY_RANK)
             rc = write_ranks(report);
+    remark_on_input(report);
     return rc;
 }
 
 int report_bottleneck(struct report *report, struct bottleneck *found)
 {
-    struct summary summary = {.report = report, .scope = SCOPE_TOTAL};
+    struct summary summary = summary_of(report, SCOPE_TOTAL, SCOPE_TOTAL);
     const struct layout *layout = &summary.layout;
     int rc = gather(&summary);
 

@@ -4,8 +4,13 @@
 
 void sums_free(struct sums *sums)
 {
-    for (size_t i = 0; i < SCOPE_COUNT; i++)
-        scope_free(&sums->scopes[i]);
+    for (size_t inner = 0; inner < SCOPE_COUNT; inner++) {
+        scope_free(&sums->scopes[inner]);
+        for (size_t outer = 0; outer < inner && sums->crossed[inner]; outer++)
+            scope_free(&sums->crossed[inner][outer]);
+        free(sums->crossed[inner]);
+    }
+    map_free(&sums->names);
     filters_free(&sums->filters);
     free(sums->addends.items);
     buffer_free(&sums->key);
@@ -30,15 +35,16 @@ int sums_begin(struct sums *sums, struct place place, const struct pmux_reading 
     }
     sums->addends.count = count;
     sums->place = place;
+    sums->module = 0;
     return 0;
 }
 
-struct subject *sums_subject(struct sums *sums, enum scope_id scope, const void *key, size_t length)
+static struct subject *find_subject(struct sums *sums, struct scope *scope, const void *key,
+                                    size_t length)
 {
-    struct subject *subject =
-        sums->key.failed ? NULL : scope_subject(&sums->scopes[scope], key, length);
+    struct subject *subject = sums->key.failed ? NULL : scope_subject(scope, key, length);
 
-    if (!subject && sums->scopes[scope].subjects.count >= SUBJECT_LIMIT)
+    if (!subject && scope->subjects.count >= SUBJECT_LIMIT)
         fail(&sums->manifest->error, 0,
              "the input has more than %d kernels, functions, regions or threads", SUBJECT_LIMIT);
     else if (!subject)
@@ -46,15 +52,84 @@ struct subject *sums_subject(struct sums *sums, enum scope_id scope, const void 
     return subject;
 }
 
-int sums_add(struct sums *sums, enum scope_id scope, struct subject *subject, uint64_t slice)
+struct subject *sums_subject(struct sums *sums, enum scope_id scope, const void *key, size_t length)
 {
-    struct tally *tally;
+    return find_subject(sums, &sums->scopes[scope], key, length);
+}
+
+/* The number of the rank or subject that the row or record in hand has there, or -ENOENT. */
+static int find_outer(struct sums *sums, enum scope_id outer)
+{
+    const struct subject *subject;
+
+    if (outer == SCOPE_RANK)
+        return (int)sums->manifest->part;
+    if (outer == SCOPE_MODULE)
+        return sums->module ? (int)sums->module - 1 : -ENOENT;
+    if (!places_apply(sums, outer))
+        return -ENOENT;
+    subject = places_subject(sums, outer);
+    return subject ? (int)(subject - sums->scopes[outer].subjects.items) : -ENOMEM;
+}
+
+static int add_crossed_target(struct sums *sums, enum scope_id outer, enum scope_id inner,
+                              const struct subject *subject)
+{
+    int number = find_outer(sums, outer);
+    uint32_t key[] = {(uint32_t)number, (uint32_t)(subject - sums->scopes[inner].subjects.items)};
+    struct target target;
+
+    if (number < 0)
+        return number == -ENOENT ? 0 : number;
+    if (!sums->crossed[inner] && !(sums->crossed[inner] = calloc(inner, sizeof(struct scope))))
+        return manifest_no_memory(sums->manifest);
+    target.scope = &sums->crossed[inner][outer];
+    if (!(target.subject = find_subject(sums, target.scope, key, sizeof key)))
+        return -ENOMEM;
+    target.subject->outer = key[0];
+    target.subject->inner = key[1];
+    sums->targets.items[sums->targets.count++] = target;
+    return 0;
+}
+
+static int find_targets(struct sums *sums, enum scope_id scope, struct subject *subject)
+{
+    int rc = 0;
 
     if (!subject)
         return -ENOMEM;
-    tally = scope_tally(&sums->scopes[scope], subject, sums->manifest->part, sums->place.run);
-    if (!tally || !subject->label.id ||
-        !amounts_add(&tally->amounts, sums->addends.items, sums->addends.count, slice))
+    if (!subject->label.id)
         return manifest_no_memory(sums->manifest);
-    return 0;
+    sums->targets.items[0] = (struct target){&sums->scopes[scope], subject};
+    sums->targets.count = 1;
+    for (unsigned outers = sums->manifest->request.crossings.outers[scope]; outers && rc == 0;
+         outers &= outers - 1)
+        rc = add_crossed_target(sums, (enum scope_id)__builtin_ctz(outers), scope, subject);
+    return rc;
+}
+
+static int add_some(struct sums *sums, enum scope_id scope, struct subject *subject, size_t count,
+                    uint64_t slice)
+{
+    int rc = find_targets(sums, scope, subject);
+
+    for (size_t i = 0; rc == 0 && i < sums->targets.count; i++) {
+        struct target target = sums->targets.items[i];
+        struct tally *tally =
+            scope_tally(target.scope, target.subject, sums->manifest->part, sums->place.run);
+
+        if (!tally || !amounts_add(&tally->amounts, sums->addends.items, count, slice))
+            return manifest_no_memory(sums->manifest);
+    }
+    return rc;
+}
+
+int sums_touch(struct sums *sums, enum scope_id scope, struct subject *subject)
+{
+    return add_some(sums, scope, subject, 0, 1);
+}
+
+int sums_add(struct sums *sums, enum scope_id scope, struct subject *subject, uint64_t slice)
+{
+    return add_some(sums, scope, subject, sums->addends.count, slice);
 }

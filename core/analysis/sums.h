@@ -1,6 +1,6 @@
 /* The sums of every scope, and the row or record that is being added to them.
  *
- * The analysis owns them. The sink begins each row or record here; rows.c, samples.c and
+ * The analysis owns them. The sink begins each row or record here; rows.c, samples.c, waits.c and
  * dispatches.c then say which subjects it is added to; and the report only reads. */
 #ifndef CORE_ANALYSIS_SUMS_H
 #define CORE_ANALYSIS_SUMS_H
@@ -12,20 +12,37 @@
 /* Where something was counted. The flags are those of a row, and say which numbers are known. */
 struct place {
     uint32_t flags, run, cpu, core, socket, pid, tid;
+    const char *command;
+};
+
+/* A subject of a scope, or of one of its crossings. */
+struct target {
+    struct scope *scope;
+    struct subject *subject;
+};
+
+/* A subject, and then the same one within each outer scope that is asked for. */
+struct targets {
+    struct target items[SCOPE_COUNT];
+    size_t count;
 };
 
 struct sums {
     struct manifest *manifest;
     struct scope scopes[SCOPE_COUNT];
+    struct scope *crossed[SCOPE_COUNT]; /* by inner scope, NULL or an array by outer scope */
     struct filters filters;
+    struct map names; /* of threads, and of what waits were for */
     uint64_t slice_count;
     bool has_intervals;
     bool lost_records; /* other than samples */
 
     /* The row or record in hand. */
     struct place place;
+    uint32_t module; /* of a sample: its subject, from 1 */
     ARRAY_OF(struct addend) addends;
-    struct buffer key; /* for building the key of its subject */
+    struct targets targets; /* of the last sums_touch or sums_add */
+    struct buffer key;      /* for building the key of its subject */
 };
 
 void sums_free(struct sums *sums);
@@ -55,21 +72,29 @@ static inline uint64_t sums_new_slice(struct sums *sums)
 struct subject *sums_subject(struct sums *sums, enum scope_id scope, const void *key,
                              size_t length);
 
-/* Adds the addends to the subject. For NULL, it fails with the message that is there. */
+/* Gives the subject a row, even if nothing is added to it, and fills sums->targets. For NULL, it
+ * fails with the message that is there. */
+int sums_touch(struct sums *sums, enum scope_id scope, struct subject *subject);
+
+/* As sums_touch, and adds the addends to each target. */
 int sums_add(struct sums *sums, enum scope_id scope, struct subject *subject, uint64_t slice);
 
 /* ---- places.c ---- */
 
 /* The total, and the scopes that a struct place can name. */
-enum { PLACE_SCOPE_COUNT = 5 };
+enum { PLACE_SCOPE_COUNT = 7 };
 extern const enum scope_id place_scopes[PLACE_SCOPE_COUNT];
 
 /* Whether the scope is asked for, and the place in hand is in it. */
 bool places_apply(const struct sums *sums, enum scope_id scope);
 struct subject *places_subject(struct sums *sums, enum scope_id scope);
 
-/* Adds the addends to the total, and to the CPU, thread and so on of the place in hand. */
+/* Adds the addends to the total or command, and to the CPU, thread and so on of the place in hand.
+ */
 int places_add(struct sums *sums, uint64_t slice);
+
+/* Calls the thread in hand by this name, and its process too if it is the first thread. */
+int places_name(struct sums *sums, const char *name);
 
 struct subject *places_region(struct sums *sums, const char *path, size_t length);
 

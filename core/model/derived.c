@@ -12,9 +12,13 @@ const struct derivation derivations[DERIVED_COUNT] = {
     {"accelerator_copy_ns", "ns", "Time in which only copies ran", PMUX_KIND_GAUGE},
     {"accelerator_idle_ns", "ns", "Time in which no kernel or copy ran", PMUX_KIND_GAUGE},
     {"samples", NULL, "Samples of any event", PMUX_KIND_CUMULATIVE},
+    {"whole_stacks", NULL, "Samples whose stack reaches the thread's entry", PMUX_KIND_CUMULATIVE},
+    {"inclusive_share", "%", "Its share together with all that it calls", PMUX_KIND_GAUGE},
+    {"critical_ns", "ns", "The elapsed time that was lost to its waits", PMUX_KIND_CUMULATIVE},
     {"calls", NULL, "How often it ran", PMUX_KIND_CUMULATIVE},
     {"total_ns", "ns", "The time of all its calls", PMUX_KIND_CUMULATIVE},
-    {"share", "%", "Its part of all kernels' time, or of the first sampled event", PMUX_KIND_GAUGE},
+    {"share", "%", "Its part of all kernels' or waits' time, or of the first sampled event",
+     PMUX_KIND_GAUGE},
     {"mean_ns", "ns", "The mean time of a call", PMUX_KIND_GAUGE},
     {"min_ns", "ns", "The shortest call", PMUX_KIND_GAUGE},
     {"max_ns", "ns", "The longest call", PMUX_KIND_GAUGE},
@@ -24,7 +28,8 @@ const struct derivation derivations[DERIVED_COUNT] = {
 bool is_derived_name(const char *name)
 {
     for (enum derived which = 0; which <= DERIVED_TOTAL_NS; which++)
-        if (which != DERIVED_SAMPLES && name_equal(derivations[which].name, name))
+        if ((which < DERIVED_SAMPLES || which >= DERIVED_CALLS) &&
+            name_equal(derivations[which].name, name))
             return true;
     return false;
 }

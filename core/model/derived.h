@@ -20,6 +20,9 @@ enum derived {
     DERIVED_IDLE_NS,
     /* From here on they are statistics: about a row itself, and not counted for a formula. */
     DERIVED_SAMPLES,
+    DERIVED_WHOLE_STACKS,
+    DERIVED_INCLUSIVE_SHARE,
+    DERIVED_CRITICAL_NS,
     /* From here on each accelerator has its own. */
     DERIVED_CALLS,
     DERIVED_TOTAL_NS,
@@ -38,8 +41,8 @@ struct derivation {
 
 extern const struct derivation derivations[DERIVED_COUNT];
 
-/* Whether it is one that a formula can name before there is a run: not `samples`, nor those from
- * `share` on. */
+/* Whether a formula can name it before there is a run. Of the statistics, only `calls` and
+ * `total_ns` are such. */
 bool is_derived_name(const char *name);
 
 #endif
