@@ -8,6 +8,30 @@
 
 #include <math.h>
 #include <pmux/plugin.h>
+#include <string.h>
+
+/* Whether its rows are of this scope, alone or within another. */
+static inline bool table_is_of(const struct pmux_table *table, const char *scope)
+{
+    const char *slash = strchr(table->scope, '/');
+
+    return strcmp(slash ? slash + 1 : table->scope, scope) == 0;
+}
+
+/* The index of the core's statistic of this name, or -1. */
+static inline int table_statistic(const struct pmux_table *table, const char *name)
+{
+    for (uint32_t c = 0; c < table->column_count; c++) {
+        const struct pmux_column *column =
+            PMUX_AT(const struct pmux_column, table->columns, table->column_stride, c);
+        const char *colon = strchr(column->name, ':'); /* "builtin:", where a user has the name */
+
+        if (column->flags & PMUX_COLUMN_STATISTIC &&
+            strcmp(colon ? colon + 1 : column->name, name) == 0)
+            return (int)c;
+    }
+    return -1;
+}
 
 static inline const struct pmux_column *table_column(const struct pmux_table *table, size_t column)
 {

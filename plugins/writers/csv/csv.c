@@ -5,12 +5,22 @@
 
 #define HEADER                                                                                     \
     "scope,id,device,kind,name,value,unit,status,coverage,exclusive,stddev,min,mean,max,"          \
-    "imbalance,time,detail,source,level,mark,reason,part\n"
+    "imbalance,time,detail,source,level,mark,reason,part,object\n"
 
 static void add_field(struct buffer *out, const char *text)
 {
     escape_csv(out, text);
     buffer_putc(out, ',');
+}
+
+static const char *detail_of(const struct pmux_label *label)
+{
+    const char *details[] = {label->kernel, label->host, label->reason, label->module};
+
+    for (size_t i = 0; i < COUNT_OF(details); i++)
+        if (details[i])
+            return details[i];
+    return label->name;
 }
 
 static void spell_row(struct pieces *row, const struct pmux_report *report,
@@ -23,12 +33,11 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
     else if (label->begin_ns && label->kernel)
         report_add_time(&row->after, report, label->begin_ns);
     buffer_putc(&row->after, ',');
-    add_field(&row->after, label->kernel ? label->kernel
-                           : label->host ? label->host
-                                         : label->module);
+    add_field(&row->after, detail_of(label));
     add_field(&row->after, label->region ? label->region : label->source);
     buffer_putc(&row->last, ',');
-    escape_csv(&row->last, label->part);
+    add_field(&row->last, label->part);
+    escape_csv(&row->last, label->object);
     buffer_putc(&row->last, '\n');
 }
 

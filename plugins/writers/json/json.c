@@ -35,7 +35,11 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
     add_if_any(&row->after, ",\"source\":", label->source);
     add_if_any(&row->after, ",\"kernel\":", label->kernel);
     add_if_any(&row->after, ",\"region\":", label->region);
-    if (strcmp(table->scope, "kernel") == 0)
+    add_if_any(&row->after, ",\"task\":", label->name);
+    add_if_any(&row->after, ",\"detail\":", label->reason);
+    add_if_any(&row->after, ",\"object\":", label->object);
+    add_if_any(&row->after, ",\"callers\":", label->callers);
+    if (table_is_of(table, "kernel"))
         buffer_printf(&row->after, ",\"shortest\":%llu,\"longest\":%llu",
                       (unsigned long long)label->shortest, (unsigned long long)label->longest);
 }

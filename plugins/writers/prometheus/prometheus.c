@@ -83,6 +83,7 @@ static struct sample *find_sample(struct exporter *exporter, const struct pmux_t
     add_label(exporter, key, "part", label->part);
     add_label(exporter, key, "host", label->host);
     add_label(exporter, key, "module", label->module);
+    add_label(exporter, key, "reason", label->reason);
     add_label(exporter, key, "device", column->device);
     add_label(exporter, key, "unit", column->unit);
     add_label(exporter, key, "source", exporter->source);

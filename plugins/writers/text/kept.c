@@ -63,7 +63,8 @@ static bool keep_row(struct shelf *shelf, struct kept *kept, const struct pmux_t
 {
     struct pmux_label label = *table_label(table, row);
     const char **texts[] = {&label.id,     &label.module, &label.source, &label.region,
-                            &label.kernel, &label.part,   &label.host};
+                            &label.kernel, &label.part,   &label.host,   &label.name,
+                            &label.reason, &label.object, &label.callers};
     size_t first = kept->cells.count, end = first + table->column_count;
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -87,17 +88,69 @@ static bool keep_row(struct shelf *shelf, struct kept *kept, const struct pmux_t
     return !shelf->memory.failed;
 }
 
-bool shelf_add(struct shelf *shelf, const struct pmux_table *table, size_t row_limit)
+/* Without a share of its own, one that is on every stack says nothing. */
+static double weight_as_caller(const struct pmux_table *table, size_t row, int inclusive)
+{
+    double share = table_cell(table, row, (size_t)inclusive)->value;
+
+    return share >= 5 && share < 99.5 ? share : 0;
+}
+
+/* Keeps the heaviest callers among the rows from `first` on. */
+static bool keep_callers(struct shelf *shelf, struct kept *kept, const struct pmux_table *table,
+                         size_t first, size_t count)
+{
+    int inclusive = table_statistic(table, "inclusive_share");
+    size_t last = 0;
+    double ceiling = INFINITY;
+
+    while (inclusive >= 0 && count--) {
+        size_t best = 0;
+        double most = 0;
+
+        for (size_t row = first; row < table->row_count; row++) {
+            double weight = weight_as_caller(table, row, inclusive);
+
+            if (weight > most && (weight < ceiling || (weight == ceiling && row > last))) {
+                most = weight;
+                best = row;
+            }
+        }
+        if (most == 0)
+            break;
+        if (!keep_row(shelf, kept, table, best))
+            return false;
+        ceiling = most;
+        last = best;
+    }
+    return true;
+}
+
+static bool starts_part(const struct kept *kept, const struct pmux_table *table)
+{
+    return !kept->labels.count || strcmp(or_empty(kept->labels.items[kept->labels.count - 1].part),
+                                         or_empty(table_label(table, 0)->part)) != 0;
+}
+
+/* The rows of one table of a crossed scope are all of one part. */
+bool shelf_add(struct shelf *shelf, const struct pmux_table *table, struct row_limits limits)
 {
     struct kept *kept = find_kept(shelf, table);
+    bool is_first;
+    size_t row = 0;
 
     if (!kept)
         return false;
+    is_first = !kept->rows_seen;
     kept->rows_seen += table->row_count;
-    for (size_t row = 0; row < table->row_count && kept->table.row_count < row_limit; row++)
+    if (starts_part(kept, table))
+        kept->in_part = 0;
+    for (; row < table->row_count && kept->table.row_count < limits.in_all &&
+           kept->in_part < limits.in_part;
+         row++, kept->in_part++)
         if (!keep_row(shelf, kept, table, row))
             return false;
-    return true;
+    return !is_first || keep_callers(shelf, kept, table, row, limits.callers);
 }
 
 void shelf_free(struct shelf *shelf)

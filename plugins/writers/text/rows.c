@@ -22,7 +22,8 @@ struct sheet {
     const struct pmux_table *table;
     ARRAY_OF(struct field) fields;
     const char *device; /* that all the values with one share */
-    bool several_devices;
+    bool several_devices, skips_empty;
+    bool leads_with_metrics; /* of code, whose counters were sampled only for their sake */
     struct grid grid;
 };
 
@@ -108,10 +109,18 @@ static void choose_bottleneck(struct sheet *sheet)
         }
 }
 
+static void choose_places(struct sheet *sheet)
+{
+    CHOOSE_LABEL(sheet, module);
+    CHOOSE_LABEL(sheet, source);
+    CHOOSE_LABEL(sheet, region);
+}
+
 /* Returns how many fields are never folded. */
 static size_t choose_values(struct page *page, struct sheet *sheet)
 {
-    size_t needed, nodes, metrics, shown = choose(sheet, ROLE_SHOWN);
+    size_t needed, nodes, metrics,
+        shown = sheet->leads_with_metrics ? 0 : choose(sheet, ROLE_SHOWN);
 
     if (!(sheet->table->flags & PMUX_TABLE_INTERVALS))
         choose_bottleneck(sheet);
@@ -120,6 +129,14 @@ static size_t choose_values(struct page *page, struct sheet *sheet)
     metrics = choose(sheet, ROLE_METRIC);
     if (page->unfold || !nodes)
         choose(sheet, ROLE_DEEP_NODE);
+    if (sheet->leads_with_metrics) {
+        needed = sheet->fields.count;
+        if (!sheet->skips_empty)
+            choose_places(sheet);
+        if (page->unfold)
+            choose(sheet, ROLE_SHOWN);
+        return page->unfold ? sheet->fields.count : needed;
+    }
     if (page->unfold || !(shown + nodes + metrics))
         choose(sheet, ROLE_INPUT);
     return page->unfold || (metrics && !nodes) ? sheet->fields.count : needed;
@@ -220,12 +237,25 @@ static void sheet_free(struct page *page, struct sheet *sheet)
     free(sheet->fields.items);
 }
 
-static const char *plural_of(struct page *page, const char *scope)
+const char *scope_title(struct page *page, const char *scope)
 {
-    if (strcmp(scope, "cpu") == 0)
-        return "CPUs";
-    return arena_printf(&page->scratch, "%c%s%s", toupper((unsigned char)*scope), scope + 1,
-                        strcmp(scope, "dispatch") == 0 ? "es" : "s");
+    const char *slash = strchr(scope, '/'), *inner = slash ? slash + 1 : scope;
+    const char *plural = "CPUs";
+
+    if (strcmp(inner, "cpu") != 0)
+        plural = arena_printf(&page->scratch, "%c%s%s", toupper((unsigned char)*inner), inner + 1,
+                              strchr("hs", inner[strlen(inner) - 1]) ? "es" : "s");
+    if (!slash)
+        return or_empty(plural);
+    return or_empty(arena_printf(&page->scratch, "%s of each %.*s", or_empty(plural),
+                                 (int)(slash - scope), scope));
+}
+
+const char *part_text(struct page *page, const struct pmux_label *label)
+{
+    if (!label->name || !label->part)
+        return or_empty(label->part);
+    return or_empty(arena_printf(&page->scratch, "%s %s", label->part, label->name));
 }
 
 static bool has_nested(const struct pmux_table *table, size_t row)
@@ -237,30 +267,59 @@ static bool has_nested(const struct pmux_table *table, size_t row)
     return false;
 }
 
-/* Rows that would only repeat those of `inclusive` are left out. */
-static void print_sheet(struct page *page, const struct pmux_table *table,
-                        const struct pmux_table *inclusive, const char *remark)
+static bool has_values(const struct sheet *sheet, size_t row)
 {
-    struct sheet sheet = {.table = table};
-    struct grid *grid = &sheet.grid;
-    const char *device;
-    size_t needed;
+    FOR_EACH (field, sheet->fields)
+        if (field->kind == FIELD_VALUE && is_present(table_cell(sheet->table, row, field->index)))
+            return true;
+    return false;
+}
 
-    CHOOSE_LABEL(&sheet, part);
-    CHOOSE_LABEL(&sheet, host);
-    CHOOSE_LABEL(&sheet, kernel);
-    choose(&sheet, ROLE_STATISTIC);
-    CHOOSE_LABEL(&sheet, module);
-    CHOOSE_LABEL(&sheet, source);
-    CHOOSE_LABEL(&sheet, region);
-    needed = choose_values(page, &sheet);
+static bool has_metrics_of_code(const struct pmux_table *table)
+{
+    if (!table_is_of(table, "function") && !table_is_of(table, "line") &&
+        !table_is_of(table, "module"))
+        return false;
+    for (size_t c = 0; c < table->column_count; c++)
+        if (table_column(table, c)->kind == PMUX_COLUMN_METRIC &&
+            some_row(table, c, cell_has_value))
+            return true;
+    return false;
+}
+
+static void choose_labels(struct page *page, struct sheet *sheet)
+{
+    const char *scope = sheet->table->scope, *slash = strchr(scope, '/');
+
+    choose_label(sheet, offsetof(struct pmux_label, part),
+                 slash ? or_empty(arena_strndup(&page->scratch, scope, (size_t)(slash - scope)))
+                       : "part");
+    CHOOSE_LABEL(sheet, name);
+    CHOOSE_LABEL(sheet, host);
+    CHOOSE_LABEL(sheet, kernel);
+    choose(sheet, ROLE_STATISTIC);
+    if (!sheet->leads_with_metrics)
+        choose_places(sheet);
+}
+
+/* Prints the chosen fields and the values, and frees the sheet. Rows that would only repeat those
+ * of `inclusive` are left out. */
+static void print_fields(struct page *page, struct sheet sheet, const struct pmux_table *inclusive,
+                         const char *remark)
+{
+    const struct pmux_table *table = sheet.table;
+    const char *device, *slash = strchr(table->scope, '/');
+    size_t needed = choose_values(page, &sheet);
+    struct grid *grid = &sheet.grid;
+
     grid_add_column(grid, (struct grid_column){.limit = ID_WIDTH});
     FOR_EACH (field, sheet.fields)
         grid_add_column(
             grid, (struct grid_column){.right = field->kind == FIELD_VALUE, .limit = WORDS_WIDTH});
-    add_header(&sheet, table->scope);
+    add_header(&sheet, slash ? slash + 1 : table->scope);
     for (size_t row = 0; row < table->row_count; row++) {
-        if (inclusive && !has_nested(inclusive, row))
+        if ((inclusive && !has_nested(inclusive, row)) ||
+            (sheet.skips_empty && !has_values(&sheet, row)))
             continue;
         grid_add(grid, STYLE_PLAIN, table_label(table, row)->id);
         if (!page->unfold)
@@ -268,9 +327,8 @@ static void print_sheet(struct page *page, const struct pmux_table *table,
         add_fields(page, &sheet, row);
     }
     device = sheet.several_devices ? NULL : sheet.device;
-    page_title(page,
-               arena_printf(&page->scratch, "%s%s%s%s%s", or_empty(plural_of(page, table->scope)),
-                            device ? " (" : "", or_empty(device), device ? ")" : "", remark));
+    page_title(page, arena_printf(&page->scratch, "%s%s%s%s%s", scope_title(page, table->scope),
+                                  device ? " (" : "", or_empty(device), device ? ")" : "", remark));
     for (size_t first = 1, bands = 0; !grid->text.failed; bands++) {
         struct grid_band band = band_from(grid, first);
 
@@ -285,6 +343,37 @@ static void print_sheet(struct page *page, const struct pmux_table *table,
     sheet_free(page, &sheet);
 }
 
+static void print_sheet(struct page *page, const struct pmux_table *table,
+                        const struct pmux_table *inclusive, const char *remark)
+{
+    struct sheet sheet = {.table = table, .leads_with_metrics = has_metrics_of_code(table)};
+
+    choose_labels(page, &sheet);
+    print_fields(page, sheet, inclusive, remark);
+}
+
+void print_values(struct page *page, const struct pmux_table *table)
+{
+    struct sheet sheet = {
+        .table = table, .skips_empty = true, .leads_with_metrics = has_metrics_of_code(table)};
+    size_t count = 0;
+
+    for (size_t c = 0; c < table->column_count; c++)
+        count += role_of(table_column(table, c)) != ROLE_STATISTIC;
+    if (count < (page->unfold ? 1 : 2))
+        return;
+    CHOOSE_LABEL(&sheet, part);
+    print_fields(page, sheet, NULL, ", their own counts");
+}
+
+void print_omitted(struct page *page, const struct kept *kept)
+{
+    if (kept->rows_seen > kept->table.row_count)
+        page_say(page, STYLE_FAINT,
+                 arena_printf(&page->scratch, "%s more. --top N shows N; CSV and JSON have all.",
+                              readable_count(kept->rows_seen - kept->table.row_count).text));
+}
+
 void print_rows(struct page *page, const struct kept *kept)
 {
     struct pmux_table table = kept->table;
@@ -297,10 +386,7 @@ void print_rows(struct page *page, const struct kept *kept)
         table.cells = table.exclusive;
         print_sheet(page, &table, &kept->table, ", exclusive of nested regions");
     }
-    if (kept->rows_seen > table.row_count)
-        page_say(page, STYLE_FAINT,
-                 arena_printf(&page->scratch, "%s more. --top N shows N; CSV and JSON have all.",
-                              readable_count(kept->rows_seen - table.row_count).text));
+    print_omitted(page, kept);
 }
 
 /* Lines are printed one by one, so each column starts out wide enough for most values. */

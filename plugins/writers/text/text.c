@@ -5,7 +5,13 @@
 
 #include <stdlib.h>
 
-enum { RANKED_ROW_LIMIT = 20, ROW_LIMIT = 256, KERNEL_NAME_LIMIT = 200 };
+enum {
+    RANKED_ROW_LIMIT = 20,
+    ROW_LIMIT = 256,
+    PART_ROW_LIMIT = 5,
+    CALLER_ROW_LIMIT = 8,
+    KERNEL_NAME_LIMIT = 200
+};
 
 struct writer {
     struct pmux_output output;
@@ -18,14 +24,28 @@ static bool is_scope(const struct pmux_table *table, const char *scope)
     return strcmp(table->scope, scope) == 0;
 }
 
-static size_t row_limit(const struct writer *writer, const struct pmux_table *table)
+static bool is_ranked(const struct pmux_table *table)
 {
-    bool ranked = is_scope(table, "function") || is_scope(table, "line") ||
-                  is_scope(table, "kernel") || is_scope(table, "dispatch");
+    static const char *const scopes[] = {"module", "function", "line",
+                                         "wait",   "kernel",   "dispatch"};
 
-    if (writer->output.top)
-        return writer->output.top;
-    return ranked ? RANKED_ROW_LIMIT : ROW_LIMIT;
+    for (size_t i = 0; i < COUNT_OF(scopes); i++)
+        if (table_is_of(table, scopes[i]))
+            return true;
+    return false;
+}
+
+static struct row_limits row_limits(const struct writer *writer, const struct pmux_table *table)
+{
+    size_t top = writer->output.top;
+
+    if (strchr(table->scope, '/') && is_ranked(table))
+        return (struct row_limits){top ? SIZE_MAX : ROW_LIMIT, top ? top : PART_ROW_LIMIT, 0};
+    if (top)
+        return (struct row_limits){top, SIZE_MAX, 0};
+    if (is_ranked(table))
+        return (struct row_limits){RANKED_ROW_LIMIT, SIZE_MAX, CALLER_ROW_LIMIT};
+    return (struct row_limits){ROW_LIMIT, SIZE_MAX, 0};
 }
 
 static int flush(struct writer *writer, struct pmux_error *error)
@@ -49,7 +69,7 @@ static int take_table(void *self, const struct pmux_report *report, const struct
     if (!table->row_count)
         return 0;
     if (!(table->flags & PMUX_TABLE_INTERVALS))
-        return shelf_add(&writer->shelf, table, row_limit(writer, table)) ? 0 : fail_memory(error);
+        return shelf_add(&writer->shelf, table, row_limits(writer, table)) ? 0 : fail_memory(error);
     print_intervals(&writer->page, report, table);
     return flush(writer, error);
 }
@@ -81,7 +101,9 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
         if (is_scope(&kept->table, "total"))
             print_lists(page, &kept->table);
     FOR_EACH (kept, writer->shelf.tables)
-        if (!is_scope(&kept->table, "total") && !is_scope(&kept->table, "kernel"))
+        if (has_callers(&kept->table))
+            print_callers(page, kept);
+        else if (!is_scope(&kept->table, "total") && !is_scope(&kept->table, "kernel"))
             print_rows(page, kept);
     page_ending(page, report);
     rc = flush(writer, error);

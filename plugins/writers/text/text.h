@@ -14,6 +14,7 @@
 struct kept {
     struct pmux_table table;
     uint64_t rows_seen;
+    size_t in_part; /* rows kept of the last one's part, in a crossed scope */
     ARRAY_OF(struct pmux_label) labels;
     ARRAY_OF(struct pmux_cell) cells, exclusive;
     ARRAY_OF(struct pmux_spread) spreads;
@@ -25,7 +26,12 @@ struct shelf {
     struct map reasons;
 };
 
-bool shelf_add(struct shelf *shelf, const struct pmux_table *table, size_t row_limit);
+struct row_limits {
+    size_t in_all, in_part;
+    size_t callers; /* further rows, for functions that call much and do little */
+};
+
+bool shelf_add(struct shelf *shelf, const struct pmux_table *table, struct row_limits limits);
 void shelf_free(struct shelf *shelf);
 
 /* ---- page.c ---- */
@@ -73,7 +79,19 @@ void print_lists(struct page *page, const struct pmux_table *table);
 /* ---- rows.c: many rows, with a column for each value ---- */
 
 void print_rows(struct page *page, const struct kept *kept);
+/* Only the counters and metrics, if there is more to them than the shares have said. */
+void print_values(struct page *page, const struct pmux_table *table);
+void print_omitted(struct page *page, const struct kept *kept);
+const char *scope_title(struct page *page, const char *scope);
+/* The outer id of a crossed row, with the name of its thread or process. */
+const char *part_text(struct page *page, const struct pmux_label *label);
 void print_intervals(struct page *page, const struct pmux_report *report,
                      const struct pmux_table *table);
+
+/* ---- callers.c: functions that have stacks, and waits, each in one table that fits the page ----
+ */
+
+bool has_callers(const struct pmux_table *table);
+void print_callers(struct page *page, const struct kept *kept);
 
 #endif
