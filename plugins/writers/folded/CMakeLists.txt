@@ -1,1 +1,1 @@
-pmux_add_module(writers folded SOURCES folded.c)
+pmux_add_module(writers folded SOURCES folded.c LIBRARIES pmux_stacks)

@@ -1,41 +1,18 @@
-/* Sampled call stacks as the "outer;inner COUNT" lines that flame graph tools read. */
+/* Call stacks as the "outer;inner COUNT" lines that flame graph tools read. */
 #include "lib/plugin/entry.h"
+#include "lib/stacks/writer.h"
 #include "lib/support/escape.h"
-#include "lib/support/map.h"
-#include "lib/support/name.h"
 
 #include <inttypes.h>
-#include <pmux/plugin.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct folded {
-    FILE *stream;
-    struct map events;
-    struct map stacks; /* each starts with its event, as the outermost frame */
+/* Functions of one name in two modules make one line. */
+struct lines {
+    struct map texts;
     ARRAY_OF(uint64_t) weights;
-    struct buffer line;
+    ARRAY_OF(int) path;
+    struct buffer text;
 };
-
-static int folded_open(const struct pmux_host *host, const struct pmux_output *output, void **self,
-                       struct pmux_error *error)
-{
-    struct folded *folded = calloc(1, sizeof *folded);
-
-    (void)host;
-    if (!folded)
-        return fail_memory(error);
-    folded->stream = output->stream;
-    *self = folded;
-    return 0;
-}
-
-static int folded_table(void *self, const struct pmux_report *report,
-                        const struct pmux_table *table, struct pmux_error *error)
-{
-    (void)self, (void)report, (void)table, (void)error;
-    return 0;
-}
 
 static void add_name(struct buffer *line, const char *name)
 {
@@ -47,88 +24,70 @@ static void add_name(struct buffer *line, const char *name)
             line->data[i] = ':';
 }
 
-static void add_frame(struct buffer *line, const struct pmux_frame *frame)
+static bool add_line(struct lines *lines, const struct stack_tree *tree, int leaf)
 {
-    bool named = frame->function && strcmp(frame->function, "[unknown]") != 0;
-    const char *module = frame->module ? frame->module : "unknown";
+    int index;
 
-    buffer_puts(line, named || module[0] == '[' ? ";" : ";[");
-    add_name(line, named ? frame->function : module);
-    buffer_puts(line, named || module[0] == '[' ? "" : "]");
-}
-
-static int folded_record(void *self, const struct pmux_report *report,
-                         const struct pmux_record *record, struct pmux_error *error)
-{
-    struct folded *folded = self;
-    struct buffer *line = &folded->line;
-    int stack;
-
-    (void)report;
-    if (record->kind != PMUX_RECORD_SAMPLE)
-        return 0;
-    line->length = 0;
-    add_name(line, or_empty(record->name));
-    if (record->frame_count == 0)
-        add_frame(line, &(struct pmux_frame){0});
-    for (uint32_t i = record->frame_count; i--;)
-        add_frame(line, PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, i));
-    stack = line->failed ? -ENOMEM : map_add(&folded->stacks, line->data, line->length);
-    if (stack < 0 || !ARRAY_EXTEND(folded->weights, (size_t)stack + 1) ||
-        map_add_text(&folded->events, or_empty(record->name)) < 0)
-        return fail_memory(error);
-    folded->weights.items[stack] += record->reading_count ? record->readings->value.u64 : 1;
-    return 0;
-}
-
-struct stack {
-    const char *text;
-    uint64_t weight;
-};
-
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(((const struct stack *)left)->text, ((const struct stack *)right)->text);
-}
-
-static int folded_finish(void *self, const struct pmux_report *report, struct pmux_error *error)
-{
-    const struct folded *folded = self;
-    size_t count = folded->weights.count;
-    struct stack *stacks;
-
-    (void)report;
-    if (count == 0)
-        return fail(error, -ENODATA,
-                    "there are no samples to fold; measure with --by function -g, for long enough");
-    stacks = calloc(count, sizeof *stacks);
-    if (!stacks)
-        return fail_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        const char *text = folded->stacks.entries.items[i].key;
-
-        /* Events have different units, so several are kept apart. */
-        stacks[i] = (struct stack){folded->events.entries.count > 1 ? text : strchr(text, ';') + 1,
-                                   folded->weights.items[i]};
+    lines->path.count = lines->text.length = 0;
+    for (int node = leaf; node != NO_NODE; node = tree->nodes.items[node].parent)
+        if (!ARRAY_PUSH(lines->path, node))
+            return false;
+    /* Events have different units, so several are kept apart. */
+    for (size_t i = lines->path.count - (tree->roots.count == 1); i--;) {
+        add_name(&lines->text, stack_tree_frame(tree, lines->path.items[i])->function);
+        if (i)
+            buffer_putc(&lines->text, ';');
     }
-    qsort(stacks, count, sizeof *stacks, by_text);
-    for (size_t i = 0; i < count; i++)
-        fprintf(folded->stream, "%s %" PRIu64 "\n", stacks[i].text, stacks[i].weight);
-    free(stacks);
-    return 0;
+    index = lines->text.failed ? -ENOMEM : map_add_text(&lines->texts, buffer_text(&lines->text));
+    if (index < 0 || !ARRAY_EXTEND(lines->weights, (size_t)index + 1))
+        return false;
+    lines->weights.items[index] += tree->nodes.items[leaf].self;
+    return true;
 }
 
-static void folded_close(void *self)
+static int by_text(const void *left, const void *right, void *context)
 {
-    struct folded *folded = self;
+    const struct map_entry *texts = ((const struct lines *)context)->texts.entries.items;
 
-    map_free(&folded->events);
-    map_free(&folded->stacks);
-    free(folded->weights.items);
-    buffer_free(&folded->line);
-    free(folded);
+    return strcmp(texts[*(const int *)left].key, texts[*(const int *)right].key);
 }
 
-DEFINE_WRITER("folded", "Call stacks for flame graph tools", .open = folded_open,
-              .table = folded_table, .record = folded_record, .finish = folded_finish,
-              .close = folded_close)
+static bool print_lines(struct lines *lines, FILE *stream)
+{
+    size_t count = lines->weights.count;
+    int *order = calloc(count + 1, sizeof *order);
+
+    if (!order)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (int)i;
+    qsort_r(order, count, sizeof *order, by_text, lines);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stream, "%s %" PRIu64 "\n", lines->texts.entries.items[order[i]].key,
+                lines->weights.items[order[i]]);
+    free(order);
+    return true;
+}
+
+static int finish(void *self, const struct pmux_report *report, struct pmux_error *error)
+{
+    const struct stack_writer *writer = self;
+    const struct stack_tree *tree = &writer->tree;
+    struct lines lines = {0};
+    int rc = stack_tree_require(tree, error);
+
+    (void)report;
+    for (int node = 0; node < (int)tree->nodes.count && rc == 0; node++)
+        if (tree->nodes.items[node].count && !add_line(&lines, tree, node))
+            rc = fail_memory(error);
+    if (rc == 0 && !print_lines(&lines, writer->stream))
+        rc = fail_memory(error);
+    map_free(&lines.texts);
+    free(lines.weights.items);
+    free(lines.path.items);
+    buffer_free(&lines.text);
+    return rc;
+}
+
+DEFINE_WRITER("folded", "Call stacks for flame graph tools", .open = stack_writer_open,
+              .finish = finish, STACK_WRITER_CALLS)
