@@ -87,14 +87,18 @@ static int run_rounds(struct collector *collector)
                         collector->error);
     bool samples_later;
 
-    if (rc == 0 && request->by & (BY_FUNCTION | BY_LINE))
+    if (rc == 0 && sampling_is_wanted(collector))
         rc = sampling_plan_first(collector, &round);
     samples_later = rc > 0;
     if ((rc = run_round(collector, &round, rc < 0 ? rc : 0)) < 0 || (rc = drill(collector)) < 0)
         return rc;
     if (!samples_later || collector->interrupted)
         return 0;
-    return run_round(collector, &sampling, sampling_plan_bottleneck(collector, &sampling.sampled));
+    rc = sampling_plan_bottleneck(collector, &sampling.sampled);
+    if (rc < 0 || sampling.sampled.groups.count)
+        return run_round(collector, &sampling, rc);
+    plan_free(&sampling.sampled);
+    return 0;
 }
 
 static int check_cpus(const struct session *session, struct pmux_error *error)

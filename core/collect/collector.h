@@ -41,8 +41,9 @@ static inline bool collector_can_rerun(const struct collector *collector)
 /* pass.c: starts the command once, or watches the target once. */
 int pass_run(struct collector *collector, const struct round *round, unsigned run, unsigned pass);
 
-/* sampling.c: plans what --by function samples in the first round. It leaves round->sampled empty
- * and returns 1 where the bottleneck must be found first. */
+/* sampling.c: plans what is sampled in the first round. It returns 1 where the bottleneck must be
+ * found before its events can be sampled, which may then turn out to be none. */
+bool sampling_is_wanted(const struct collector *collector);
 int sampling_plan_first(struct collector *collector, struct round *round);
 int sampling_plan_bottleneck(struct collector *collector, struct plan *sampled);
 

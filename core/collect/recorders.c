@@ -89,6 +89,8 @@ static int sample_with(struct recorders *recorders, const struct backend *backen
 int recorders_sample(struct recorders *recorders, const struct plan *plan,
                      struct pmux_record_request request, struct pmux_error *error)
 {
+    if (plan->samples_groups)
+        request.flags |= PMUX_RECORD_GROUPS;
     FOR_EACH (entry, recorders->session->backends) {
         const struct backend *backend = *entry;
         int rc = 0;

@@ -294,6 +294,8 @@ static void add_leftovers(struct planner *planner, bool can_rerun)
                           : "it does not fit beside the other events";
         if (counter && counter->counter.unavailable)
             planner->failed |= !ARRAY_PUSH(plan->unavailable, counter);
+        plan->uses_duration |=
+            surveyed->used && name_equal(surveyed->name, derivations[DERIVED_DURATION].name);
         if (surveyed->asked)
             add_fact(planner, arena_printf(&plan->memory, FACT_SHOWN "%s", surveyed->name), "");
     }
