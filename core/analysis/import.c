@@ -1,4 +1,5 @@
 /* Finds the importer for each input. */
+#include "core/analysis/staging.h"
 #include "core/analysis/state.h"
 
 #include <fcntl.h>
@@ -83,6 +84,18 @@ static int spool(const char *path, FILE **copy, struct pmux_error *error)
     return rc;
 }
 
+static int read_with_latest(struct importing *importing, const char *path,
+                            const struct pmux_sink *sink, struct pmux_error *error)
+{
+    const struct importer *importer = &importing->importers[importing->latest];
+    struct staging staging;
+
+    staging_open(&staging, importing->session, sink, importing->names.items[importing->latest]);
+    return staging_close(
+        &staging, importer->calls.read(&importing->session->host, path, &staging.sink, error),
+        error);
+}
+
 static int import_one(struct analysis *analysis, struct importing *importing, const char *given,
                       struct pmux_error *error)
 {
@@ -104,8 +117,7 @@ static int import_one(struct analysis *analysis, struct importing *importing, co
     }
     if (rc == 0 && (rc = choose(importing, path, given, error)) == 0) {
         fail(error, 0, "%s: it cannot be read", given);
-        rc = importing->importers[importing->latest].calls.read(&analysis->manifest.session->host,
-                                                                path, &analysis->sink, error);
+        rc = read_with_latest(importing, path, &analysis->sink, error);
     }
     if (copy)
         fclose(copy);
