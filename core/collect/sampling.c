@@ -97,6 +97,38 @@ static bool add_singly(struct plan *plan, const struct plan_group *group, bool a
     return true;
 }
 
+static const struct pmux_counter *cycles_of(const struct provider *provider)
+{
+    const struct pmux_counter *handle;
+    struct pmux_counter cycles;
+    struct pmux_error ignored;
+
+    return session_describe(provider, "cycles", &handle, &cycles, &ignored) == 0 &&
+                   !cycles.unavailable
+               ? handle
+               : NULL;
+}
+
+/* Cycles fire for the group, so they join each one that has room for them. */
+static bool add_whole(struct plan *plan, struct plan_group group)
+{
+    const struct backend *backend = group.provider->backend;
+    const struct pmux_counter *cycles = cycles_of(group.provider), **counters;
+    struct pmux_group wider = group.group;
+
+    if (!(counters =
+              ARENA_NEW(&plan->memory, const struct pmux_counter *, wider.counter_count + 1)))
+        return false;
+    for (uint32_t i = 0; i < wider.counter_count; i++)
+        if ((counters[i] = wider.counters[i]) == cycles)
+            cycles = NULL;
+    counters[wider.counter_count++] = cycles;
+    wider.counters = counters;
+    if (cycles && (!backend->fit.fits || backend->fit.fits(backend->self, &wider) > 0))
+        group.group = wider;
+    return ARRAY_PUSH(plan->groups, group);
+}
+
 /* A CPU's groups stay whole, so that a ratio is of counts over the same instants. A leading event
  * must fire by itself to be precise, even if a group reads it too. */
 static bool regroup(struct plan *plan, const struct plan *leading)
@@ -111,7 +143,7 @@ static bool regroup(struct plan *plan, const struct plan *leading)
     FOR_EACH (group, planned.groups) {
         if (group->scope != PMUX_SCOPE_THREAD || !group->provider->backend->sample.begin)
             continue;
-        complete = complete && (is_sampled_whole(group) ? ARRAY_PUSH(plan->groups, *group)
+        complete = complete && (is_sampled_whole(group) ? add_whole(plan, *group)
                                                         : add_singly(plan, group, false));
     }
     free(planned.groups.items);
