@@ -2,7 +2,9 @@
 
 #include "lib/support/array.h"
 #include "lib/support/name.h"
+#include "lib/support/number.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #define MODIFIERS "ukhIGHpPSDWebR"
@@ -106,4 +108,24 @@ struct perf_label perf_label_parse(struct arena *arena, struct span text, struct
         name_event(arena, name, modifiers, *bracketed || is_event ? bracketed : name);
     event.name = whole;
     return event;
+}
+
+bool perf_cpu_id(const char *text, char id[PERF_CPU_ID_SIZE])
+{
+    char copy[PERF_CPU_ID_SIZE], *rest, *vendor;
+    uint64_t midr, numbers[3];
+
+    snprintf(copy, sizeof copy, "%s", text);
+    if (!(vendor = strtok_r(copy, ",", &rest)))
+        return false;
+    if (number_parse_u64(vendor, &midr) && midr <= UINT32_MAX) {
+        snprintf(id, PERF_CPU_ID_SIZE, "0x%08x", (unsigned)midr);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (!number_parse_u64(or_empty(strtok_r(NULL, ",", &rest)), &numbers[i]))
+            return false;
+    snprintf(id, PERF_CPU_ID_SIZE, "%.24s-%u-%X-%X", vendor, (unsigned)numbers[0],
+             (unsigned)numbers[1], (unsigned)numbers[2]);
+    return true;
 }

@@ -16,4 +16,9 @@ struct perf_label {
 /* `pmu` is what --no-merge prints in brackets. Check arena->failed afterwards. */
 struct perf_label perf_label_parse(struct arena *arena, struct span text, struct span pmu);
 
+enum { PERF_CPU_ID_SIZE = 64 };
+
+/* Spells perf's cpuid, "GenuineIntel,6,143,8" or a MIDR in 16 digits, as --cpu takes it. */
+bool perf_cpu_id(const char *text, char id[PERF_CPU_ID_SIZE]);
+
 #endif
