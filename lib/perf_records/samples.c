@@ -157,7 +157,9 @@ static bool read_counts(struct perf_decoder *decoder, const struct perf_decoded_
 static uint32_t stack_flags(const struct perf_event_attr *attr, const struct perf_sample *sample,
                             const struct pmux_frame *last)
 {
-    bool is_kernel_thread = attr->sample_type & PERF_SAMPLE_REGS_USER && !sample->registers_abi;
+    bool is_kernel_thread = attr->sample_type & PERF_SAMPLE_REGS_USER
+                                ? !sample->registers_abi
+                                : !attr->exclude_callchain_user;
 
     if (!(attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)))
         return 0;

@@ -6,10 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* glibc calls its own functions by aliases that start with __GI_. */
+/* glibc has aliases for its own calls, and old versions such as cfree@GLIBC_2.2.5. */
 static size_t hiddenness(const char *symbol)
 {
-    return strncmp(symbol, "__GI_", 5) == 0 ? SIZE_MAX : strspn(symbol, "_");
+    const char *version = strchr(symbol, '@');
+
+    if (strncmp(symbol, "__GI_", 5) == 0)
+        return SIZE_MAX;
+    return 2 * strspn(symbol, "_") + (version && version[1] != '@');
 }
 
 /* Of the names of one address, the one that a programmer would have typed comes first. */

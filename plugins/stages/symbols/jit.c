@@ -98,15 +98,26 @@ bool jit_add_dump(struct jit *jit, const struct identity *identity, const struct
     return (jit->dump_path = strdup(identity->path));
 }
 
+/* True if the user has chosen the folder. */
+static bool spell_map(const struct jit *jit, char path[PATH_MAX])
+{
+    const char *chosen = jit->origin->host->option(jit->origin->host, "sample.maps");
+
+    snprintf(path, PATH_MAX, "%s/perf-%u.map", chosen ? chosen : "/tmp", jit->inner_pid);
+    return chosen;
+}
+
 /* Anyone can write to /tmp, and numbers of processes come round again. */
 static int open_map(const struct jit *jit)
 {
-    char path[64];
+    char path[PATH_MAX];
     struct stat status;
     int descriptor;
 
-    snprintf(path, sizeof path, "%sperf-%u.map", jit->folder < 0 ? "/tmp/" : "", jit->inner_pid);
-    descriptor = open_regular_file(jit->folder < 0 ? AT_FDCWD : jit->folder, path, O_NOFOLLOW);
+    if (spell_map(jit, path))
+        return open_regular_file(AT_FDCWD, path, 0);
+    descriptor = jit->folder < 0 ? open_regular_file(AT_FDCWD, path, O_NOFOLLOW)
+                                 : open_regular_file(jit->folder, basename(path), O_NOFOLLOW);
     if (descriptor < 0)
         return -1;
     if (fstat(descriptor, &status) == 0 &&
@@ -178,12 +189,12 @@ static int take_descriptor(int *held)
 
 int jit_read(struct jit *jit, const struct pmux_sink *sink)
 {
-    char path[64];
+    char path[PATH_MAX];
     int rc = 0;
 
     for (; jit && !jit->is_read && rc == 0; jit = jit->parent) {
         jit->is_read = true;
-        snprintf(path, sizeof path, "/tmp/perf-%u.map", jit->inner_pid);
+        spell_map(jit, path);
         rc = read_table(&jit->of_map, jit->map < 0 ? open_map(jit) : take_descriptor(&jit->map),
                         path, jit_parse_map, sink);
         if (jit->dump < 0 && jit->dump_path)

@@ -170,7 +170,7 @@ int naming_take(struct naming *naming, const struct pmux_record *record)
         /* A lone address is no stack, unless its source says so. */
         if (record->user || naming->chain.count > 1 || record->flags & PMUX_STACK_CUT) {
             named.flags &= ~(uint32_t)PMUX_STACK_CUT;
-            if (!(named.flags & PMUX_STACK_WHOLE))
+            if (!(named.flags & PMUX_STACK_WHOLE) && unwound != UNWOUND_UNSURE)
                 named.flags |= unwound == UNWOUND_WHOLE ? PMUX_STACK_WHOLE : PMUX_STACK_CUT;
         }
     }

@@ -227,8 +227,14 @@ static int follow_chain(struct unwinding *unwinding)
     }
     if (rc < 0)
         return rc;
-    return unwinding->steps->count && !has_gap && has_reached_entry(unwinding) ? UNWOUND_WHOLE
-                                                                               : UNWOUND_CUT;
+    if (!unwinding->steps->count || has_gap)
+        return UNWOUND_CUT;
+    if (has_reached_entry(unwinding))
+        return UNWOUND_WHOLE;
+    if (last_step(unwinding)->site->module->lack == LACKS_FILE &&
+        unwinding->steps->count == unwinding->chain_length && !unwinding->user)
+        return UNWOUND_UNSURE;
+    return UNWOUND_CUT;
 }
 
 int unwind(struct unwinding *unwinding)

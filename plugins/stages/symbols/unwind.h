@@ -19,7 +19,8 @@ typedef ARRAY_OF(struct step) step_array;
 enum unwound {
     UNWOUND_WHOLE,
     UNWOUND_TO_END_OF_COPY,
-    UNWOUND_CUT /* no rule or frame pointer leads on */
+    UNWOUND_UNSURE, /* frame pointers led to a file that cannot be read */
+    UNWOUND_CUT     /* no rule or frame pointer leads on */
 };
 
 struct unwinding {
