@@ -19,16 +19,33 @@ set_target_properties(libpmux PROPERTIES OUTPUT_NAME pmux VERSION ${PROJECT_VERS
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS libpmux LIBRARY DESTINATION lib)
 
+# Adds a static library of this project to the list, with all such that it links.
+function(add_own_archives target list)
+  if(NOT TARGET ${target} OR target IN_LIST ${list})
+    return()
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL STATIC_LIBRARY)
+    list(APPEND ${list} ${target})
+    get_target_property(needed ${target} LINK_LIBRARIES)
+    foreach(library ${needed})
+      add_own_archives(${library} ${list})
+    endforeach()
+    set(${list} ${${list}} PARENT_SCOPE)
+  endif()
+endfunction()
+
 # libpmux.a is one object, so that all but the public names can be local to it.
 add_library(pmux_static_linkage OBJECT library/linkage/static.c)
 pmux_product(pmux_static_linkage)
 target_compile_definitions(pmux_static_linkage PRIVATE BUILD_PREFIX="${PROJECT_BINARY_DIR}")
 set(archive ${PROJECT_BINARY_DIR}/lib/libpmux.a)
 set(objects $<TARGET_OBJECTS:pmux_guest> $<TARGET_OBJECTS:pmux_static_linkage>)
-set(archives pmux_regions pmux_core pmux_yaml pmux_support)
+add_own_archives(pmux_regions archives)
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archive_files)
 add_custom_command(OUTPUT ${archive}
-                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o pmux.o ${objects} ${archive_files}
+                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o pmux.o ${objects}
+                           -Wl,--start-group ${archive_files} -Wl,--end-group
                    COMMAND ${CMAKE_OBJCOPY} --localize-hidden pmux.o
                    COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
                    COMMAND ${CMAKE_AR} rcsD ${archive} pmux.o
