@@ -108,6 +108,7 @@ static int run(struct comparison *comparison, const struct options *options,
                struct pmux_error *error)
 {
     const struct output_options *output = &options->output;
+    const char *format = output_format_for(output->format, output->path);
     diff_writer *write = NULL;
     int rc;
 
@@ -115,10 +116,12 @@ static int run(struct comparison *comparison, const struct options *options,
         return fail(error, -EINVAL, "diff needs two inputs, A and B; `pmux merge` joins ranks");
     if (options->request.by & (BY_INTERVAL | BY_DISPATCH))
         return fail(error, -EINVAL, "intervals and dispatches of two runs cannot be paired");
+    if (!output->format && strcmp(format, "markdown") == 0)
+        format = "text";
     comparison->paths[SIDE_A] = options->operands.items[SIDE_A];
     comparison->paths[SIDE_B] = options->operands.items[SIDE_B];
     if ((rc = output_check_ending(output->format, output->path, error)) < 0 ||
-        (rc = choose_writer(output_format_for(output->format, output->path), &write, error)) < 0 ||
+        (rc = choose_writer(format, &write, error)) < 0 ||
         (rc = compare(comparison, options->request, error)) < 0)
         return rc;
     return write_comparison(comparison, write, output, error);

@@ -10,8 +10,10 @@ INVISIBLE = "\u00ad\u061c\u200b\u200e\u2028\u202a\u202e\u2060\u2066\u2069\ufeff\
 @test
 def a_name_that_promises_no_format_gets_text():
     for name in ("out.txt", "out.log", "run.1", "report", "a.png.out", "notes.md"):
-        pmux(*STAT, "-o", name, "true")
+        pmux(*STAT, "--save", f"{name}.pmux", "-o", name, "true")
         assert_in("page-faults", Path(name).read_text())
+        for words in (["diff", f"{name}.pmux", f"{name}.pmux"], ["list"]):
+            pmux(*words, "-o", name)
 
 
 @test
