@@ -77,6 +77,9 @@ static size_t choose_fields(const struct pmux_table *table, const char *outer, s
          field->title; field++)
         if (!field->statistic || table_statistic(table, field->statistic) >= 0)
             fields[count++] = *field;
+    /* The outer ids take their room from the other texts. */
+    for (size_t i = 1; outer && i < count; i++)
+        fields[i].width = fields[i].width * 3 / 4;
     return count;
 }
 
@@ -89,8 +92,6 @@ static void add_cell(struct page *page, struct grid *grid, const struct pmux_tab
 
     if (field->text) {
         grid_add(grid, STYLE_PLAIN, or_empty(field->text(page, table_label(table, row))));
-        if (field->width && !page->unfold)
-            grid_cut(grid, field->width);
         return;
     }
     c = (size_t)table_statistic(table, field->statistic);
@@ -111,7 +112,8 @@ static struct grid_band fit(const struct page *page, struct grid *grid)
     if (page->unfold)
         return (struct grid_band){.end = last + 1};
     if (width + LEAST_LAST_WIDTH > PAGE_WIDTH)
-        return (struct grid_band){.end = width - GRID_GAP > PAGE_WIDTH ? last - 1 : last};
+        return (struct grid_band){.end = width - GRID_GAP > PAGE_WIDTH ? last - 1 : last,
+                                  .cut = true};
     if (grid->columns.items[last].width > PAGE_WIDTH - width)
         grid->columns.items[last].width = PAGE_WIDTH - width;
     return (struct grid_band){.end = last + 1, .cut = true};
@@ -128,7 +130,8 @@ void print_callers(struct page *page, const struct kept *kept)
     struct grid grid = {0};
 
     for (size_t i = 0; i < count; i++)
-        grid_add_column(&grid, (struct grid_column){.right = fields[i].statistic});
+        grid_add_column(&grid, (struct grid_column){.limit = page->unfold ? 0 : fields[i].width,
+                                                    .right = fields[i].statistic});
     for (size_t i = 0; i < count; i++)
         grid_add(&grid, STYLE_FAINT, fields[i].title);
     for (size_t row = 0; row < table->row_count; row++)
