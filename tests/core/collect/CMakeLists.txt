@@ -1,0 +1,6 @@
+if(TARGET stages_symbols)
+  pmux_add_workload(two_threads SOURCES two_threads.c)
+  target_compile_options(two_threads PRIVATE -g -fno-sanitize=all)
+  target_link_options(two_threads PRIVATE -fno-sanitize=all)
+  pmux_add_script_test(views.py)
+endif()
