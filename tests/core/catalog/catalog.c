@@ -58,6 +58,24 @@ Test(catalog, puts_a_profiles_files_after_a_configuration_and_before_this_machin
     cr_expect_str_eq(find("X"), "config:X");
 }
 
+static void store(const char *path, const char *yaml)
+{
+    struct root root = {.path = path, .source = "builtin", .rank = RANK_BUILTIN, .stored = true};
+
+    cr_assert_eq(catalog_store_file(rig.session.catalog, path, yaml, &rig.error), 0);
+    cr_assert_eq(catalog_add_root(rig.session.catalog, root, &rig.error), 0);
+}
+
+Test(catalog, takes_the_first_of_two_installations_that_profiles_bring)
+{
+    store("/old/linux/index.yaml", metric("x"));
+    store("/old/x86/index.yaml", metric("Y"));
+    store("/new/linux/index.yaml", "metrics: [{name: X, expr: 2}, {name: Later, expr: 2}]");
+    cr_expect_str_eq(find("X"), "builtin:x");
+    cr_expect_str_eq(find("Later"), "builtin:Later");
+    cr_expect(same_source(cpu_view()->files.items[0].file, cpu_view()->files.items[1].file));
+}
+
 Test(catalog, reaches_all_that_pmux_brings_as_builtin)
 {
     rig_define(RANK_CONFIG, "builtin", metric("X"));
@@ -76,6 +94,18 @@ Test(catalog, prefers_exact_names_then_exact_aliases_then_other_spellings)
     cr_expect_str_eq(find("c_"), "s:C_");
     cr_expect_str_eq(find("1234"), "s:D");
     assert_contains(find("hit-rate"), "ambiguous");
+}
+
+Test(catalog, finds_no_ambiguity_among_one_metrics_aliases)
+{
+    rig_define(RANK_USER, "s", "metrics: [{name: A, aliases: [hit_rate, Hit Rate], expr: 1}]");
+    cr_expect_str_eq(find("HIT-RATE"), "s:A");
+}
+
+Test(catalog, refuses_a_range_that_is_upside_down)
+{
+    rig_define(RANK_USER, "s", "metrics: [{name: A, expr: 1, range: [2, 1]}]");
+    assert_contains(find("A"), "s.yaml:1:37: the range's minimum is above");
 }
 
 Test(catalog, finds_what_a_metric_outranks_by_its_aliases_too)
@@ -102,7 +132,7 @@ Test(catalog, gives_included_files_their_includers_source_and_match)
     write_file("sub/b.yaml", metric("B"));
     write_file("c.yaml", "source: own\nmetrics: [{name: C, expr: 1}]");
     rig_define(RANK_USER, "top",
-               "version: 3\ninclude: [{file: sub/a.yaml, match: {cpu: Maker-.*}},"
+               "version: 3\norigin: afar\ninclude: [{file: sub/a.yaml, match: {cpu: Maker-.*}},"
                " {file: absent.yaml, match: {cpu: Other}}, sub/b.yaml]");
     cr_expect_str_eq(find("B"), "top:B");
     cr_expect_str_eq(find("C"), "own:C");
@@ -110,6 +140,7 @@ Test(catalog, gives_included_files_their_includers_source_and_match)
     files = cpu_view()->files.items;
     cr_expect(!files[0].matched && files[2].matched);
     cr_expect_str_eq(files[2].file->version, "3");
+    cr_expect_str_eq(files[2].file->origin, "afar");
     cr_expect_null(files[3].file->version);
 }
 

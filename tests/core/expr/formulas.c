@@ -165,3 +165,26 @@ Test(formulas, combine_dispatches)
     cr_expect_float_eq(across(ACROSS_DEVIATION, 0), sqrt(38.0 / 3), 1e-12);
     cr_expect_not(op_across(ACROSS_DEVIATION, 0, &one, 1, &one));
 }
+
+/* The analysis reads the operand's column after the whole program has run. */
+Test(formulas, keep_the_column_that_is_combined_over_dispatches)
+{
+    cr_expect_eq(evaluate("((mean_of(a + 1) + 2) * 3 + 4) * 5").value, 155);
+    cr_assert_eq(engine.program.acrosses.count, 1);
+    cr_expect_eq(program_column(&engine.program, engine.program.acrosses.items->operand).values[0],
+                 7);
+}
+
+Test(formulas, are_followed_no_further_than_the_metrics_that_they_use)
+{
+    node_id used = graph_unary(&engine.graph, OP_METRIC, 0, engine_node("a + b"));
+    node_id root = graph_unary(&engine.graph, OP_METRIC, 1, used);
+    struct node_list reached = {0};
+
+    cr_assert(graph_reach(&engine.graph, &root, 1, true, &reached));
+    cr_assert_eq(reached.count, 2);
+    cr_expect(reached.items[0] == used && reached.items[1] == root);
+    cr_assert(graph_reach(&engine.graph, &root, 1, false, &reached));
+    cr_expect_eq(reached.count, 5);
+    free(reached.items);
+}

@@ -163,3 +163,60 @@ Test(names, of_a_users_nodes_do_not_fall_back)
     rig_define(RANK_BUILTIN, "builtin", "metrics: [{name: A, tree: t, expr: e3}]");
     assert_means("A", RIG_DENIAL);
 }
+
+Test(names, allow_for_rounding_at_the_ends_of_a_range)
+{
+    rig_define(RANK_CONFIG, "mine",
+               "metrics: [{name: A, expr: 0.1 + 0.2, range: [0, 0.3]},"
+               " {name: B, expr: 0.3 - 0.2, range: [0.1, 1]}]");
+    assert_means("A", "0.3");
+    assert_means("B", "0.1");
+}
+
+Test(names, of_counters_are_summed_over_the_devices_of_one_backend)
+{
+    struct backend other = rig.backend;
+
+    rig.providers[0].device.kind = PMUX_DEVICE_OTHER;
+    rig_add_device("twin", PMUX_DEVICE_OTHER, NULL);
+    rig_add_device("same PMU", PMUX_DEVICE_OTHER, NULL);
+    rig.providers[2].backend = &other;
+    rig_define(RANK_CONFIG, "mine", "metrics: [{name: A, expr: e1}]");
+    assert_means("A", "<e1><e1>");
+}
+
+Test(names, of_one_kind_of_cores_constants_mean_nothing_on_another)
+{
+    struct hardware hardware = {0};
+    const struct pmux_device devices[] = {{.name = "big", .kind = PMUX_DEVICE_CPU},
+                                          {.name = "small", .kind = PMUX_DEVICE_CPU},
+                                          {.name = "gpu0", .kind = PMUX_DEVICE_GPU}};
+    double value = 0;
+
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        cr_assert_eq(hardware_declare(&hardware, &devices[i]), (int)i + 1);
+    cr_assert_eq(hardware_set_constant(&hardware, "big", "Slots", 8), 0);
+    cr_expect_not(hardware_constant(&hardware, 2, "slots", &value));
+    cr_expect(hardware_constant(&hardware, 3, "slots", &value) && value == 8);
+    hardware_free(&hardware);
+}
+
+static double is_over(const char *name)
+{
+    node_id condition;
+
+    cr_assert_eq(
+        model_threshold(&rig.survey.model, instance_of(name), NULL, &condition, &rig.error), 0);
+    return graph_node(&rig.survey.model.graph, condition)->value;
+}
+
+Test(names, are_over_a_threshold_only_above_it)
+{
+    rig_define(RANK_CONFIG, "mine",
+               "metrics: [{name: At, expr: 5, threshold: 5}, {name: Above, expr: 6, threshold: 5},"
+               " {name: Own, expr: 2, threshold: self < At}, {name: Without, expr: 0}]");
+    cr_expect_eq(is_over("At"), 0);
+    cr_expect_eq(is_over("Above"), 1);
+    cr_expect_eq(is_over("Own"), 1);
+    cr_expect_eq(is_over("Without"), 1);
+}

@@ -123,6 +123,43 @@ Test(plan, counts_a_metric_on_each_kind_of_core)
     cr_expect_neq(rig.plan.groups.items[0].provider, rig.plan.groups.items[1].provider);
 }
 
+Test(plan, lets_a_cores_events_compete_with_a_threads)
+{
+    rig_ask(&rig.session.request.events, "e1," RIG_OF_CORE);
+    assert_groups(true, "0: e1 " RIG_OF_CORE);
+}
+
+Test(plan, keeps_a_pass_free_for_timing_dispatches)
+{
+    rig.providers[0].device.flags = PMUX_DEVICE_RERUNS | PMUX_DEVICE_TIMING_PASS;
+    rig_ask(&rig.session.request.events, "e1," RIG_OF_DISPATCH);
+    assert_groups(true, "0: e1 | 1: " RIG_OF_DISPATCH);
+}
+
+static int take_fact(const struct pmux_sink *sink, const char *key, const char *value)
+{
+    (void)sink, (void)key, (void)value;
+    return 0;
+}
+
+static int number_series(const struct pmux_sink *sink, const struct pmux_series *series)
+{
+    (void)sink;
+    return (int)(100 * series->group + series->pass);
+}
+
+Test(plan, is_declared_after_the_groups_and_passes_of_earlier_plans)
+{
+    rig_define(RANK_CONFIG, "mine", two_metrics);
+    rig.session.request.no_multiplex = true;
+    build(true);
+    cr_assert_eq(plan_declare(&rig.plan, 5, 3,
+                              &(struct pmux_sink){.fact = take_fact, .series = number_series}),
+                 0);
+    cr_expect_eq(rig.plan.groups.items[0].series[2], 603);
+    cr_expect_eq(rig.plan.groups.items[1].series[0], 704);
+}
+
 static uint32_t mask_of(const struct plan_group *group)
 {
     uint32_t mask = 0;

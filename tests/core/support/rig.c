@@ -19,6 +19,12 @@ static int describe(void *self, const struct pmux_device *device, const char *na
     counter.name = is_denied ? "denied" : arena_printf(&rig.session.memory, "e%s", own + 1);
     counter.encoding = counter.name;
     counter.unavailable = is_denied ? RIG_DENIAL : NULL;
+    if (name_equal(name, RIG_OF_CORE))
+        counter.scope = PMUX_SCOPE_CORE;
+    if (name_equal(name, RIG_OF_DISPATCH))
+        counter.scope = PMUX_SCOPE_DISPATCH;
+    if (name_equal(name, RIG_REAL))
+        counter.type = PMUX_TYPE_F64;
     *out = arena_copy(&rig.session.memory, &counter, 1, sizeof counter);
     return 0;
 }

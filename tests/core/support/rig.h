@@ -10,6 +10,9 @@
 #include "tests/support/run.h"
 
 #define RIG_CPU "Maker-6-55-7"
+#define RIG_OF_CORE "e90"
+#define RIG_OF_DISPATCH "e91"
+#define RIG_REAL "e92"
 #define RIG_DENIAL "the hypervisor hides it"
 
 struct rig {
