@@ -28,11 +28,15 @@ struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t
 {
     struct tally *tally;
 
-    for (tally = subject->newest; tally && tally->part == part; tally = tally->earlier)
+    /* Runs mostly come in order, and a new one then needs no search. */
+    for (tally = run <= subject->highest_run ? subject->newest : NULL; tally && tally->part == part;
+         tally = tally->earlier)
         if (tally->run == run)
             return tally;
     if (!(tally = ARENA_NEW(&scope->memory, struct tally, 1)))
         return NULL;
+    if (run > subject->highest_run || (subject->newest && subject->newest->part != part))
+        subject->highest_run = run;
     *tally = (struct tally){.part = part, .run = run, .earlier = subject->newest};
     return subject->newest = tally;
 }

@@ -35,6 +35,7 @@ struct subject {
         clock_samples;   /* samples of time itself, which say whether it ran long enough to judge */
     uint64_t last_stack; /* the number of the last stack that it was met in */
     uint32_t outer, inner; /* in a crossed scope: the two subjects, or the part and the subject */
+    uint32_t highest_run;  /* of the newest tally's part */
     uint32_t last_member;  /* from 1 */
     bool excluded;
 };
