@@ -94,7 +94,7 @@ static int add_root(struct session *session, const char *path, enum rank rank,
         *dot = '\0';
     name = strrchr(source, '/');
     return catalog_add_root(session->catalog,
-                            (struct root){path, name ? name + 1 : source, rank, false}, error);
+                            (struct root){path, name ? name + 1 : source, .rank = rank}, error);
 }
 
 int session_add_definitions(struct session *session, const char *folder, const char *library,
@@ -113,7 +113,7 @@ int session_add_definitions(struct session *session, const char *folder, const c
     if (rc == 0 && access(index, F_OK) == 0)
         rc = catalog_add_root(session->catalog,
                               (struct root){index, common ? "common" : "builtin",
-                                            common ? RANK_COMMON : RANK_BUILTIN, false},
+                                            .rank = common ? RANK_COMMON : RANK_BUILTIN},
                               error);
     return rc;
 }

@@ -122,7 +122,7 @@ static int recall_root(struct manifest *manifest, const char *path, const char *
     if (rank < RANK_CONFIG || rank > RANK_COMMON || *source != ' ')
         return fail(&manifest->error, -EBADMSG, "the profile's list of definitions is damaged");
     return catalog_add_root(manifest->session->catalog,
-                            (struct root){path, source + 1, (enum rank)rank, true},
+                            (struct root){path, source + 1, (enum rank)rank, .stored = true},
                             &manifest->error);
 }
 

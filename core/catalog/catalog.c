@@ -40,14 +40,33 @@ static unsigned order_of(const struct root *root)
     return root->rank == RANK_CONFIG ? 0 : RANK_COMMON + root->rank;
 }
 
+/* The file's name, with its folder's if it is an index. */
+static const char *short_name(const char *path)
+{
+    unsigned slashes = paths_ends_with(path, "/index.yaml") ? 2 : 1;
+    const char *at = path + strlen(path);
+
+    while (at > path && (at[-1] != '/' || --slashes))
+        at--;
+    return at;
+}
+
+static bool is_copy(const struct root *a, const struct root *b)
+{
+    return a->stored && b->stored && a->rank == b->rank &&
+           strcmp(short_name(a->path), short_name(b->path)) == 0;
+}
+
 int catalog_add_root(struct catalog *catalog, struct root root, struct pmux_error *error)
 {
     struct root *copy, **roots;
     size_t at;
 
-    FOR_EACH (other, catalog->roots)
+    FOR_EACH (other, catalog->roots) {
         if ((*other)->stored == root.stored && strcmp((*other)->path, root.path) == 0)
             return 0;
+        root.copy += is_copy(*other, &root);
+    }
     root.path = arena_strdup(&catalog->memory, root.path);
     root.source = arena_strdup(&catalog->memory, root.source);
     copy = arena_copy(&catalog->memory, &root, 1, sizeof root);
@@ -159,8 +178,9 @@ static int read_included(struct catalog *catalog, const struct definitions *incl
 
 int catalog_read_lazy(struct catalog *catalog, struct lazy_file *lazy, struct pmux_error *error)
 {
-    return lazy->file ? 0
-                      : read_included(catalog, lazy->includer, lazy->include, &lazy->file, error);
+    if (lazy->file)
+        return 0;
+    return read_included(catalog, lazy->includer, lazy->include, &lazy->file, error);
 }
 
 struct walk {

@@ -1,4 +1,5 @@
-/* All the metric YAML that a session can reach. Files are read when a device first needs them. */
+/* All the metric YAML that a session can reach. Files are read when a device first needs them.
+ * The session owns the catalog, and all that it gives out lives as long. */
 #ifndef CORE_CATALOG_CATALOG_H
 #define CORE_CATALOG_CATALOG_H
 
@@ -13,6 +14,9 @@ struct root {
     const char *path, *source;
     enum rank rank;
     bool stored; /* its files come from a profile, never from the disk */
+    /* Profiles from several installations or homes each bring the same root, under another path.
+     * Each copy is a source of its own, so that the first wins. The catalog numbers them. */
+    unsigned copy;
 };
 
 struct view_file {

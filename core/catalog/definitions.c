@@ -290,7 +290,9 @@ static int add_include(struct reader *reader, const struct yaml_node *node, void
     (void)unused;
     if (rc == 0 && !include.path)
         return FAIL(reader, node, "'file' is missing");
-    return rc < 0 || ARRAY_PUSH(reader->file->includes, include) ? rc : fail_memory(reader->error);
+    if (rc == 0 && !ARRAY_PUSH(reader->file->includes, include))
+        return fail_memory(reader->error);
+    return rc;
 }
 
 static int add_tree(struct reader *reader, const struct yaml_node *node, void *unused)
@@ -306,7 +308,9 @@ static int add_tree(struct reader *reader, const struct yaml_node *node, void *u
     (void)unused;
     if (rc == 0 && !tree.name)
         return FAIL(reader, node, "'name' is missing");
-    return rc < 0 || ARRAY_PUSH(reader->file->trees, tree) ? rc : fail_memory(reader->error);
+    if (rc == 0 && !ARRAY_PUSH(reader->file->trees, tree))
+        return fail_memory(reader->error);
+    return rc;
 }
 
 struct event_entry {

@@ -1,4 +1,6 @@
-/* What one file of metric YAML says. docs/metrics.md explains each key. */
+/* What one file of metric YAML says. docs/metrics.md explains each key. The catalog
+ * owns it; its texts and nodes are in the arena of its `yaml`, and do not change once it is read.
+ */
 #ifndef CORE_CATALOG_DEFINITIONS_H
 #define CORE_CATALOG_DEFINITIONS_H
 

@@ -23,6 +23,7 @@ bool is_named_source(const struct definitions *file, const char *name)
 bool same_source(const struct definitions *a, const struct definitions *b)
 {
     return a->root->stored == b->root->stored && a->root->rank == b->root->rank &&
+           a->root->copy == b->root->copy &&
            (a->source == b->source || strcmp(a->source, b->source) == 0);
 }
 

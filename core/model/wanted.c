@@ -377,21 +377,44 @@ static bool is_active_config(const struct selector *selector, const struct defin
            file->root->stored == !selector->model->request->configs.count;
 }
 
+static int want_item(struct selector *selector, const struct definitions *file,
+                     const struct yaml_node *item)
+{
+    int rc = item->kind == YAML_TEXT ? want_list(selector, item->text) : 0;
+
+    if (rc == -EINVAL)
+        return yaml_fail(selector->error, &file->yaml, item, 0, "%s", selector->error->message);
+    return rc;
+}
+
 static int want_listed(struct selector *selector, const struct definitions *file)
 {
-    const struct yaml_node *list =
-        file->reported.count ? yaml_get(file->yaml.root, "metrics") : NULL;
+    const struct yaml_node *item;
 
-    for (const struct yaml_node *item = list && list->first ? list->first : list; item;
-         item = list->first ? item->next : NULL) {
-        int rc = item->kind == YAML_TEXT ? want_list(selector, item->text) : 0;
+    if (!file->reported.count)
+        return 0;
+    /* One value stands for a list of one. */
+    item = yaml_get(file->yaml.root, "metrics");
+    if (item->kind != YAML_LIST)
+        return want_item(selector, file, item);
+    for (item = item->first; item; item = item->next) {
+        int rc = want_item(selector, file, item);
 
-        if (rc == -EINVAL)
-            return yaml_fail(selector->error, &file->yaml, item, 0, "%s", selector->error->message);
         if (rc < 0)
             return rc;
     }
     return 0;
+}
+
+/* Several profiles can each bring their copy of one configuration. */
+static bool is_repeated(const struct selector *selector, size_t device, const struct metric *metric)
+{
+    struct found_metric found = {metric, true, false};
+    struct pmux_error ignored;
+
+    if (metric->file->root->copy)
+        view_find_metric(selector->model->views[device], metric->name, NULL, &found, &ignored);
+    return found.metric != metric;
 }
 
 /* 1 if the configurations ask for anything, 0 if not, or a failure. */
@@ -403,7 +426,7 @@ static int want_configured(struct selector *selector, bool with_metrics)
     for (size_t device = 0; device < selector->device_count; device++) {
         FOR_EACH (entry, selector->outlines[device])
             if (with_metrics && is_active_config(selector, entry->metric->file) &&
-                !entry->metric->hidden) {
+                !entry->metric->hidden && !is_repeated(selector, device, entry->metric)) {
                 entry->wanted = entry->named = is_within_level(selector, entry);
                 any = 1;
             }
