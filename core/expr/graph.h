@@ -1,5 +1,6 @@
 /* Expressions as one graph, in which equal subexpressions are one node and constants are folded.
- * A node's operands have lower numbers than it has. */
+ * A node's operands have lower numbers than it has. A model owns one, whose inputs are counters;
+ * a report's layout makes another, whose inputs are series. */
 #ifndef CORE_EXPR_GRAPH_H
 #define CORE_EXPR_GRAPH_H
 

@@ -59,9 +59,10 @@ static void apply_logic(bool deciding, struct column a, struct column b, struct 
         bool by_b = quality_has_value(b.qualities[i]) && (b.values[i] != 0) == deciding;
 
         result.values[i] = by_a || by_b ? deciding : !deciding;
-        result.qualities[i] = by_a   ? a.qualities[i]
-                              : by_b ? b.qualities[i]
-                                     : quality_worst(a.qualities[i], b.qualities[i]);
+        if (by_a || by_b)
+            result.qualities[i] = by_a ? a.qualities[i] : b.qualities[i];
+        else
+            result.qualities[i] = quality_worst(a.qualities[i], b.qualities[i]);
     }
 }
 

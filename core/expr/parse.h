@@ -1,4 +1,5 @@
-/* Compiles the text of a formula into a graph. docs/metrics.md describes the language. */
+/* Compiles the text of a formula into a graph. docs/metrics.md describes the language.
+ * It keeps no state; the caller's scope says what names mean. */
 #ifndef CORE_EXPR_PARSE_H
 #define CORE_EXPR_PARSE_H
 

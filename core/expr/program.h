@@ -1,4 +1,5 @@
-/* A graph compiled to steps over columns of rows. */
+/* A graph compiled to steps over columns of rows. It keeps nothing of the graph, and owns its
+ * columns: fill the inputs', run it, and read the outputs'. */
 #ifndef CORE_EXPR_PROGRAM_H
 #define CORE_EXPR_PROGRAM_H
 

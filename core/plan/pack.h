@@ -1,5 +1,5 @@
 /* Packs sets of items into as few groups as a test of what fits allows. An item can be in several
- * groups. */
+ * groups. The caller fills a packing, and frees its two arrays. */
 #ifndef CORE_PLAN_PACK_H
 #define CORE_PLAN_PACK_H
 

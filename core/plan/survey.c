@@ -56,9 +56,9 @@ static int add_counter(struct survey *survey, const struct plan_counter *found, 
                   strcmp(survey->counters.items[number].name, spelled) ? fresh : (size_t)number);
     if (number < 0)
         return number;
-    surveyed.name = strstr(spelled, "name=") || (!asked && name_equal(spelled, counter->name))
-                        ? counter->name
-                        : spelled;
+    surveyed.name = spelled;
+    if (strstr(spelled, "name=") || (!asked && name_equal(spelled, counter->name)))
+        surveyed.name = counter->name;
     if ((size_t)number == fresh || (asked && !survey->counters.items[number].asked)) {
         surveyed.name = arena_strdup(survey->memory, surveyed.name);
         surveyed.counter = arena_copy(survey->memory, found, 1, sizeof *found);

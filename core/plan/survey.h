@@ -1,4 +1,5 @@
-/* What a request means on the open backends: its metrics, and the counters behind them. */
+/* What a request means on the open backends: its metrics, and the counters behind them.
+ * The planner packs a survey and frees it; `list` and `explain` print one. */
 #ifndef CORE_PLAN_SURVEY_H
 #define CORE_PLAN_SURVEY_H
 
