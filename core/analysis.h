@@ -37,7 +37,8 @@ const struct pmux_report *analysis_report(struct analysis *analysis);
 
 struct bottleneck {
     const struct metric *path[LEVEL_LIMIT]; /* from level 1 down to it */
-    unsigned depth;                         /* 0 if there is none */
+    const char *name; /* as -m takes it; valid until the analysis is told more */
+    unsigned depth;   /* 0 if there is none */
 };
 
 /* The bottleneck in the total so far: of a CPU's tree, or else of the host's. */

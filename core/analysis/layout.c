@@ -18,6 +18,8 @@ struct builder {
     node_id *conditions; /* by chosen metric, in the model's graph */
     int *column_of;
     struct map names;
+    struct map metric_keys; /* a metric and its device, for those that have a column */
+    ARRAY_OF(uint32_t) metric_columns;
     bool failed;
 };
 
@@ -71,6 +73,13 @@ static bool is_shown(const struct metrics *metrics, const struct counter *counte
            (manifest->table.counters.count <= FEW_COUNTERS || !metrics->selection.metrics.count);
 }
 
+static const char *label_of(struct builder *builder, const struct counter *counter)
+{
+    if (!model_counter_yields(&builder->metrics->model, counter->device, counter->label))
+        return counter->label;
+    return or_empty(arena_printf(&builder->layout->memory, BUILTIN_PREFIX "%s", counter->label));
+}
+
 static void add_counters(struct builder *builder, bool statistics)
 {
     struct manifest *manifest = builder->manifest;
@@ -80,7 +89,7 @@ static void add_counters(struct builder *builder, bool statistics)
         int chosen = bind_first_copy(layout, counter);
         const struct copy *copy = chosen < 0 ? NULL : &counter->copies.items[chosen];
         struct pmux_column column = {.kind = PMUX_COLUMN_COUNTER,
-                                     .name = counter->label,
+                                     .name = label_of(builder, counter),
                                      .unit = counter->about.unit,
                                      .description = counter->about.description};
 
@@ -116,14 +125,16 @@ static void list_inputs(struct builder *builder, node_id root, struct pmux_colum
         const struct node *node = graph_node(graph, builder->reached.items[i]);
         struct counter *counter;
         size_t at = names.count;
+        const char *label;
 
         if (node->op != OP_INPUT)
             continue;
         counter = &builder->manifest->table.counters.items[node->tag];
         counter->used = true;
-        while (at && strcmp(names.items[at - 1], counter->label) != 0)
+        label = label_of(builder, counter);
+        while (at && strcmp(names.items[at - 1], label) != 0)
             at--;
-        builder->failed |= !at && !ARRAY_PUSH(names, counter->label);
+        builder->failed |= !at && !ARRAY_PUSH(names, label);
     }
     if (names.count)
         column->inputs =
@@ -149,11 +160,11 @@ static const char *unique_name(struct builder *builder, const struct chosen *cho
     const struct metric *metric = chosen->instance.metric;
     struct arena *memory = &builder->layout->memory;
     size_t known = builder->names.entries.count;
-    const char *key = arena_printf(memory, "%zu %s", chosen->instance.device, metric->name);
+    const char *key = arena_printf(memory, "%zu %s", chosen->instance.device, chosen->name);
 
     builder->failed |= !key || map_add_text(&builder->names, key) < 0;
     return builder->names.entries.count > known
-               ? metric->name
+               ? chosen->name
                : arena_printf(memory, "%s:%s", metric->file->source, metric->name);
 }
 
@@ -167,20 +178,21 @@ static void add_metric(struct builder *builder, size_t index)
 {
     const struct chosen *chosen = &builder->metrics->selection.metrics.items[index];
     const struct metric *metric = chosen->instance.metric;
+    const struct metric *definition = instance_definition(&chosen->instance);
     const struct vector *value = &chosen->instance.value;
     int parent = chosen->parent < 0 ? -1 : builder->column_of[chosen->parent];
-    struct pmux_column column = {
-        .kind = PMUX_COLUMN_METRIC,
-        .level = value->items ? 0 : chosen->level,
-        .unit = !metric->unit && chosen->tree ? "%" : metric->unit,
-        .description = metric->description,
-        .formula = metric->expr ? metric->expr->text : NULL,
-        .threshold = metric->threshold ? metric->threshold->text : NULL,
-        .advice = metric->advice,
-        .parent = chosen->parent_metric ? chosen->parent_metric->name : NULL,
-        .tree = value->items ? NULL : chosen->tree,
-        .tree_title = chosen->about_tree ? chosen->about_tree->title : NULL,
-        .source = metric->file->source};
+    struct pmux_column column = {.kind = PMUX_COLUMN_METRIC,
+                                 .level = value->items ? 0 : chosen->level,
+                                 .unit = !metric->unit && chosen->tree ? "%" : metric->unit,
+                                 .description = metric->description,
+                                 .formula = definition->expr ? definition->expr->text : NULL,
+                                 .threshold = metric->threshold ? metric->threshold->text : NULL,
+                                 .advice = metric->advice,
+                                 .parent = chosen->parent_name,
+                                 .tree = value->items ? NULL : chosen->tree,
+                                 .tree_title =
+                                     chosen->about_tree ? chosen->about_tree->title : NULL,
+                                 .source = definition->file->source};
     const char *name = NULL;
 
     builder->column_of[index] = -1;
@@ -204,21 +216,53 @@ static void add_metric(struct builder *builder, size_t index)
     }
 }
 
+static void index_metric_columns(struct builder *builder)
+{
+    const struct layout *layout = builder->layout;
+
+    for (uint32_t i = 0; i < layout->recipes.count && !builder->failed; i++) {
+        const struct recipe *recipe = &layout->recipes.items[i];
+        uintptr_t key[] = {recipe->chosen ? (uintptr_t)recipe->chosen->instance.metric : 0,
+                           recipe->device};
+        int index = map_add(&builder->metric_keys, key, sizeof key);
+
+        builder->failed |= index < 0 || ((size_t)index == builder->metric_columns.count &&
+                                         !ARRAY_PUSH(builder->metric_columns, i));
+    }
+}
+
+/* Looks in the source of `within`, or in all. -1 if that metric has no column. */
+static int find_column(const struct builder *builder, size_t device, const char *name,
+                       const struct definitions *within)
+{
+    struct pmux_error ambiguity;
+    struct found_metric found;
+
+    view_find_metric(builder->metrics->model.views[device], name, within, &found, &ambiguity);
+
+    uintptr_t key[] = {(uintptr_t)found.metric, device};
+    int index = found.metric ? map_find(&builder->metric_keys, key, sizeof key) : -1;
+    return index < 0 ? -1 : (int)builder->metric_columns.items[index];
+}
+
 static void link_siblings(struct builder *builder, size_t index)
 {
     struct layout *layout = builder->layout;
     struct recipe *recipe = &layout->recipes.items[index];
-    const struct names *names = &recipe->chosen->instance.metric->siblings;
-    uint32_t *siblings = ARENA_NEW(&layout->memory, uint32_t, names->count);
+    const struct metric *metric = recipe->chosen->instance.metric;
+    uint32_t *siblings = ARENA_NEW(&layout->memory, uint32_t, metric->siblings.count);
 
+    if (!builder->metric_columns.count)
+        index_metric_columns(builder);
     recipe->siblings = siblings;
-    for (size_t i = 0; i < names->count && siblings; i++)
-        FOR_EACH (other, layout->recipes)
-            if (other->chosen && other->device == recipe->device &&
-                name_equal(other->chosen->instance.metric->name, names->items[i])) {
-                siblings[recipe->sibling_count++] = (uint32_t)(other - layout->recipes.items);
-                break;
-            }
+    for (size_t i = 0; i < metric->siblings.count && siblings && !builder->failed; i++) {
+        int column = find_column(builder, recipe->device, metric->siblings.items[i], metric->file);
+
+        if (column < 0)
+            column = find_column(builder, recipe->device, metric->siblings.items[i], NULL);
+        if (column >= 0)
+            siblings[recipe->sibling_count++] = (uint32_t)column;
+    }
 }
 
 static void link_trees(struct builder *builder)
@@ -301,6 +345,8 @@ static int build(struct layout *layout)
     free(builder.outputs.items);
     free(builder.reached.items);
     map_free(&builder.names);
+    map_free(&builder.metric_keys);
+    free(builder.metric_columns.items);
     arena_free(&scratch);
     return rc;
 }

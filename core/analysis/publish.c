@@ -24,24 +24,27 @@ static bool publish_notes(struct report *report, struct notes *notes)
     return complete;
 }
 
+/* `first` is where the report's sources begin. */
+static bool publish_source(struct report *report, size_t first, const struct definitions *file)
+{
+    const char *version = file->version;
+
+    for (size_t at = first; at < report->pairs.count; at++)
+        if (strcmp(report->pairs.items[at].key, file->source) == 0)
+            return true;
+    if (!version)
+        version = file->author == AUTHOR_PMUX ? facts_get(report->manifest, "version") : "";
+    return publish(report, file->source, version ? version : PMUX_VERSION);
+}
+
 static bool publish_sources(struct report *report)
 {
     size_t first = report->pairs.count;
 
-    FOR_EACH (chosen, report->metrics->selection.metrics) {
-        const struct definitions *file = chosen->instance.metric->file;
-        const char *version = file->version;
-        size_t at = first;
-
-        if (!version)
-            version =
-                file->root->rank >= RANK_BUILTIN ? facts_get(report->manifest, "version") : "";
-        while (at < report->pairs.count && strcmp(report->pairs.items[at].key, file->source) != 0)
-            at++;
-        if (at == report->pairs.count &&
-            !publish(report, file->source, version ? version : PMUX_VERSION))
+    FOR_EACH (chosen, report->metrics->selection.metrics)
+        if (!publish_source(report, first, chosen->instance.metric->file) ||
+            !publish_source(report, first, instance_definition(&chosen->instance)->file))
             return false;
-    }
     return true;
 }
 

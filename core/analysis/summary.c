@@ -425,6 +425,7 @@ int report_bottleneck(struct report *report, struct bottleneck *found)
         if (!(report->cells.items[i].flags & PMUX_CELL_BOTTLENECK) ||
             owner->kind == PMUX_DEVICE_GPU)
             continue;
+        found->name = recipe->chosen->name;
         found->depth = recipe->chosen->level < LEVEL_LIMIT ? recipe->chosen->level : 0;
         for (unsigned level = found->depth; level;
              recipe = &layout->recipes.items[level ? recipe->parent : 0])

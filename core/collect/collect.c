@@ -41,7 +41,7 @@ static int run_round(struct collector *collector, struct round *round, int rc)
 static int drill_below(struct collector *collector, const struct bottleneck *found,
                        struct buffer *drilled)
 {
-    const char *name = found->path[found->depth - 1]->name;
+    const char *name = found->name;
     struct request request = collector->session->request;
     struct round round = {.request = &request};
     int rc;

@@ -1,4 +1,5 @@
-/* The devices of a run and their constants. A zeroed one is empty. */
+/* The devices of a run and their constants. A survey or an analysis owns it, and lends it to its
+ * model. Devices are known by their index. A zeroed one is empty. */
 #ifndef CORE_MODEL_HARDWARE_H
 #define CORE_MODEL_HARDWARE_H
 

@@ -1,5 +1,6 @@
 /* Metrics compiled for the devices of a run. The planner and the analysis build the same model;
- * they differ in where its counters come from. */
+ * they differ in where its counters come from. Each owns its model, and makes a new one when its
+ * devices, counters or definitions change. */
 #ifndef CORE_MODEL_MODEL_H
 #define CORE_MODEL_MODEL_H
 

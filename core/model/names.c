@@ -7,7 +7,11 @@
 #include <string.h>
 
 /* Counters that pmux gained after its first release. Users may have had these names before. */
-static const char *const yielding_names[] = {"critical_ns", "inclusive_share"};
+static const char *const yielding_names[] = {
+    "critical_ns",     "inclusive_share",       "whole_stacks",     "on_cpu_time",
+    "off_cpu_time",    "starved_time",          "throttled_time",   "crowded_time",
+    "sleep_wait_time", "disk_wait_time",        "socket_wait_time", "pipe_wait_time",
+    "lock_wait_time",  "accelerator_wait_time", "other_wait_time"};
 
 static const char *const machine_names[] = {"smt_on",   "threads_per_core", "core_wide",
                                             "num_cpus", "num_cores",        "num_sockets"};
@@ -350,6 +354,20 @@ static int resolve_builtin_counter(struct model *model, size_t device, const cha
     return rc;
 }
 
+/* `own` is what the formula's own source has of this name. */
+static int resolve_users_metric(struct model *model, const struct metric *self,
+                                struct found_metric own, size_t device, const char *name,
+                                struct resolved *resolved, struct pmux_error *error)
+{
+    size_t home = device;
+    int rc = own.metric ? 0 : find_anywhere(model, device, name, AUTHOR_USER, &own, &home, error);
+
+    resolved->found = false;
+    if (rc < 0 || !own.metric || own.metric == self)
+        return rc;
+    return use_metric(model, &own, home, resolved, error);
+}
+
 /* The formula's own source comes first, so that no other file changes what it means. A counter's
  * name comes before another spelling of a metric's. */
 int model_resolve(struct model *model, const struct metric *self, const struct definitions *file,
@@ -365,20 +383,14 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
         return rc;
     if (own.metric && own.exact && own.metric != self)
         return use_metric(model, &own, device, resolved, error);
-    if (file->author == AUTHOR_PMUX && is_yielding_name(name)) {
+    if (!own.metric && is_yielding_name(or_empty(after_builtin_prefix(name))))
+        return resolve_builtin_counter(model, device, after_builtin_prefix(name), resolved, error);
+    if (is_yielding_name(name) && file->author == AUTHOR_PMUX) {
         setting = find_builtin_setting(model, device, name);
     } else if (is_yielding_name(name)) {
-        struct found_metric users = own;
-        size_t home = device;
-
-        if (!own.metric &&
-            (rc = find_anywhere(model, device, name, AUTHOR_USER, &users, &home, error)) < 0)
+        rc = resolve_users_metric(model, self, own, device, name, resolved, error);
+        if (rc < 0 || resolved->found)
             return rc;
-        if (users.metric && users.metric != self)
-            return use_metric(model, &users, home, resolved, error);
-    } else if (!own.metric && after_builtin_prefix(name) &&
-               is_yielding_name(after_builtin_prefix(name))) {
-        return resolve_builtin_counter(model, device, after_builtin_prefix(name), resolved, error);
     }
     if (setting)
         return resolve_setting(model, setting, device, resolved, error);

@@ -1,4 +1,5 @@
-/* The metrics and events that a request asks for, in the order of the report. */
+/* The metrics and events that a request asks for, in the order of the report. It points into
+ * its model, and is freed with it. */
 #ifndef CORE_MODEL_SELECTION_H
 #define CORE_MODEL_SELECTION_H
 

@@ -1,5 +1,6 @@
 pmux_add_script_test(expressions.py)
 pmux_add_script_test(definitions.py)
+pmux_add_script_test(names.py)
 pmux_add_script_test(verdicts.py)
 # A sanitizer takes over malloc, and needs more memory than the cap.
 pmux_add_script_test(limits.py LABELS slow)
