@@ -1,7 +1,6 @@
 #include "lib/formats/input.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -40,6 +39,11 @@ static int check_expansion(const struct input *input, struct pmux_error *error)
                 input->path, INPUT_EXPANSION_LIMIT);
 }
 
+bool starts_as_utf16(const char *text)
+{
+    return !strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2);
+}
+
 ssize_t input_read(struct input *input, char *buffer, size_t size, struct pmux_error *error)
 {
     bool first = input->offset == 0;
@@ -49,8 +53,11 @@ ssize_t input_read(struct input *input, char *buffer, size_t size, struct pmux_e
     if (rc < 0 || length <= 0)
         return rc;
     input->offset += (unsigned)length;
-    if (first && length >= 2 && (!memcmp(buffer, "\xff\xfe", 2) || !memcmp(buffer, "\xfe\xff", 2)))
-        return fail(error, -EINVAL, "%s: the text is UTF-16; save it as UTF-8", input->path);
+    if (first && length >= 2 && starts_as_utf16(buffer))
+        return fail(error, -EINVAL,
+                    "%s: the text is UTF-16, as PowerShell's > writes it; save it as UTF-8, or "
+                    "convert it with iconv -f UTF-16 -t UTF-8",
+                    input->path);
     if (first && length >= 3 && !memcmp(buffer, "\xef\xbb\xbf", 3)) {
         length -= 3;
         memmove(buffer, buffer + 3, (size_t)length);

@@ -4,6 +4,7 @@
 
 #include "lib/support/error.h"
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Past the allowance, a file may not unpack to more than this many times its size. */
@@ -19,6 +20,9 @@ int input_open(struct input *input, const char *path, struct pmux_error *error);
 
 /* The number of bytes read, 0 at the end, or a negative errno. A byte order mark is left out. */
 ssize_t input_read(struct input *input, char *buffer, size_t size, struct pmux_error *error);
+
+/* input_read refuses such a file, and says how to convert it. */
+bool starts_as_utf16(const char *text);
 
 /* Accepts a zeroed or closed input. */
 void input_close(struct input *input);

@@ -39,9 +39,16 @@ static ssize_t refill(struct lines *lines, struct pmux_error *error)
     ssize_t length = input_read(&lines->input, fresh, lines->capacity - lines->end, error);
     if (length <= 0)
         return length;
-    if (memchr(fresh, '\0', (size_t)length))
-        return fail(error, -EINVAL, "%s: not text: there is a NUL byte after line %zu",
-                    lines->input.path, lines->number);
+
+    const char *nul = memchr(fresh, '\0', (size_t)length);
+    if (nul) {
+        size_t number = lines->number + 1;
+
+        for (const char *at = fresh; at < nul; at++)
+            number += *at == '\n';
+        return fail(error, -EINVAL, "%s:%zu: not text: there is a NUL byte", lines->input.path,
+                    number);
+    }
     if (!lines->number && !lines->end)
         lines->ends_in_cr = !memchr(fresh, '\n', (size_t)length);
     for (ssize_t i = 0; i < length && lines->ends_in_cr; i++)
@@ -100,4 +107,24 @@ char *trim(char *text)
         end--;
     *end = '\0';
     return text;
+}
+
+size_t unwrap_cell(char *text, size_t length)
+{
+    size_t kept = 0;
+
+    while (length &&
+           (text[length - 1] == ',' || text[length - 1] == ';' || text[length - 1] == '\t'))
+        text[--length] = '\0';
+    if (length < 2 || text[0] != '"' || text[length - 1] != '"')
+        return length;
+    for (size_t i = 1; i < length - 1; i++)
+        if (text[i] == '"' && text[++i] != '"')
+            return length;
+    for (size_t i = 1; i < length - 1; i++) {
+        i += text[i] == '"';
+        text[kept++] = text[i];
+    }
+    text[kept] = '\0';
+    return kept;
 }

@@ -35,4 +35,8 @@ void lines_close(struct lines *lines);
 /* Cuts the blanks off both ends, in place. */
 char *trim(char *text);
 
+/* Undoes, in place, what a spreadsheet does to a line that is no table row: the empty cells after
+ * it, and the quotes around it. Returns the new length. */
+size_t unwrap_cell(char *text, size_t length);
+
 #endif
