@@ -44,8 +44,8 @@ static const char *const field_names[FIELD_COUNT][5] = {
     [FIELD_QUEUE] = {"Queue_Id"},
     [FIELD_PID] = {"Process_Id", "pid"},
     [FIELD_TID] = {"Thread_Id", "tid"},
-    [FIELD_BEGIN] = {"Start_Timestamp", "BeginNs"},
-    [FIELD_END] = {"End_Timestamp", "EndNs"},
+    [FIELD_BEGIN] = {"Start_Timestamp", "BeginNs", "Begin_Ns"},
+    [FIELD_END] = {"End_Timestamp", "EndNs", "End_Ns"},
     [FIELD_COUNTER] = {"Counter_Name"},
     [FIELD_VALUE] = {"Counter_Value"},
     [FIELD_GRID_X] = {"Grid_Size_X"},
@@ -100,18 +100,35 @@ static void drop_number(char stem[NAME_LIMIT], const char *name)
     snprintf(stem, NAME_LIMIT, "%.*s", (int)length, name);
 }
 
-static bool is_counter(const struct table *table, size_t index)
+static bool is_known(const struct table *table, size_t index)
 {
     char stem[NAME_LIMIT];
 
-    if (table->at[FIELD_COUNTER] >= 0 || table->at[FIELD_GRID_X] >= 0 ||
-        table->at[FIELD_KERNEL] < 0)
-        return false;
     drop_number(stem, table->csv.header.items[index]);
     for (size_t field = 0; field < FIELD_COUNT; field++)
         if (is_among(stem, field_names[field]))
-            return false;
-    return !is_among(stem, other_names);
+            return true;
+    return is_among(stem, other_names);
+}
+
+static bool is_counter(const struct table *table, size_t index)
+{
+    return table->at[FIELD_COUNTER] < 0 && table->at[FIELD_GRID_X] < 0 &&
+           table->at[FIELD_KERNEL] >= 0 && !is_known(table, index);
+}
+
+/* The header's damage can hide a column that would have been read. */
+static int report_header(const struct table *table, struct pmux_error *error)
+{
+    const struct csv *csv = &table->csv;
+    int rc = csv_report(csv, table->capture->sink, error);
+
+    for (size_t i = 0; i < csv->header.count && rc >= 0; i++)
+        if (!is_known(table, i) && !is_counter(table, i))
+            rc = sink_note(table->capture->sink, PMUX_LEVEL_INFO,
+                           "%s:%zu: skipped the unknown column \"%.80s\"", csv->lines.input.path,
+                           csv->lines.number, csv->header.items[i]);
+    return rc;
 }
 
 static int open_table(struct table *table, const char *path, struct pmux_error *error)
@@ -240,7 +257,8 @@ static int read_agent(struct table *table, int field, struct pmux_error *error)
 
     if (*table->agent_text && !strcmp(text, table->agent_text))
         return table->agent;
-    if (table->at[field] >= 0 && !number_parse_u64(blank ? blank + 1 : text, &number))
+    if (table->at[field] >= 0 && !number_parse_u64(blank ? blank + 1 : text, &number) &&
+        csv_u64(&table->csv, table->at[field], &number, error) <= 0)
         return lines_fail(&table->csv.lines, error, "%s: \"%.80s\" does not name a GPU",
                           table->csv.header.items[table->at[field]], text);
     table->agent = strncasecmp(text, "GPU", 3) ? capture_aliased(table->capture, number) : -1;
@@ -308,6 +326,27 @@ static int add_level_duration(struct capture *capture, int index, const struct d
                                       (double)(dispatch->end_ns - dispatch->begin_ns), error);
 }
 
+/* People add columns of remarks, which the first row tells from counters. */
+static int drop_text_columns(struct table *table)
+{
+    const struct csv *csv = &table->csv;
+    size_t kept = 0;
+    int rc = 0;
+
+    FOR_EACH (counter, table->counters) {
+        const char *text = csv_text(csv, counter->field), *name = csv->header.items[counter->field];
+
+        if (strlen(text) <= strlen("-nan") || strpbrk(text, "0123456789") || strpbrk(name, "_["))
+            table->counters.items[kept++] = *counter;
+        else if (rc >= 0)
+            rc = sink_note(table->capture->sink, PMUX_LEVEL_WARNING,
+                           "%s:%zu: the column \"%.80s\" holds text, and is left out",
+                           csv->lines.input.path, csv->lines.number, name);
+    }
+    table->counters.count = kept;
+    return rc;
+}
+
 static int read_dispatch(struct table *table, struct pmux_error *error)
 {
     struct dispatch dispatch = {.id = table->rows++};
@@ -329,6 +368,8 @@ static int read_dispatch(struct table *table, struct pmux_error *error)
             return locate(table, rc, error);
         return read_value(table, index, (struct wide_column){table->at[FIELD_VALUE], rc}, error);
     }
+    if (table->rows == 1)
+        rc = drop_text_columns(table);
     FOR_EACH (counter, table->counters)
         if (rc >= 0)
             rc = read_value(table, index, *counter, error);
@@ -356,6 +397,8 @@ int table_read(struct capture *capture, const char *path, struct pmux_error *err
     if (rc == 0 && table.at[FIELD_COUNTER] >= 0 &&
         (rc = csv_require(&table.csv, "Counter_Value", error)) >= 0 && table.at[FIELD_ID] < 0)
         rc = csv_require(&table.csv, "Dispatch_Id", error);
+    if (rc >= 0)
+        rc = report_header(&table, error);
     if (rc >= 0)
         rc = find_counters(&table, error);
     while (rc >= 0 && (rc = csv_next(&table.csv, error)) > 0)

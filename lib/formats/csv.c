@@ -13,8 +13,10 @@ enum { PROBE_SIZE = 64 << 10 };
  * quote, or NULL if there is none. */
 static char *unquote(char *text, char *end, struct csv_field *field)
 {
-    char *out = ++text;
+    while (++text < end && *text == ' ')
+        continue;
 
+    char *out = text;
     field->text = text;
     for (;;) {
         char *quote = memchr(text, '"', (size_t)(end - text));
@@ -57,9 +59,9 @@ static int split(struct csv *csv, char *text, size_t length)
             while (*text != separator)
                 text++;
             field.length = (size_t)(text - field.text);
-            while (field.length && field.text[field.length - 1] == ' ')
-                field.length--;
         }
+        while (field.length && field.text[field.length - 1] == ' ')
+            field.length--;
         field.text[field.length] = '\0';
         if (csv->fields.count == CSV_COLUMN_LIMIT)
             return -E2BIG;
@@ -111,8 +113,21 @@ static int keep_header(struct csv *csv, struct pmux_error *error)
     FOR_EACH (field, csv->fields)
         if (!ARRAY_PUSH(csv->header, arena_strdup(&csv->names, field->text)) || csv->names.failed)
             return fail_memory(error);
-    csv->decimal = csv->separator == ';' ? ',' : csv->separator == ',' ? '.' : '\0';
+    csv->decimal = csv->separator == ',' ? '.' : '\0';
     return 0;
+}
+
+static bool carries_nothing(const char *line)
+{
+    line += strspn(line, " \t,;\"");
+    return !*line || !strncmp(line, "==PROF==", strlen("==PROF=="));
+}
+
+int csv_report(const struct csv *csv, const struct pmux_sink *sink, struct pmux_error *error)
+{
+    int rc = ledger_report(&csv->titles, sink, PMUX_LEVEL_INFO, "skipped a line above the header");
+
+    return rc == -ENOMEM ? fail_memory(error) : rc;
 }
 
 int csv_open(struct csv *csv, const char *path, const char *const *names, struct pmux_error *error)
@@ -125,6 +140,8 @@ int csv_open(struct csv *csv, const char *path, const char *const *names, struct
         rc = try_header(csv, csv->lines.text, csv->lines.length, names, 1);
         if (rc < 0)
             rc = fail_memory(error);
+        else if (rc == 0 && !carries_nothing(csv->lines.text))
+            ledger_add(&csv->titles, &csv->lines);
     }
     if (rc == 0)
         rc = fail(error, -EINVAL, "%s: no header row with the column %s", path, names[0]);
@@ -273,6 +290,30 @@ static int refuse_field(const struct csv *csv, int column, const char *cause,
                       csv_text(csv, column), cause);
 }
 
+/* Reads the file again for a number that shows its decimal mark. After semicolons, a comma is one
+ * unless some number says otherwise. */
+static int find_decimal(struct csv *csv, const char *doubtful, struct pmux_error *error)
+{
+    struct csv again = {.separator = csv->separator};
+    int rc = lines_open(&again.lines, csv->lines.input.path, error);
+    struct numeral numeral;
+
+    while (rc >= 0 && !csv->decimal && (rc = lines_next(&again.lines, error)) > 0) {
+        int split_rc = split(&again, again.lines.text, again.lines.length);
+
+        if (split_rc == -ENOMEM)
+            rc = fail_memory(error);
+        for (size_t i = 0; split_rc == 0 && i < again.fields.count && !csv->decimal; i++)
+            if (numeral_parse(again.fields.items[i].text, again.fields.items[i].length, '.',
+                              &numeral))
+                csv->decimal = numeral.decimal;
+    }
+    csv_close(&again);
+    if (!csv->decimal && csv->separator == ';' && strchr(doubtful, ','))
+        csv->decimal = ',';
+    return rc < 0 ? rc : 0;
+}
+
 static int read_numeral(struct csv *csv, int column, struct numeral *numeral,
                         struct pmux_error *error)
 {
@@ -280,15 +321,22 @@ static int read_numeral(struct csv *csv, int column, struct numeral *numeral,
         return 0;
 
     const struct csv_field *field = &csv->fields.items[column];
-    bool comma = csv->decimal != '.' && memchr(field->text, ',', field->length);
-    if (!numeral_parse(field->text, field->length, comma ? ',' : '.', numeral))
+    if (!numeral_parse(field->text, field->length, csv->decimal, numeral))
         return refuse_field(csv, column, "is not a number", error);
-    if (numeral->ambiguous && comma && !csv->decimal)
-        return refuse_field(csv, column, "is ambiguous: its comma may mark decimals or thousands",
-                            error);
     if (numeral->decimal)
         csv->decimal = numeral->decimal;
-    return 1;
+    if (!numeral->ambiguous || csv->decimal)
+        return 1;
+
+    int rc = find_decimal(csv, field->text, error);
+    if (rc < 0)
+        return rc;
+    if (!csv->decimal)
+        return refuse_field(csv, column,
+                            "is ambiguous: its mark may stand for decimals or thousands; save the "
+                            "file with commas between fields, or without grouping digits",
+                            error);
+    return numeral_parse(field->text, field->length, csv->decimal, numeral);
 }
 
 int csv_double(struct csv *csv, int column, double *value, struct pmux_error *error)

@@ -11,7 +11,7 @@
 #ifndef LIB_FORMATS_CSV_H
 #define LIB_FORMATS_CSV_H
 
-#include "lib/formats/lines.h"
+#include "lib/formats/ledger.h"
 #include "lib/support/arena.h"
 #include "lib/support/array.h"
 #include "lib/support/buffer.h"
@@ -29,7 +29,8 @@ struct csv {
     ARRAY_OF(const char *) header;
     ARRAY_OF(struct csv_field) fields; /* the current row, as long as the header */
     char separator;
-    char decimal; /* ',' after semicolons, '.' after commas; after tabs, 0 until a number tells */
+    char decimal;         /* '.' after commas; else 0 until a number tells */
+    struct ledger titles; /* the lines above the header, but for empty ones and Nsight's log */
     /* Optional, set after opening: true for a line that is no row, such as a tool's log message. */
     bool (*skip)(const char *line);
 
@@ -39,6 +40,9 @@ struct csv {
 
 /* Reads up to the header: the first row that has any of `names`, a list ended by NULL. */
 int csv_open(struct csv *csv, const char *path, const char *const *names, struct pmux_error *error);
+
+/* Notes the lines that were skipped above the header. */
+int csv_report(const struct csv *csv, const struct pmux_sink *sink, struct pmux_error *error);
 
 /* For probes: whether the file's first 64 KiB hold a row with all of `names`. */
 bool csv_probe(const char *path, const char *const *names);

@@ -3,6 +3,7 @@
 #include "lib/support/array.h"
 #include "lib/support/number.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DIGIT_LIMIT = 400, EXACT_DIGITS = 15, SAFE_DIGITS = 19 };
@@ -27,7 +28,7 @@ static size_t spacer_length(const char *text, const char *end)
 }
 
 /* Returns the decimal mark's place, or `end` if there is none. */
-static const char *find_decimal(const char *text, const char *end, char decimal,
+static const char *find_decimal(const char *text, const char *end, bool has_exponent, char decimal,
                                 struct numeral *numeral)
 {
     const char *last = end;
@@ -41,7 +42,8 @@ static const char *find_decimal(const char *text, const char *end, char decimal,
         numeral->decimal = *last == '.' ? ',' : '.';
         return end;
     }
-    numeral->ambiguous = end - last == 4 && last > text && last - text <= 3 && *text != '0';
+    numeral->ambiguous =
+        !has_exponent && end - last == 4 && last > text && last - text <= 3 && *text != '0';
     if (numeral->ambiguous)
         return *last == decimal ? last : end;
     numeral->decimal = *last;
@@ -82,7 +84,7 @@ static bool parse_any(const char *text, size_t length, char decimal, struct nume
     while (exponent < end && *exponent != 'e' && *exponent != 'E')
         exponent++;
 
-    const char *mark = find_decimal(text, exponent, decimal, numeral);
+    const char *mark = find_decimal(text, exponent, exponent < end, decimal, numeral);
     if (!(out = copy_integer(out, text, mark)))
         return false;
     *out = '\0';
@@ -96,6 +98,12 @@ static bool parse_any(const char *text, size_t length, char decimal, struct nume
     out[end - exponent] = '\0';
     if (!number_parse(plain, &numeral->value))
         return false;
+    /* "1.024E+03" has all of its digits, and "1.02E+03" has not. */
+    if (!negative && exponent < end && mark < exponent && numeral->value < 0x1p53 &&
+        strtol(out + 1, NULL, 10) < exponent - mark) {
+        numeral->count = (uint64_t)numeral->value;
+        numeral->whole = (double)numeral->count == numeral->value;
+    }
     numeral->value = negative ? -numeral->value : numeral->value;
     return true;
 }

@@ -9,7 +9,7 @@
 struct numeral {
     double value;
     uint64_t count; /* if `whole` */
-    bool whole;     /* `count` is exact: there is no sign, exponent or fraction but zeros */
+    bool whole;     /* `count` is exact: no digit is left out, and there is no sign or fraction */
     bool ambiguous; /* "1,234" or "1.234", which the caller's `decimal` decided */
     char decimal;   /* the decimal mark that the text proves to be in use, or 0 */
 };

@@ -1,11 +1,12 @@
 /* The kernel section of an HSA trace from the Radeon Compute Profiler or CodeXL. */
 #include "lib/amd_capture/capture.h"
-#include "lib/formats/lines.h"
+#include "lib/formats/ledger.h"
 #include "lib/plugin/entry.h"
 #include "lib/support/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define KERNEL_SECTION "hsa Kernel Timestamp Output"
 
@@ -14,7 +15,10 @@ enum word { NAME, HANDLE, BEGIN, END, AGENT_NAME, AGENT_HANDLE, QUEUE, WORD_COUN
 struct trace {
     struct capture capture;
     struct lines lines;
-    struct map agents;
+    struct map agents, agent_names;
+    ARRAY_OF(int) names; /* by agent */
+    struct ledger unread;
+    bool in_header;
     bool has_queues; /* from version 3.2 of the file */
     bool in_section, counted, found;
     uint64_t promised, seen, dispatches;
@@ -46,10 +50,20 @@ static void unescape(char *name)
 
 static int find_agent(struct trace *trace, char *const *words, struct pmux_error *error)
 {
+    uint64_t handle;
     int node = map_add_text(&trace->agents, words[AGENT_HANDLE]);
+    int name = map_add_text(&trace->agent_names, words[AGENT_NAME]);
 
-    if (node < 0)
+    if (node < 0 || name < 0 ||
+        ((size_t)node == trace->names.count && !ARRAY_PUSH(trace->names, name)))
         return fail_memory(error);
+    if (!number_parse_u64(words[AGENT_HANDLE], &handle) &&
+        words[AGENT_HANDLE][strspn(words[AGENT_HANDLE], "0123456789abcdefABCDEF{}")])
+        return lines_fail(&trace->lines, error, "\"%.80s\" is not an agent's handle",
+                          words[AGENT_HANDLE]);
+    if (trace->names.items[node] != name)
+        return lines_fail(&trace->lines, error, "agent %.40s had another name above",
+                          words[AGENT_HANDLE]);
     unescape(words[AGENT_NAME]);
     return capture_agent(&trace->capture, (uint64_t)node, words[AGENT_NAME], NULL, error);
 }
@@ -108,7 +122,7 @@ static int read_header(struct trace *trace, char *line)
     char *equals = strchr(line, '=');
 
     if (!equals)
-        return 0;
+        return ledger_add(&trace->unread, &trace->lines);
     *equals = '\0';
 
     const char *key = trim(line), *value = trim(equals + 1);
@@ -123,16 +137,18 @@ static int read_line(struct trace *trace, struct pmux_error *error)
 {
     char *line = trace->lines.text;
 
-    if (!strncmp(line, "=====", 5)) {
-        int rc = end_section(trace, error);
-
-        trace->found |= trace->in_section = strcasestr(line, KERNEL_SECTION) != NULL;
-        return rc;
-    }
-    if (!trace->in_section)
-        return read_header(trace, line);
+    unwrap_cell(line, trace->lines.length);
     if (!line[strspn(line, " \t")])
         return 0;
+    if (strstr(line, "=====")) {
+        int rc = end_section(trace, error);
+
+        trace->in_header = false;
+        trace->found |= trace->in_section = strcasestr(line, KERNEL_SECTION) != NULL;
+        return rc < 0 || trace->in_section ? rc : ledger_add(&trace->unread, &trace->lines);
+    }
+    if (!trace->in_section)
+        return trace->in_header ? read_header(trace, line) : 0;
     if (trace->counted)
         return read_packet(trace, error);
     trace->counted = true;
@@ -144,7 +160,7 @@ static int read_line(struct trace *trace, struct pmux_error *error)
 static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
-    struct trace trace = {0};
+    struct trace trace = {.in_header = true};
     int rc = capture_open(&trace.capture, sink, "RCP trace");
 
     (void)host;
@@ -156,8 +172,13 @@ static int read_capture(const struct pmux_host *host, const char *path,
         rc = trace.found
                  ? end_section(&trace, error)
                  : fail(error, -EINVAL, "%s: there is no section \"" KERNEL_SECTION "\"", path);
+    if (rc >= 0 && (rc = ledger_report(&trace.unread, sink, PMUX_LEVEL_INFO,
+                                       "skipped a line, or a section without kernels")) == -ENOMEM)
+        fail_memory(error);
     lines_close(&trace.lines);
     map_free(&trace.agents);
+    map_free(&trace.agent_names);
+    free(trace.names.items);
     return capture_close(&trace.capture, rc, path, error);
 }
 

@@ -53,6 +53,7 @@ struct reader {
     int columns[COLUMN_COUNT];
     ARRAY_OF(struct unit) raw_units; /* by column, once their row has been read */
     struct buffer key;
+    struct ledger parted;
     struct pmux_error *error;
 };
 
@@ -144,7 +145,15 @@ static int find_launch(struct reader *reader, struct launch **launch)
     if (index < 0 || !ARRAY_EXTEND(capture->launches, (size_t)index + 1))
         return fail_memory(reader->error);
     *launch = &capture->launches.items[index];
-    return (size_t)index < known ? 0 : read_launch(reader, *launch);
+    if ((size_t)index < known)
+        return 0;
+
+    int rc = read_launch(reader, *launch);
+    const struct pmux_record *own = &(*launch)->record,
+                             *before = known ? &(*launch)[-1].record : NULL;
+    if (rc == 0 && before && before->id == own->id && before->pid == own->pid)
+        ledger_add(&reader->parted, &capture->csv.lines);
+    return rc;
 }
 
 static int read_details_row(struct reader *reader)
@@ -255,6 +264,16 @@ static int read_rows(struct reader *reader)
     return rc;
 }
 
+static int report_lines(const struct reader *reader, const struct pmux_sink *sink)
+{
+    int rc = ledger_report(&reader->parted, sink, PMUX_LEVEL_WARNING,
+                           "this row has the ID and process of the one above, but another host or "
+                           "kernel, and is taken for another launch");
+
+    return rc == -ENOMEM ? fail_memory(reader->error)
+                         : csv_report(&reader->capture.csv, sink, reader->error);
+}
+
 static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
@@ -262,7 +281,7 @@ static int read_capture(const struct pmux_host *host, const char *path,
     int rc = csv_open(&reader.capture.csv, path, (const char *[]){titles[KERNEL], NULL}, error);
 
     (void)host;
-    if (rc == 0 && (rc = read_rows(&reader)) == 0)
+    if (rc == 0 && (rc = read_rows(&reader)) == 0 && (rc = report_lines(&reader, sink)) == 0)
         rc = capture_emit(&reader.capture, sink, error);
     capture_free(&reader.capture);
     free(reader.raw_units.items);
