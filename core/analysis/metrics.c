@@ -134,6 +134,7 @@ static const char *common_modifiers(const struct manifest *manifest, size_t devi
 
     FOR_EACH (counter, manifest->table.counters) {
         if (counter->device != device || counter->derived ||
+            counter->about.flags & PMUX_COUNTER_DERIVED ||
             (device == HOST_DEVICE && !counter->about.modifiers))
             continue;
         if (!counter->about.modifiers || (common && !same_text(common, counter->about.modifiers)))
@@ -177,7 +178,7 @@ static int find_by_encoding(struct metrics *metrics, size_t device, const char *
     return found < 0 ? -ENOENT : found;
 }
 
-static int find_counter(struct metrics *metrics, size_t device, const char *name, bool exact,
+static int find_by_name(struct metrics *metrics, size_t device, const char *name, bool exact,
                         struct pmux_error *error)
 {
     struct manifest *manifest = metrics->manifest;
@@ -197,6 +198,23 @@ static int find_counter(struct metrics *metrics, size_t device, const char *name
     if (number >= 0 || manifest->live)
         return number < 0 ? -ENOENT : number;
     return find_by_encoding(metrics, device, name, error);
+}
+
+/* perf has two names for some events, and prints the one that it was given. */
+static int find_counter(struct metrics *metrics, size_t device, const char *name, bool exact,
+                        struct pmux_error *error)
+{
+    static const struct pmux_pair synonyms[] = {
+        {"cycles", "cpu-cycles"},    {"branches", "branch-instructions"},
+        {"task-clock", "cpu-clock"}, {"page-faults", "faults"},
+        {"context-switches", "cs"},  {"cpu-migrations", "migrations"}};
+    bool has_synonyms = !exact && !metrics->manifest->was_live;
+    int number = find_by_name(metrics, device, name, exact, error);
+
+    for (size_t i = 0; i < COUNT_OF(synonyms) && has_synonyms && number == -ENOENT; i++)
+        if (name_equal(name, synonyms[i].key))
+            number = find_by_name(metrics, device, synonyms[i].value, false, error);
+    return number;
 }
 
 static int find(void *context, size_t device, const char *name, bool exact, struct input *input,
