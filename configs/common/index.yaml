@@ -22,3 +22,6 @@ metrics:
     sample: [branch-misses]
 include:
   - {file: caches.yaml, match: {cpu: .*}}
+  # The ids that the importer of perf stat gives a CPU which has top-down figures, but no model.
+  - {file: perf-topdown.yaml, match: {cpu: [unknown CPU, unknown Zen]}}
+  - {file: perf-topdown-zen.yaml, match: {cpu: unknown Zen}}

@@ -80,14 +80,16 @@ static int compare_slots(const void *left, const void *right)
 
 int infer_groups(struct table *table)
 {
-    size_t count = table->slots.count - table->declared;
-    struct slot **slots = (struct slot **)calloc(count, sizeof *slots);
+    struct slot **slots =
+        (struct slot **)calloc(table->slots.count - table->declared, sizeof *slots);
+    size_t count = 0;
     int rc = 0;
 
     if (!slots)
         return -ENOMEM;
-    for (size_t i = 0; i < count; i++)
-        slots[i] = &table->slots.items[table->declared + i];
+    for (size_t i = table->declared; i < table->slots.count; i++)
+        if (!table->slots.items[i].is_figure)
+            slots[count++] = &table->slots.items[i];
     qsort((void *)slots, count, sizeof *slots, compare_slots);
     for (size_t first = 0; first < count && rc == 0;) {
         struct members members = {slots + first, 1};

@@ -1,5 +1,7 @@
 #include "plugins/importers/perf_stat/line.h"
 
+#include "lib/support/array.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <strings.h>
@@ -23,9 +25,15 @@ bool span_is_digits(struct span span)
 
 bool parse_value(struct span text, char decimal, struct line *line)
 {
-    if (text.length && is_digit(*text.text)) {
+    if (text.length && (is_digit(*text.text) || *text.text == '-')) {
         line->outcome = COUNTED;
-        return numeral_parse(text.text, text.length, decimal, &line->value);
+        if (!numeral_parse(text.text, text.length, decimal, &line->value))
+            return false;
+        line->has_decimals =
+            !decimal && line->value.decimal && span_count(text, line->value.decimal);
+        line->is_rounded = !line->value.whole && (span_count(text, 'E') || span_count(text, 'e'));
+        line->has_decimals &= !line->is_rounded;
+        return true;
     }
     line->outcome = span_is(text, "<not supported>") ? NOT_SUPPORTED : NOT_COUNTED;
     return line->outcome == NOT_SUPPORTED || span_is(text, "<not counted>");
@@ -40,6 +48,55 @@ bool parse_seconds(struct span text, uint64_t *nanoseconds)
         return false;
     *nanoseconds = (uint64_t)llround(seconds.value * 1e9);
     return true;
+}
+
+bool is_figure(struct span text)
+{
+    struct numeral number;
+
+    if (text.length && text.text[text.length - 1] == '%')
+        text.length--;
+    return span_is(text, "nan") || span_is(text, "-nan") || span_is(text, "inf") ||
+           numeral_parse(text.text, text.length, '.', &number);
+}
+
+bool parse_heading(struct span text, struct line *line)
+{
+    const char *at = text.text, *end = at + text.length;
+
+    while (end > at && end[-1] == ' ')
+        end--;
+    while (at < end && (isalpha((unsigned char)*at) || (at > text.text && is_digit(*at))))
+        at++;
+    if (at == end)
+        return at > text.text && isupper((unsigned char)*text.text);
+    at += *at == ' ';
+    if (end - at < 3 || *at != '(' || end[-1] != ')')
+        return false;
+    line->pmu = span_between(at + 1, end - 1);
+    return true;
+}
+
+static bool is_plain_event(struct span word)
+{
+    static const char *const names[] = {"cycles", "instructions", "branches", "faults",
+                                        "cs",     "migrations",   "slots"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_is(word, names[i]))
+            return true;
+    return word.length > 1 && *word.text == 'r' &&
+           strspn(word.text + 1, "0123456789abcdefABCDEF") == word.length - 1 &&
+           strcspn(word.text, "0123456789") < word.length;
+}
+
+bool looks_like_event(struct span word)
+{
+    size_t mark = strcspn(word.text, "_./:-");
+
+    if (span_count(word, '/') % 2 || !isalnum((unsigned char)*word.text))
+        return false;
+    return mark + 1 < word.length || is_plain_event(word);
 }
 
 bool is_aggregate(struct span text)
@@ -60,8 +117,13 @@ bool is_place(struct span text)
         stem--;
     if (stem == text.length || stem == 0)
         return false;
-    return text.text[stem - 1] == '-' || is_aggregate(text) ||
+    return (stem > 1 && text.text[stem - 1] == '-') || is_aggregate(text) ||
            (stem == 3 && !strncasecmp(text.text, "CPU", 3));
+}
+
+bool is_thread(struct span place)
+{
+    return span_count(place, '-') && !is_aggregate(place);
 }
 
 struct span metric_in_comment(struct span comment)

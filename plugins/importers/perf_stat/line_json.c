@@ -2,8 +2,6 @@
  * prints, so this reads the members of one flat object. */
 #include "plugins/importers/perf_stat/line.h"
 
-#include "lib/support/array.h"
-
 /* `at` is past the opening quote. Returns the closing quote, or NULL. */
 static const char *find_quote(const char *at)
 {
@@ -37,65 +35,95 @@ static const char *take_member(const char *at, struct span *key, struct span *va
     return end;
 }
 
-static bool names_place(struct span key)
+static bool is_among(struct span key, const char *const *keys)
 {
-    static const char *const keys[] = {"cpu",  "core",  "socket",  "die",
-                                       "node", "cache", "cluster", "thread"};
-
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (span_is(key, keys[i]))
-            return true;
-    return false;
+    while (*keys && !span_is(key, *keys))
+        keys++;
+    return *keys != NULL;
 }
 
-static bool set_member(struct span key, struct span value, struct line *line)
+/* A member that comes twice means that two lines ran together. */
+static bool set_once(struct span *member, struct span value)
 {
-    struct numeral number;
+    bool is_first = !member->text;
 
-    if (span_is(key, "event")) {
-        line->event = value;
-    } else if (span_is(key, "unit")) {
-        line->unit = value;
-    } else if (span_is(key, "event-runtime") || span_is(key, "pcnt-running")) {
-        if (!numeral_parse(value.text, value.length, '.', &number))
-            return false;
-        if (*key.text == 'e')
-            line->running_ns = number.count;
-        else
-            line->coverage = number.value;
-    } else if (span_is(key, "interval") || span_is(key, "timestamp")) {
-        line->time = value;
-    } else if (span_is(key, "metric-unit")) {
-        line->comment = value;
-    } else if (span_is(key, "cgroup")) {
-        line->cgroup = value;
-    } else if (span_is(key, "variance")) {
+    *member = value;
+    return is_first;
+}
+
+struct numbers {
+    struct span count, running, percent, heading;
+};
+
+static bool set_member(struct span key, struct span value, struct line *line,
+                       struct numbers *numbers)
+{
+    static const char *const places[] = {"cpu",   "core",    "socket", "die", "node",
+                                         "cache", "cluster", "thread", NULL};
+    static const char *const ignored[] = {"metric-threshold", "aggregate-number", "counters", NULL};
+
+    if (span_is(key, "counter-value"))
+        return set_once(&numbers->count, value);
+    if (span_is(key, "event"))
+        return set_once(&line->event, value);
+    if (span_is(key, "unit"))
+        return set_once(&line->unit, value);
+    if (span_is(key, "event-runtime"))
+        return set_once(&numbers->running, value);
+    if (span_is(key, "pcnt-running"))
+        return set_once(&numbers->percent, value);
+    if (span_is(key, "interval") || span_is(key, "timestamp"))
+        return set_once(&line->time, value);
+    if (span_is(key, "metric-value"))
+        return set_once(&line->figure, value);
+    if (span_is(key, "metric-unit"))
+        return set_once(&line->comment, value);
+    if (span_is(key, "metricgroup"))
+        return set_once(&numbers->heading, value);
+    if (span_is(key, "cgroup"))
+        return set_once(&line->cgroup, value);
+    if (is_among(key, places))
+        return set_once(&line->place, value) && (is_place(value) || span_is_digits(value));
+    if (span_is(key, "variance"))
         line->is_mean = true;
-    } else if (names_place(key)) {
-        line->place = value;
-    }
+    else if (!is_among(key, ignored))
+        line->has_unknown = true;
+    return true;
+}
+
+static bool parse_times(const struct numbers *numbers, struct line *line)
+{
+    struct numeral running = {0}, percent = {.value = 100};
+
+    if ((numbers->running.text &&
+         !numeral_parse(numbers->running.text, numbers->running.length, '.', &running)) ||
+        (numbers->percent.text &&
+         !numeral_parse(numbers->percent.text, numbers->percent.length, '.', &percent)))
+        return false;
+    line->running_ns = running.count;
+    line->coverage = percent.value;
     return true;
 }
 
 enum line_kind parse_json(const char *text, struct line *line)
 {
-    const char *at = text + strspn(text, " \t["), *quote;
-    struct span key, value, count = {0};
+    const char *at = text + strspn(text, " \t[");
+    struct numbers numbers = {0};
+    struct span key, value;
 
     *line = (struct line){.coverage = 100};
-    if (*at != '{' || !(strstr(at, "\"counter-value\"") || strstr(at, "\"metric-value\"") ||
-                        strstr(at, "\"interval\"")))
+    if (*at++ != '{' || !(strstr(at, "\"counter-value\"") || strstr(at, "\"metric") ||
+                          strstr(at, "\"event-runtime\"")))
         return LINE_OTHER;
-    while ((quote = strchr(at, '"'))) {
-        if (!(at = take_member(quote, &key, &value)) || !set_member(key, value, line))
+    while (*(at += strspn(at, " \t,")) == '"')
+        if (!(at = take_member(at, &key, &value)) || !set_member(key, value, line, &numbers))
             return LINE_BROKEN;
-        if (span_is(key, "counter-value"))
-            count = value;
-    }
-    if (!count.text)
-        return LINE_METRIC;
     /* perf 6.1 leaves the object open where it has no metric to print. */
-    if (!line->event.length || (!strchr(at, '}') && !strstr(text, "\"pcnt-running\"")))
+    if (at[strspn(at, " \t,}]")] || (*at != '}' && !numbers.percent.text) ||
+        !parse_times(&numbers, line) || !line->figure.text != !line->comment.text)
         return LINE_BROKEN;
-    return parse_value(count, '.', line) ? LINE_COUNT : LINE_BROKEN;
+    if (numbers.count.text || line->event.text)
+        return line->event.length && parse_value(numbers.count, '.', line) ? LINE_COUNT
+                                                                           : LINE_BROKEN;
+    return parse_heading(numbers.heading, line) ? LINE_HEADING : LINE_METRIC;
 }

@@ -12,7 +12,7 @@ static const char *skip_blanks(const char *text)
     return text + strspn(text, " \t");
 }
 
-static struct span take_word(const char **at)
+struct span take_word(const char **at)
 {
     struct span word = {*at, strcspn(*at, " \t")};
 
@@ -41,7 +41,73 @@ static bool is_timestamp(struct span word)
            strspn(word.text, "0123456789.") == word.length && span_count(word, '.') == 1;
 }
 
-static enum line_kind parse_time(const char *at, struct line *line)
+static bool starts_value(const char *at)
+{
+    return is_digit(at[*at == '-']) || *at == '<';
+}
+
+/* "( +- 1.5% )", "(50.00%)", "[50.00%]" or "(scaled from 50.00%)". Returns what follows, or NULL.
+ */
+static const char *parse_bracket(const char *at, struct line *line)
+{
+    static const char scaled[] = "scaled from";
+    char close = *at == '(' ? ')' : ']';
+    struct numeral percent;
+
+    at = skip_blanks(at + 1);
+
+    bool is_spread = !strncmp(at, "+-", 2);
+    if (is_spread || !strncmp(at, scaled, strlen(scaled)))
+        at = skip_blanks(at + (is_spread ? 2 : strlen(scaled)));
+
+    struct span number = {at, strcspn(at, "%)]")};
+    const char *end = at[number.length] == '%' ? skip_blanks(at + number.length + 1) : "";
+    if (*end != close || !is_figure(number))
+        return NULL;
+    if (is_spread)
+        line->is_mean = true;
+    else if (numeral_parse(number.text, number.length, '.', &percent))
+        line->coverage = percent.value;
+    return skip_blanks(end + 1);
+}
+
+/* "# 1.50 insn per cycle". A further number in it means that two lines ran together. */
+static const char *parse_comment(const char *at, struct line *line)
+{
+    const char *next = at = skip_blanks(at + 1);
+    struct span figure = take_value(&next);
+
+    if (is_figure(figure))
+        at = next;
+    else if (starts_value(at))
+        return NULL;
+    else
+        figure.length = 0;
+
+    struct span comment = {at, strcspn(at, "#([")};
+    while (at < comment.text + comment.length) {
+        struct span word = take_word(&at);
+
+        if (starts_value(word.text) && (is_figure(word) || span_is(word, "<not")))
+            return NULL;
+    }
+    if (span_count(comment, ')') || span_count(comment, ']'))
+        return NULL;
+    if (!line->figure.length) {
+        line->figure = figure;
+        line->comment = comment;
+    }
+    return comment.text + comment.length;
+}
+
+static bool parse_remarks(const char *at, struct line *line)
+{
+    while (at && (*at == '#' || *at == '(' || *at == '['))
+        at = *at == '#' ? parse_comment(at, line) : parse_bracket(at, line);
+    return at && !*at;
+}
+
+static bool parse_time(const char *at, struct line *line)
 {
     static const char *const names[][2] = {
         {"time elapsed", "duration_time"}, {"user", "user_time"}, {"sys", "system_time"}};
@@ -52,17 +118,19 @@ static enum line_kind parse_time(const char *at, struct line *line)
         take_word(&at);
     }
     if (!span_is(take_word(&at), "seconds") || !parse_seconds(seconds, &line->value.count))
-        return LINE_OTHER;
+        return false;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strncmp(at, names[i][0], strlen(names[i][0])) != 0)
+        size_t length = strlen(names[i][0]);
+
+        if (strncmp(at, names[i][0], length) != 0)
             continue;
         line->event = (struct span){names[i][1], strlen(names[i][1])};
         line->unit = (struct span){"ns", 2};
         line->value.value = (double)line->value.count;
         line->value.whole = true;
-        return LINE_TIME;
+        return parse_remarks(skip_blanks(at + length + (at[length] == '.')), line);
     }
-    return LINE_OTHER;
+    return false;
 }
 
 /* A thread's name can hold spaces, or start with a digit. */
@@ -73,7 +141,8 @@ static void take_place(const char **at, struct line *line)
     for (int i = 0; i < THREAD_WORD_LIMIT && *next && *next != '#' && *next != '<'; i++) {
         struct span word = take_word(&next);
 
-        if (is_place(word) && (is_digit(*next) || *next == '<' || *next == '#')) {
+        if (is_place(word) &&
+            (starts_value(next) || *next == '#' || (i == 0 && isupper((unsigned char)*next)))) {
             line->place = span_between(*at, word.text + word.length);
             *at = next;
             break;
@@ -81,66 +150,38 @@ static void take_place(const char **at, struct line *line)
     }
     next = *at;
     if (is_aggregate(line->place) && span_is_digits(take_word(&next)) &&
-        (is_digit(*next) || *next == '<' || *next == '#'))
+        (!*next || starts_value(next) || *next == '#' || !strncmp(next, "Topdown", 7)))
         *at = next;
 }
 
-static void parse_remarks(const char *at, struct line *line)
+const char *parse_text_prefix(const char *text, struct line *line)
 {
-    if (*at == '#') {
-        at = skip_blanks(at + 1);
+    const char *at = skip_blanks(text), *after = at;
+    struct span first = take_word(&after);
 
-        struct span number = take_word(&at);
-        if (number.length && number.text[number.length - 1] != '%')
-            line->comment = (struct span){at, strcspn(at, "#(")};
+    if (is_timestamp(first) && *after != '(' && strncmp(after, "second", 6) != 0) {
+        line->time = first;
+        at = after;
     }
-    while ((at = strpbrk(at, "(["))) {
-        struct numeral percent;
-
-        at = skip_blanks(at + 1);
-
-        size_t length = strspn(at, "0123456789.,");
-        line->is_mean |= !strncmp(at, "+-", 2);
-        if (at[length] == '%' && numeral_parse(at, length, '\0', &percent))
-            line->coverage = percent.value;
-    }
-}
-
-static bool is_plain_event(struct span word)
-{
-    static const char *const names[] = {"cycles", "instructions", "branches", "faults",
-                                        "cs",     "migrations",   "slots"};
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (span_is(word, names[i]))
-            return true;
-    return word.length > 1 && *word.text == 'r' &&
-           strspn(word.text + 1, "0123456789abcdefABCDEF") == word.length - 1 &&
-           strcspn(word.text, "0123456789") < word.length;
-}
-
-/* Tells an event from a unit, and from a word of the program's own output. */
-static bool looks_like_event(struct span word)
-{
-    size_t mark = strcspn(word.text, "_./:-");
-
-    if (span_count(word, '/') % 2 || !isalnum((unsigned char)*word.text))
-        return false;
-    return mark + 1 < word.length || is_plain_event(word);
+    take_place(&at, line);
+    return at;
 }
 
 static bool take_names(const char **at, bool trusted, struct line *line)
 {
+    static const char msec[] = "(msec)";
     struct span words[WORD_LIMIT];
     size_t count = 0, next = 0;
 
-    while (**at && **at != '#' && **at != '(' &&
+    while (**at && **at != '#' && (**at != '(' || !strncmp(*at, msec, strlen(msec))) &&
            !(**at == '[' && !isalpha((unsigned char)(*at)[1]))) {
         if (count == WORD_LIMIT)
             return false;
-        words[count++] = take_word(at);
+        words[count] = take_word(at);
+        count += !span_is(words[count], msec);
     }
-    if (count > 1 && !looks_like_event(words[0]) && *words[1].text != '[' && *words[1].text != '/')
+    if (count > 1 && !looks_like_event(words[0]) && isalpha((unsigned char)*words[0].text) &&
+        *words[1].text != '[' && *words[1].text != '/')
         line->unit = words[next++];
     if (next == count)
         return false;
@@ -151,32 +192,38 @@ static bool take_names(const char **at, bool trusted, struct line *line)
     }
     if (next < count)
         line->cgroup = words[next++];
-    if (next < count || !isalnum((unsigned char)*line->event.text) || span_is_digits(line->event))
+    if (next < count || !isalnum((unsigned char)*line->event.text) ||
+        (is_digit(*line->event.text) && is_figure(line->event)))
         return false;
     return trusted || **at == '#' || looks_like_event(line->event);
 }
 
+static enum line_kind parse_metric(const char *at, struct line *line)
+{
+    const char *mark = strchr(at, '#');
+
+    if (!mark || (mark > at && !parse_heading(span_between(at, mark), line)) ||
+        !parse_remarks(mark, line) || !line->figure.length)
+        return LINE_OTHER;
+    return mark > at ? LINE_HEADING : LINE_METRIC;
+}
+
 enum line_kind parse_text(const char *text, bool titled, struct line *line)
 {
-    const char *at = skip_blanks(text), *after = at;
+    const char *at = skip_blanks(text);
 
     *line = (struct line){.coverage = 100};
-    if (is_digit(*at) && parse_time(at, line) == LINE_TIME)
+    if (is_digit(*at) && parse_time(at, line))
         return LINE_TIME;
+    if (line->event.length || *text == '#')
+        return LINE_OTHER;
+    at = parse_text_prefix(at, line);
 
-    struct span first = take_word(&after);
-    if (is_timestamp(first) && *after != '(') {
-        line->time = first;
-        at = after;
-    }
-    take_place(&at, line);
-    if (*at == '#') {
-        parse_remarks(at, line);
-        return at == text ? LINE_OTHER : LINE_METRIC;
-    }
-    if (!parse_value(take_value(&at), '\0', line) ||
-        !take_names(&at, titled || line->time.length, line))
-        return line->time.length ? LINE_BROKEN : LINE_OTHER;
-    parse_remarks(at, line);
-    return LINE_COUNT;
+    enum line_kind kind = LINE_OTHER;
+    if (!starts_value(at))
+        kind = parse_metric(at, line);
+    else if (parse_value(take_value(&at), '\0', line) &&
+             take_names(&at, titled || line->time.length, line) && parse_remarks(at, line))
+        kind = LINE_COUNT;
+    return kind == LINE_OTHER && line->time.length ? LINE_BROKEN : kind;
 }

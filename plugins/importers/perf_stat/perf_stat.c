@@ -1,217 +1,100 @@
-/* Imports what `perf stat` printed: finds its format, and cuts it into intervals and runs. */
-#include "lib/formats/lines.h"
+/* Imports what `perf stat` printed: reads each line, or says why not. */
 #include "lib/plugin/entry.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
-#include "plugins/importers/perf_stat/table.h"
+#include "plugins/importers/perf_stat/importer.h"
 
 #include <inttypes.h>
 #include <pmux/plugin.h>
 #include <stdlib.h>
 
-#define TITLE "Performance counter stats for "
-#define STARTED "# started on "
 #define CPUID "Using CPUID "
+#define REPEATS "perf_stat.repeats"
 
-enum { PROBE_SIZE = 1 << 20, STAMP_SIZE = 32, ID_SIZE = 64 };
-
-enum format { FORMAT_UNKNOWN, FORMAT_TEXT, FORMAT_SEPARATED, FORMAT_JSON };
-
-struct dialect {
-    enum format format;
-    struct separator separator;
-    bool titled;
+static const struct {
+    enum pmux_level level;
+    const char *text;
+} causes[CAUSE_COUNT] = {
+    [FOREIGN] = {PMUX_LEVEL_INFO, "skipped a line that holds no count"},
+    [STRAY] = {PMUX_LEVEL_WARNING, "this line is not a count, and is left out"},
+    [OUTSIDE] = {PMUX_LEVEL_WARNING, "this looks like a count, but belongs to no run of perf stat, "
+                                     "and is left out"},
+    [SUMMARY] = {PMUX_LEVEL_INFO, "a count without a time is taken for the --summary of the "
+                                  "intervals above it, and is left out"},
+    [NEGATIVE] = {PMUX_LEVEL_WARNING, "the count is negative, and is left out"},
+    [ROUNDED] = {PMUX_LEVEL_WARNING, "the count has lost digits, as when a spreadsheet saves it"},
+    [OTHER_UNIT] = {PMUX_LEVEL_WARNING, "the unit is not this event's, and the count is left out"},
+    [NEWCOMER] = {PMUX_LEVEL_WARNING,
+                  "the intervals above lack this count, so its total is too low"},
+    [UNKNOWN_MEMBER] = {PMUX_LEVEL_WARNING, "a member of this object is unknown, and is left out"},
+    [OTHER_METRIC] = {PMUX_LEVEL_INFO, "perf printed a metric without its counts; of those, only "
+                                       "top-down levels 1 and 2 are read"},
+    [SECOND_FIGURE] = {PMUX_LEVEL_WARNING, "this top-down figure comes again without saying for "
+                                           "which type of core, and is left out"},
+    [TAKEN_FOR_RUN] = {PMUX_LEVEL_INFO,
+                       "the events come again, and are taken for another run of one command; if "
+                       "they are further groups of one run, give --option " REPEATS "=groups"},
+    [TAKEN_FOR_GROUP] = {PMUX_LEVEL_INFO,
+                         "an event comes again, and is taken for another group of the same run; if "
+                         "another run begins here, give --option " REPEATS "=runs"},
 };
-
-struct importer {
-    struct lines lines;
-    struct dialect dialect;
-    struct table table;
-    struct pmux_error *error;
-    struct pmux_row span; /* of the counts being gathered */
-    char stamp[STAMP_SIZE];
-    size_t stamp_length;
-    uint64_t begin_ns;
-    size_t previous_count; /* of lines in the interval before */
-    bool ended;            /* the run's elapsed time has been printed */
-    bool has_means, has_cgroups, has_threads, said_core_wide, said_tsc;
-    size_t stray_count, first_stray;
-    char cpu_id[ID_SIZE];
-};
-
-/* Until the format is known, lines are read as text, the format that says least about itself. */
-static enum line_kind parse_line(struct dialect *dialect, struct span text, struct line *line)
-{
-    if (dialect->format == FORMAT_UNKNOWN) {
-        if (parse_json(text.text, line) == LINE_COUNT)
-            dialect->format = FORMAT_JSON;
-        else if (find_separator(text, &dialect->separator))
-            dialect->format = FORMAT_SEPARATED;
-    }
-    if (dialect->format == FORMAT_SEPARATED)
-        return parse_separated(text, &dialect->separator, line);
-    if (dialect->format == FORMAT_JSON)
-        return parse_json(text.text, line);
-
-    enum line_kind kind = parse_text(text.text, dialect->titled, line);
-    if (kind == LINE_COUNT && line->time.length)
-        dialect->format = FORMAT_TEXT;
-    return kind == LINE_BROKEN && dialect->format == FORMAT_UNKNOWN ? LINE_OTHER : kind;
-}
 
 static int probe(const char *path)
 {
-    char *head = malloc(PROBE_SIZE), *rest;
-    struct dialect dialect = {0};
-    struct line line;
-    int score = 0;
+    int score = dialect_detect(path, NULL);
 
-    if (!head)
-        return 0;
-    input_head(path, head, PROBE_SIZE);
-    /* A program can print much before perf's title, but counts without one must come early. They
-     * rank below another tool's header, since its rows can look like them. */
-    if (strstr(head, TITLE))
-        score = 90;
-    head[PROBE_SIZE / 16] = '\0';
-    for (char *text = strtok_r(head, "\r\n", &rest); text && score < 70;
-         text = strtok_r(NULL, "\r\n", &rest))
-        if (parse_line(&dialect, (struct span){text, strlen(text)}, &line) == LINE_COUNT)
-            score = dialect.format == FORMAT_UNKNOWN ? 30 : 70;
-    free(head);
-    return score;
+    return score < 0 ? 0 : score;
 }
 
-static int flush(struct importer *importer)
+/* ---- Lines ---- */
+
+/* 'ls -l' (3 runs):    process id '12':    'system wide': */
+static int take_title(struct importer *importer, char *text, char *title)
 {
-    struct pmux_row *span = &importer->span;
+    char *subject = title + strlen(TITLE), *close = strrchr(subject, '\'');
+    size_t quoting = strspn(text, " \t/*#>+|");
+    int rc = importer->stamp_length ? 0 : end_run(importer);
 
-    if (span->flags & PMUX_ROW_INTERVAL) {
-        if (!span->duration_ns)
-            span->duration_ns = span->time_ns - importer->begin_ns;
-        importer->begin_ns = span->time_ns;
-    }
-    importer->previous_count = importer->table.count;
-
-    int rc = table_flush(&importer->table, span);
-    span->duration_ns = 0;
-    return rc;
-}
-
-/* Half an interval would skew every total, as when perf is killed while it prints. */
-static int flush_last(struct importer *importer)
-{
-    struct table *table = &importer->table;
-
-    if (table->count >= importer->previous_count || importer->has_threads)
-        return flush(importer);
-    table_skip(table);
-    return sink_note(table->sink, PMUX_LEVEL_WARNING,
-                     "%s: the interval that ends at %.*s s is incomplete, and is left out",
-                     importer->lines.input.path, (int)importer->stamp_length, importer->stamp);
-}
-
-static int end_run(struct importer *importer)
-{
-    if (!importer->table.count)
-        return 0;
-
-    int rc = flush_last(importer);
-    importer->span = (struct pmux_row){.run = importer->span.run + 1};
-    importer->begin_ns = importer->previous_count = importer->stamp_length = 0;
-    importer->ended = false;
-    return rc;
-}
-
-static int enter_interval(struct importer *importer, struct span stamp)
-{
-    uint64_t time_ns;
-    int rc = 0;
-
-    if (stamp.length > STAMP_SIZE || !parse_seconds(stamp, &time_ns))
-        return lines_fail(&importer->lines, importer->error, "\"%.*s\" is not a time in seconds",
-                          (int)stamp.length, stamp.text);
-    if (!importer->stamp_length || time_ns < importer->span.time_ns)
-        rc = end_run(importer);
-    else if (time_ns > importer->span.time_ns)
-        rc = flush(importer);
-    memcpy(importer->stamp, stamp.text, stamp.length);
-    importer->stamp_length = stamp.length;
-    importer->span.flags = PMUX_ROW_INTERVAL;
-    importer->span.time_ns = time_ns;
-    return rc;
-}
-
-static int say_core_wide(struct importer *importer)
-{
-    const struct pmux_sink *sink = importer->table.sink;
-
-    importer->said_core_wide = true;
-    return sink->constant(sink, "", "core_wide", 1);
-}
-
-/* Ticks and running time are summed over the same CPUs or threads, so their ratio is the clock. */
-static int say_tsc_frequency(struct importer *importer, const struct line *line)
-{
-    const struct pmux_sink *sink = importer->table.sink;
-
-    if (line->outcome != COUNTED || !line->running_ns || line->coverage < 100 ||
-        (!span_is(line->event, "msr/tsc/") && !span_is(line->event, "TSC")))
-        return 0;
-    importer->said_tsc = true;
-    return sink->constant(sink, "", "tsc_hz", line->value.value / (double)line->running_ns * 1e9);
-}
-
-static int take_count(struct importer *importer, const struct line *line)
-{
-    int rc = 0;
-
-    /* --summary repeats the sum of the intervals. */
-    if (span_is(line->time, "summary") || (importer->stamp_length && !line->time.length))
-        return 0;
-    if (!span_equal(line->time, (struct span){importer->stamp, importer->stamp_length}))
-        rc = enter_interval(importer, line->time);
-    if (rc >= 0 && line->place.length) {
-        importer->has_threads |= span_count(line->place, '-') && !is_aggregate(line->place);
-        if (!importer->has_threads && !importer->said_core_wide)
-            rc = say_core_wide(importer);
-    }
-    if (rc >= 0 && !importer->said_tsc && !importer->table.block)
-        rc = say_tsc_frequency(importer, line);
-    if (rc < 0)
+    importer->dialect.format = FORMAT_TEXT;
+    importer->dialect.titled = true;
+    importer->dialect.is_bare = false;
+    importer->header.count = 0;
+    if (text + quoting < title)
+        enter(importer, FOREIGN);
+    while (quoting && text[quoting - 1] == ' ')
+        quoting--;
+    snprintf(importer->quoting, sizeof importer->quoting, "%.*s", (int)quoting, text);
+    if (!close || close == subject || close[1 + strspn(close + 1, " (0123456789runs):")])
+        enter(importer, STRAY);
+    if (rc < 0 || importer->stamp_length)
         return rc;
-    importer->has_means |= line->is_mean;
-    importer->has_cgroups |= line->cgroup.length > 0;
-    if (!span_starts(line->event, "duration_time"))
-        return table_add(&importer->table, line);
-    if (line->outcome == COUNTED && line->value.count && !importer->span.duration_ns)
-        importer->span.duration_ns = line->value.count;
+
+    bool is_command = *subject == '\'' && close > subject;
+    if (close)
+        close[!is_command] = '\0';
+    if (!(importer->command = map_intern(&importer->subjects, subject + is_command)))
+        return -ENOMEM;
+    if (!strcmp(importer->command, "system wide"))
+        return say_core_wide(importer);
+    if (is_command && importer->subjects.entries.count == 1)
+        importer->first_command = importer->command;
     return 0;
 }
 
-static int take_title(struct importer *importer, char *subject)
+static int take_start(struct importer *importer, const char *date)
 {
     const struct pmux_sink *sink = importer->table.sink;
-    char *open = strchr(subject, '\''), *close = strrchr(subject, '\'');
-
-    if (importer->stamp_length)
-        return 0;
-    if (!importer->dialect.titled && !importer->table.block)
-        table_clear(&importer->table);
-    importer->dialect = (struct dialect){.format = FORMAT_TEXT, .titled = true};
-
     int rc = end_run(importer);
-    importer->ended = false;
-    if (rc < 0 || open == close || importer->span.run)
+
+    importer->dialect.titled = false;
+    if (rc < 0 || importer->said_date)
         return rc;
-    *close = '\0';
-    if (!strcmp(open + 1, "system wide"))
-        return say_core_wide(importer);
-    return open == subject ? sink->fact(sink, "command", open + 1) : 0;
+    importer->said_date = true;
+    return sink->fact(sink, "date", date);
 }
 
 /* perf -v pads an Arm core's id to 64 bits. */
-static void take_cpu_id(struct importer *importer, const char *id)
+static int take_cpu_id(struct importer *importer, const char *id)
 {
     uint64_t midr;
 
@@ -220,69 +103,135 @@ static void take_cpu_id(struct importer *importer, const char *id)
     else
         snprintf(importer->cpu_id, sizeof importer->cpu_id, "%s", id);
     importer->table.cpu_id = importer->cpu_id;
+    return 0;
 }
 
-static int take_other(struct importer *importer)
+static bool starts_with(const char *text, const char *start)
 {
-    const struct pmux_sink *sink = importer->table.sink;
-    char *text = trim(importer->lines.text), *title = strstr(text, TITLE);
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
-    if (title)
-        return take_title(importer, title + strlen(TITLE));
-    if (!strncmp(text, STARTED, strlen(STARTED))) {
-        int rc = end_run(importer);
+/* perf's headers and hints, and the rows of --table, whose mean follows them. */
+static bool carries_nothing(const char *text)
+{
+    static const char *const starts[] = {"Some events weren't counted",
+                                         "echo 0 > /proc/sys/kernel/nmi_watchdog",
+                                         "echo 1 > /proc/sys/kernel/nmi_watchdog",
+                                         "perf stat ...",
+                                         "The events in group usually have to be from the same PMU",
+                                         "# Table of individual measurements:",
+                                         "# Final result:"};
+    size_t length = strlen(text);
 
-        return rc < 0 || importer->span.run ? rc : sink->fact(sink, "date", text + strlen(STARTED));
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(text, starts[i]))
+            return true;
+    if (*text == '#')
+        return starts_with(text + strspn(text, "# "), "time ") && !strpbrk(text, "0123456789");
+    return !text[strspn(text, "[]")] ||
+           (text[length - 1] == '#' && strspn(text, "0123456789.,+-() #") == length);
+}
+
+static int take_other(struct importer *importer, char *line_text, bool is_broken)
+{
+    struct span cells[FIGURE_COLUMN_LIMIT];
+    char *text = line_text, *title;
+    struct line line;
+
+    unwrap_cell(text, strlen(text));
+    if ((title = strstr(text, TITLE)))
+        return take_title(importer, text, title);
+    text = trim(text);
+    if (starts_with(text, STARTED))
+        return take_start(importer, text + strlen(STARTED));
+    if (starts_with(text, CPUID))
+        return take_cpu_id(importer, text + strlen(CPUID));
+    if (figure_header_parse(text, &importer->header) || carries_nothing(text))
+        return 0;
+    if (importer->header.count)
+        return figure_row_parse(text, &importer->header, &line, cells)
+                   ? take_figure_row(importer, &line, cells)
+                   : enter(importer, importer->ended ? FOREIGN : STRAY);
+    if (is_broken && importer->table.count)
+        return lines_fail(&importer->lines, importer->error,
+                          "not a whole line of perf stat, with a count, an event and its times: "
+                          "%.200s",
+                          text);
+    return enter(importer,
+                 is_broken || (importer->dialect.titled && !importer->ended) ? STRAY : FOREIGN);
+}
+
+/* Drops a terminal's colours, and makes a web page's no-break spaces plain. Returns the length. */
+static size_t make_plain(char *text)
+{
+    char *out = text;
+
+    for (const char *at = text; *at;) {
+        size_t code = at[0] == '\033' && at[1] == '[' ? 2 + strspn(at + 2, "0123456789;") : 0;
+
+        if (code && at[code] == 'm') {
+            at += code + 1;
+        } else if (starts_with(at, "\u00a0")) {
+            at += strlen("\u00a0");
+            *out++ = ' ';
+        } else {
+            *out++ = *at++;
+        }
     }
-    if (!strncmp(text, CPUID, strlen(CPUID)))
-        take_cpu_id(importer, text + strlen(CPUID));
-    else if (importer->table.count && !importer->ended && (is_digit(*text) || *text == '<') &&
-             !strstr(text, ") #") && !importer->stray_count++)
-        importer->first_stray = importer->lines.number;
-    return 0;
+    *out = '\0';
+    return (size_t)(out - text);
 }
 
 static int take_line(struct importer *importer)
 {
-    struct span text = {importer->lines.text, importer->lines.length};
-    enum format before = importer->dialect.format;
+    char *text = importer->lines.text;
+    size_t length = importer->lines.length;
     struct line line;
-    enum line_kind kind = parse_line(&importer->dialect, text, &line);
 
-    if (before != importer->dialect.format && !importer->table.block)
-        table_clear(&importer->table);
+    if (importer->dialect.format == FORMAT_TEXT) {
+        length = unwrap_cell(text, strpbrk(text, "\033\xa0") ? make_plain(text) : length);
+        if (*importer->quoting && starts_with(text, importer->quoting))
+            memset(text, ' ', strlen(importer->quoting));
+    }
+
+    enum line_kind kind = dialect_parse(&importer->dialect, (struct span){text, length}, &line);
+    if (kind > LINE_BROKEN && line.has_unknown)
+        enter(importer, UNKNOWN_MEMBER);
     switch (kind) {
     case LINE_COUNT:
-        return importer->ended ? 0 : take_count(importer, &line);
+        return take_count(importer, &line);
     case LINE_METRIC:
-        if (importer->ended || (importer->stamp_length && importer->dialect.format == FORMAT_TEXT &&
-                                !line.time.length))
+    case LINE_HEADING:
+        if (!line.comment.length && kind == LINE_METRIC && line.coverage >= 100)
             return 0;
-        return table_annotate(&importer->table, &line);
+        return take_metric(importer, &line, kind == LINE_HEADING);
     case LINE_TIME:
-        importer->ended = !importer->stamp_length && importer->dialect.titled;
-        return table_has(&importer->table, line.event) ? 0 : take_count(importer, &line);
-    case LINE_BROKEN:
-        return lines_fail(
-            &importer->lines, importer->error,
-            "not a whole line of perf stat, with a count in full digits, an event and "
-            "its times: %.200s",
-            text.text + strspn(text.text, " "));
+        return take_time(importer, &line);
     default:
-        return take_other(importer);
+        return take_other(importer, text, kind == LINE_BROKEN);
     }
 }
 
-static int add_notes(const struct importer *importer)
+/* ---- The file ---- */
+
+static int finish(struct importer *importer)
 {
     const struct pmux_sink *sink = importer->table.sink;
     const char *path = importer->lines.input.path;
     int rc = 0;
 
-    if (importer->stray_count)
-        rc = sink_note(sink, PMUX_LEVEL_WARNING,
-                       "%s:%zu: this line is not a count, and is left out (%zu such lines in all)",
-                       path, importer->first_stray, importer->stray_count);
+    if (importer->first_command && importer->subjects.entries.count == 1)
+        rc = sink->fact(sink, "command", importer->first_command);
+    if (rc >= 0)
+        rc = runs_send(&importer->table.runs, importer->interval_runs, path, sink);
+    for (enum cause cause = 0; cause < CAUSE_COUNT && rc >= 0; cause++)
+        rc =
+            ledger_report(&importer->ledgers[cause], sink, causes[cause].level, causes[cause].text);
+    if (rc >= 0 && importer->table.has_tree && !importer->table.cpu_id)
+        rc = sink_note(sink, PMUX_LEVEL_INFO,
+                       "%s: top-down is as computed by perf, unless --cpu names the model and the "
+                       "capture has the counts that its formulas need",
+                       path);
     if (rc >= 0 && importer->has_means)
         rc = sink_note(sink, PMUX_LEVEL_INFO, "%s: counts are perf's means over its runs", path);
     if (rc >= 0 && importer->has_cgroups)
@@ -300,32 +249,51 @@ static int read_lines(struct importer *importer)
         rc = take_line(importer);
     if (rc >= 0)
         rc = end_run(importer);
-    if (rc == -ENOMEM)
-        return fail_memory(importer->error);
     if (rc == -E2BIG)
         return lines_fail(&importer->lines, importer->error,
                           "past the limit of %d events, %d copies of one, %d CPUs or threads, %d "
-                          "counts in an interval, or %d bytes in a name",
+                          "counts in an interval or in all runs, or %d bytes in a name",
                           SLOT_LIMIT, COPY_LIMIT, PLACE_LIMIT, CELL_LIMIT, NAME_LIMIT);
     if (rc >= 0 && !importer->table.block)
         return fail(importer->error, -EINVAL,
                     "%s: no counts of perf stat; it prints them to stderr, and not under "
                     "--metric-only",
                     importer->lines.input.path);
-    return rc < 0 ? rc : add_notes(importer);
+    return rc < 0 ? rc : finish(importer);
+}
+
+static int settle_repeats(struct importer *importer, const char *choice)
+{
+    if (!choice)
+        return 0;
+    importer->repeats_are_settled = true;
+    if (!strcmp(choice, "groups"))
+        importer->dialect.run_length = 0;
+    else if (strcmp(choice, "runs") != 0)
+        return fail(importer->error, -EINVAL, REPEATS " is runs or groups, not '%.60s'", choice);
+    else if (!importer->dialect.run_length)
+        importer->dialect.run_length = 1;
+    return 0;
 }
 
 static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
-    struct importer importer = {.table = {.sink = sink}, .error = error};
-    int rc = lines_open(&importer.lines, path, error);
+    struct importer importer = {
+        .table = {.sink = sink, .figures_id = "unknown CPU"}, .error = error, .first_line = 1};
+    int rc = dialect_detect(path, &importer.dialect);
 
-    (void)host;
-    if (rc == 0)
+    if (rc >= 0)
+        rc = settle_repeats(&importer, host->option(host, REPEATS));
+    if (rc >= 0)
+        rc = lines_open(&importer.lines, path, error);
+    if (rc >= 0)
         rc = read_lines(&importer);
-    table_clear(&importer.table);
+    table_free(&importer.table);
+    map_free(&importer.subjects);
     lines_close(&importer.lines);
+    if (rc == -ENOMEM)
+        return fail_memory(error);
     return rc < 0 ? rc : 0;
 }
 

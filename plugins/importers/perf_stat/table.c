@@ -39,25 +39,57 @@ static struct pmux_row locate(const char *label)
     return row;
 }
 
-/* Adds the key "first\0second". */
-static int add_pair(struct map *map, struct span first, struct span second)
-{
-    char key[2 * NAME_LIMIT + 1];
+enum { KEY_SIZE = 2 * NAME_LIMIT + 1 };
 
+/* "first\0second", in `key` if need be. Its text is NULL past the limit. */
+static struct span pair_key(char key[KEY_SIZE], struct span first, struct span second)
+{
     if (first.length > NAME_LIMIT || second.length > NAME_LIMIT)
-        return -E2BIG;
+        return (struct span){0};
     if (!second.length)
-        return map_add(map, first.length ? first.text : "", first.length);
+        return first.length ? first : (struct span){"", 0};
     if (first.length)
         memcpy(key, first.text, first.length);
     key[first.length] = '\0';
     memcpy(key + first.length + 1, second.text, second.length);
-    return map_add(map, key, first.length + 1 + second.length);
+    return (struct span){key, first.length + 1 + second.length};
+}
+
+static int add_pair(struct map *map, struct span first, struct span second)
+{
+    char room[KEY_SIZE];
+    struct span key = pair_key(room, first, second);
+
+    return key.text ? map_add(map, key.text, key.length) : -E2BIG;
+}
+
+static int find_pair(const struct map *map, struct span first, struct span second)
+{
+    char room[KEY_SIZE];
+    struct span key = pair_key(room, first, second);
+
+    return key.text ? map_find(map, key.text, key.length) : -1;
+}
+
+static int add_place(struct table *table, const char *label)
+{
+    struct place place = {.row = locate(label)};
+    struct pmux_record naming = {.size = sizeof naming,
+                                 .kind = PMUX_RECORD_NAME,
+                                 .pid = place.row.pid,
+                                 .tid = place.row.tid};
+
+    if (!ARRAY_PUSH(table->places, place))
+        return -ENOMEM;
+    if (!(place.row.flags & PMUX_ROW_THREAD))
+        return 0;
+    naming.name = arena_strndup(&table->arena, label, (size_t)(strrchr(label, '-') - label));
+    return naming.name ? table->sink->record(table->sink, &naming) : -ENOMEM;
 }
 
 static int find_place(struct table *table, const struct line *line)
 {
-    int index = 0;
+    int index = 0, rc;
 
     if (line->place.length || line->cgroup.length || !table->labels.entries.count ||
         table->labels.entries.items[0].length)
@@ -65,9 +97,8 @@ static int find_place(struct table *table, const struct line *line)
     if (index < 0 || index >= PLACE_LIMIT)
         return index < 0 ? index : -E2BIG;
     if ((size_t)index == table->places.count &&
-        !ARRAY_PUSH(table->places,
-                    (struct place){.row = locate(table->labels.entries.items[index].key)}))
-        return -ENOMEM;
+        (rc = add_place(table, table->labels.entries.items[index].key)) < 0)
+        return rc;
 
     struct place *place = &table->places.items[index];
     if (place->block <= table->block && !ARRAY_PUSH(table->occupied, index))
@@ -81,27 +112,51 @@ static bool is_filled(const struct table *table, const struct place *place, int 
     return (size_t)slot < place->cells.count && place->cells.items[slot].block > table->block;
 }
 
+static bool is_clock(struct span event)
+{
+    return span_starts(event, "task-clock") || span_starts(event, "cpu-clock");
+}
+
+/* Before Linux 4.19, the clocks had no unit, and milliseconds with six decimals. */
+static bool is_in_milliseconds(const struct line *line)
+{
+    return span_is(line->unit, "msec") ||
+           (!line->unit.length && line->has_decimals && is_clock(line->event));
+}
+
+static struct perf_label label_of(struct table *table, const struct line *line)
+{
+    static const char suffix[] = "-msecs";
+    struct span name = line->event;
+
+    if (is_clock(name) && !memcmp(name.text + name.length - strlen(suffix), suffix, strlen(suffix)))
+        name.length -= strlen(suffix);
+    return perf_label_parse(&table->arena, name, line->pmu);
+}
+
 static int add_slot(struct table *table, const struct line *line, int name, int previous)
 {
     const char *key = table->names.entries.items[name].key;
-    bool milliseconds = span_is(line->unit, "msec");
     struct slot slot = {
         .text = {key, line->event.length},
         .pmu = {key + line->event.length + 1, line->pmu.length},
-        .event = previous >= 0 ? table->slots.items[previous].event
-                               : perf_label_parse(&table->arena, line->event, line->pmu),
-        .factor = milliseconds ? 1e6 : 1,
+        .event = previous >= 0 ? table->slots.items[previous].event : label_of(table, line),
+        .is_figure = line->is_figure,
         .previous_copy = previous,
         .next_copy = -1,
         .running_ns = line->running_ns,
         .coverage = line->coverage,
     };
 
-    if (line->unit.length)
-        slot.unit =
-            milliseconds ? "ns" : arena_strndup(&table->arena, line->unit.text, line->unit.length);
-    slot.fractional = slot.unit ? strcmp(slot.unit, "ns") != 0
-                                : line->outcome == COUNTED && !line->value.whole && !line->is_mean;
+    if (span_is(line->unit, "msec") || is_clock(line->event))
+        slot.unit = "ns";
+    else if (line->unit.length)
+        slot.unit = arena_strndup(&table->arena, line->unit.text, line->unit.length);
+    if (slot.unit)
+        slot.fractional = strcmp(slot.unit, "ns") != 0;
+    else
+        slot.fractional = line->outcome == COUNTED && !line->value.whole && !line->is_mean &&
+                          !line->is_rounded && line->value.value > 0;
     if (table->slots.count == SLOT_LIMIT)
         return -E2BIG;
     if (table->arena.failed || !ARRAY_PUSH(table->slots, slot))
@@ -145,7 +200,7 @@ static int find_slot(struct table *table, const struct place *place, const struc
 static void set_times(struct pmux_reading *reading, uint64_t running_ns, double coverage)
 {
     reading->enabled_ns = reading->running_ns = running_ns;
-    if (coverage >= 100 || reading->status != PMUX_MEASURED)
+    if (coverage >= 100 || reading->status == PMUX_UNAVAILABLE)
         return;
 
     double share = fmax(coverage, 0.005) / 100;
@@ -154,18 +209,35 @@ static void set_times(struct pmux_reading *reading, uint64_t running_ns, double 
     reading->enabled_ns = (uint64_t)fmin(round(running / share), 0x1p63);
 }
 
+static bool has_other_unit(const struct slot *slot, const struct line *line)
+{
+    const char *unit = or_empty(slot->unit);
+
+    return line->unit.length && !span_is(line->unit, unit) &&
+           !(span_is(line->unit, "msec") && !strcmp(unit, "ns"));
+}
+
 static struct pmux_reading read_count(const struct slot *slot, const struct line *line)
 {
     struct pmux_reading reading = {.status = PMUX_MEASURED};
-    double scaled = line->value.value * slot->factor;
+    bool milliseconds = slot->unit && is_in_milliseconds(line);
+    double scaled = line->value.value * (milliseconds ? 1e6 : 1);
 
     if (line->outcome != COUNTED)
         return (struct pmux_reading){.reason = line->outcome == NOT_COUNTED
                                                    ? "perf printed <not counted>"
                                                    : "perf printed <not supported>"};
+    if (has_other_unit(slot, line))
+        return (struct pmux_reading){.reason = "the capture has it in an unexpected unit"};
+    if (scaled < 0 && !line->is_figure)
+        return (struct pmux_reading){.reason = "the capture has a negative count"};
+    if (line->is_figure || line->is_rounded)
+        reading = (struct pmux_reading){.status = PMUX_ESTIMATED,
+                                        .reason = line->is_figure ? "computed by perf"
+                                                                  : "rounded by a spreadsheet"};
     if (slot->fractional)
         reading.value.f64 = scaled;
-    else if (line->value.whole && slot->factor == 1)
+    else if (line->value.whole && !milliseconds)
         reading.value.u64 = line->value.count;
     else if (scaled < 0x1p64)
         reading.value.u64 = (uint64_t)round(scaled);
@@ -215,16 +287,33 @@ int table_add(struct table *table, const struct line *line)
     if (!ARRAY_EXTEND(place->cells, (size_t)slot + 1) ||
         !ARRAY_EXTEND(table->order, table->count + 1))
         return -ENOMEM;
-    place->cells.items[slot] =
-        (struct cell){read_count(&table->slots.items[slot], line), table->block + 1};
-    table->order.items[table->count++] = table->last_slot = slot;
+
+    struct cell *cell = &place->cells.items[slot];
+    bool is_newcomer = table->block > table->first_block && cell->block <= table->first_block &&
+                       !(place->row.flags & PMUX_ROW_THREAD) && !line->is_figure;
+    *cell = (struct cell){read_count(&table->slots.items[slot], line), table->block + 1};
+    if (is_newcomer && cell->reading.status == PMUX_MEASURED) {
+        cell->reading.status = PMUX_ESTIMATED;
+        cell->reading.reason = "its line is missing from earlier intervals";
+    }
+    table->order.items[table->count++] = slot;
+    if (line->is_figure) {
+        table->figure_count++;
+        return ARRAY_PUSH(table->uncovered, (struct uncovered){where, slot}) ? 0 : -ENOMEM;
+    }
+    table->uncovered.count = 0;
+    table->last_slot = slot;
     table->last_place = where;
-    return note_metric(table, line->comment);
+    if (has_other_unit(&table->slots.items[slot], line))
+        return TABLE_OTHER_UNIT;
+
+    int rc = note_metric(table, line->comment);
+    return rc == 0 && is_newcomer ? TABLE_NEWCOMER : rc;
 }
 
 int table_annotate(struct table *table, const struct line *line)
 {
-    if (!table->count)
+    if (table->count == table->figure_count)
         return 0;
     if (line->coverage < 100) {
         struct place *place = &table->places.items[table->last_place];
@@ -233,6 +322,14 @@ int table_annotate(struct table *table, const struct line *line)
         table->slots.items[table->last_slot].coverage = line->coverage;
     }
     return note_metric(table, line->comment);
+}
+
+void table_cover_figures(struct table *table, double coverage)
+{
+    FOR_EACH (figure, table->uncovered)
+        set_times(&table->places.items[figure->place].cells.items[figure->slot].reading, 0,
+                  coverage);
+    table->uncovered.count = 0;
 }
 
 /* On a machine with one core PMU, events that name it and events that do not share a device. */
@@ -252,16 +349,31 @@ static void find_only_pmu(struct table *table)
     }
 }
 
-static int declare_slot(struct table *table, struct slot *slot)
+/* Where the model is not known, configs/common/perf-topdown.yaml makes a tree of what there is. */
+static int declare_device(struct table *table, const struct slot *slot)
 {
-    const struct pmux_sink *sink = table->sink;
+    bool has_tree = slot->is_figure || !strncmp(slot->event.name, "topdown-retiring", 16);
     struct pmux_device device = {.size = sizeof device,
                                  .kind = PMUX_DEVICE_CPU,
                                  .name = slot->event.device,
                                  .id = table->cpu_id};
+    size_t known = table->devices.entries.count;
+    int rc = map_add_text(&table->devices, device.name);
+
+    table->has_tree |= has_tree;
+    if (has_tree && !device.id)
+        device.id = table->figures_id;
+    return rc >= 0 && (has_tree || (size_t)rc == known) ? table->sink->device(table->sink, &device)
+                                                        : rc;
+}
+
+static int declare_slot(struct table *table, struct slot *slot)
+{
     struct pmux_counter counter = {.size = sizeof counter,
                                    .type = slot->fractional ? PMUX_TYPE_F64 : PMUX_TYPE_U64,
-                                   .flags = PMUX_COUNTER_SCALED,
+                                   .kind = slot->is_figure ? PMUX_KIND_GAUGE : PMUX_KIND_CUMULATIVE,
+                                   .flags = PMUX_COUNTER_SCALED |
+                                            (slot->is_figure ? PMUX_COUNTER_DERIVED : 0),
                                    .name = slot->event.name,
                                    .unit = slot->unit,
                                    .modifiers = slot->event.modifiers};
@@ -270,13 +382,10 @@ static int declare_slot(struct table *table, struct slot *slot)
                                  .device = slot->event.device,
                                  .counter = &counter,
                                  .serves = slot->serves};
-    size_t known = table->devices.entries.count;
-    int rc = slot->event.on_cpu ? map_add_text(&table->devices, device.name) : 0;
+    int rc = slot->event.on_cpu ? declare_device(table, slot) : 0;
 
-    if (rc >= 0 && table->devices.entries.count > known)
-        rc = sink->device(sink, &device);
     if (rc >= 0)
-        rc = sink->series(sink, &series);
+        rc = table->sink->series(table->sink, &series);
     slot->series = (uint32_t)rc;
     return rc < 0 ? rc : 0;
 }
@@ -314,7 +423,7 @@ static int send_row(struct table *table, const struct place *place, const struct
                 .reason = "it happens only in the kernel, which perf was not allowed to count"};
         else if (cell->block > table->block)
             *reading = cell->reading;
-        else if (cell->block && expects_all)
+        else if (cell->block > table->first_block && expects_all)
             *reading = (struct pmux_reading){.reason = "its line is missing from the capture"};
         else
             continue;
@@ -327,7 +436,8 @@ static int send_row(struct table *table, const struct place *place, const struct
     row.duration_ns = span->duration_ns;
     row.readings = table->readings.items;
     row.reading_stride = sizeof *row.readings;
-    return table->sink->row(table->sink, &row);
+    return row.flags & PMUX_ROW_INTERVAL ? table->sink->row(table->sink, &row)
+                                         : runs_hold(&table->runs, &row);
 }
 
 /* With it, the core can tell which CPUs share a core. */
@@ -359,7 +469,7 @@ int table_flush(struct table *table, const struct pmux_row *span)
 void table_skip(struct table *table)
 {
     table->block++;
-    table->count = table->occupied.count = 0;
+    table->count = table->figure_count = table->occupied.count = table->uncovered.count = 0;
 }
 
 bool table_has(const struct table *table, struct span event)
@@ -373,7 +483,16 @@ bool table_has(const struct table *table, struct span event)
     return false;
 }
 
-void table_clear(struct table *table)
+bool table_repeats(const struct table *table, const struct line *line)
+{
+    int name = find_pair(&table->names, line->event, line->pmu);
+    int place = name < 0 ? -1 : find_pair(&table->labels, line->place, line->cgroup);
+
+    return place >= 0 &&
+           is_filled(table, &table->places.items[place], table->first_copies.items[name]);
+}
+
+void table_free(struct table *table)
 {
     FOR_EACH (place, table->places)
         free(place->cells.items);
@@ -382,10 +501,11 @@ void table_clear(struct table *table)
     free(table->places.items);
     free(table->order.items);
     free(table->occupied.items);
+    free(table->uncovered.items);
     free(table->readings.items);
     map_free(&table->names);
     map_free(&table->labels);
     map_free(&table->devices);
     arena_free(&table->arena);
-    *table = (struct table){.sink = table->sink, .cpu_id = table->cpu_id};
+    runs_free(&table->runs);
 }
