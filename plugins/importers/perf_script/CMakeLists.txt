@@ -1,5 +1,5 @@
 if(TARGET pmux_formats)
   pmux_add_module(importers perf_script
-    SOURCES line.c msprof.c perf_script.c stream.c tally.c
+    SOURCES frame.c heading.c msprof.c perf_script.c stream.c tally.c
     LIBRARIES pmux_formats)
 endif()

@@ -9,27 +9,65 @@
 
 enum { PROBE_SIZE = 256 << 10 };
 
-static int probe_text(const char *path)
+/* The lines of a file's start that could be perf script's, and the strictest layout among them. */
+struct evidence {
+    enum layout layout;
+    int score;
+    size_t lines, fitting, frames;
+};
+
+static bool is_unindented_frame(char *text)
 {
-    char *head = malloc(PROBE_SIZE), *rest;
+    return starts_with_address(text) && !strstr(text, ": ") &&
+           (strstr(text, " (/") || strstr(text, " (["));
+}
+
+static void weigh_line(char *text, struct evidence *evidence)
+{
+    struct heading heading;
     int score = 0;
 
-    if (!head)
-        return 0;
-    input_head(path, head, PROBE_SIZE);
-    for (char *text = strtok_r(head, "\r\n", &rest); text && score < 85;
-         text = strtok_r(NULL, "\r\n", &rest)) {
-        struct heading heading;
-
-        if (text[0] == '#' || heading_parse(text, false, &heading) != HEADING_SAMPLE)
-            continue;
-        if (heading.has_time)
-            score = heading.event[0] && (heading.has_thread || heading.has_period) ? 85 : 25;
-        else if (heading.has_period || (heading.has_thread && heading.has_cpu))
-            score = 25;
+    evidence->lines++;
+    if (is_stack_line(text) || is_unindented_frame(text)) {
+        evidence->fitting++;
+        evidence->frames++;
+        return;
     }
+    if (heading_parse(text, (struct heading_rules){0}, &heading) != HEADING_SAMPLE)
+        return;
+
+    enum layout layout = heading_layout(&heading);
+    bool has_frame = starts_with_address(heading.rest);
+    evidence->frames += has_frame;
+    evidence->fitting += has_frame || heading.has_period || heading.has_thread || heading.has_cpu ||
+                         heading.event[0];
+    if (layout == LAYOUT_TIME)
+        score = heading.event[0] && (heading.has_thread || heading.has_period) ? 85 : 25;
+    else if (layout == LAYOUT_EVENT && (heading.has_period || heading.has_cpu))
+        score = 25;
+    evidence->score = score > evidence->score ? score : evidence->score;
+    evidence->layout = layout > evidence->layout ? layout : evidence->layout;
+}
+
+/* Without times, it is the stacks, or the spacing of most lines, that tell. */
+static struct evidence weigh_text(const char *path)
+{
+    char *head = malloc(PROBE_SIZE), *rest;
+    struct evidence evidence = {.layout = head ? LAYOUT_ANY : LAYOUT_EVENT};
+
+    if (!head)
+        return evidence;
+    input_head(path, head, PROBE_SIZE);
+    for (char *text = strtok_r(head, "\r\n", &rest); text && evidence.score < 85;
+         text = strtok_r(NULL, "\r\n", &rest))
+        if (unwrap_cell(text, strlen(text)) && text[0] != '#')
+            weigh_line(text, &evidence);
     free(head);
-    return score;
+    if (evidence.score < 85 && evidence.fitting && 2 * evidence.fitting >= evidence.lines)
+        evidence.score = evidence.frames ? 60 : evidence.score + 10;
+    if (!evidence.fitting && evidence.layout == LAYOUT_ANY)
+        evidence.layout = LAYOUT_EVENT;
+    return evidence;
 }
 
 static int probe(const char *path)
@@ -39,12 +77,13 @@ static int probe(const char *path)
     bool has_slices = msprof_find_slices(&slices, path, &ignored) == 0 && slices.paths.count;
 
     file_list_free(&slices);
-    return has_slices ? 95 : probe_text(path);
+    return has_slices ? 95 : weigh_text(path).score;
 }
 
 struct import {
     const struct pmux_sink *sink;
     struct file_list files;
+    enum last_number last_number;
     bool needs_cpus;
     uint64_t sample_count;
     struct pmux_error *error;
@@ -102,7 +141,10 @@ static int read_device(struct import *import, size_t first, size_t end)
     char suffix[24] = "";
     int rc = 0;
 
-    if (msprof_parse_name(path, &slice)) {
+    stream.rules = (struct heading_rules){LAYOUT_EVENT, import->last_number};
+    if (!msprof_parse_name(path, &slice)) {
+        stream.rules.layout = weigh_text(path).layout == LAYOUT_ANY ? LAYOUT_ANY : LAYOUT_EVENT;
+    } else {
         if (end - first < import->files.paths.count)
             snprintf(suffix, sizeof suffix, "%lu", slice.device);
         rc = msprof_describe(&stream.tally, path, slice.device, suffix, import->error);
@@ -140,12 +182,25 @@ static int check_one_recording(const struct file_list *files, struct pmux_error 
     return rc;
 }
 
+static int choose_last_number(struct import *import, const char *choice)
+{
+    if (!choice)
+        return 0;
+    if (strcmp(choice, "tid") != 0 && strcmp(choice, "period") != 0)
+        return fail(import->error, -EINVAL, LAST_NUMBER_OPTION " is tid or period, not '%.60s'",
+                    choice);
+    import->last_number = *choice == 't' ? LAST_NUMBER_TID : LAST_NUMBER_PERIOD;
+    return 0;
+}
+
 static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
     struct import import = {.sink = sink, .needs_cpus = host->option(host, "cpus"), .error = error};
-    int rc = 0;
+    int rc = choose_last_number(&import, host->option(host, LAST_NUMBER_OPTION));
 
+    if (rc < 0)
+        return rc;
     if (is_folder(path))
         rc = msprof_find_slices(&import.files, path, error);
     else if (!ARRAY_PUSH(import.files.paths, path))

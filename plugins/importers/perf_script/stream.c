@@ -7,32 +7,90 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UNKNOWN "[unknown]"
-#define INLINED "inlined"
+static const struct {
+    enum pmux_level level;
+    const char *text;
+} causes[CAUSE_COUNT] = {
+    [FOREIGN] = {PMUX_LEVEL_INFO, "skipped a line that holds no sample"},
+    [STRAY] = {PMUX_LEVEL_WARNING, "skipped a line that is neither a whole sample nor a frame"},
+    [OTHER_FIELDS] = {PMUX_LEVEL_WARNING,
+                      "this line has other fields than those above it, and may be damaged"},
+    [AFTER_GAP] = {PMUX_LEVEL_WARNING,
+                   "this frame follows an empty line, and is taken for part of the stack above"},
+    [AMBIGUOUS] = {PMUX_LEVEL_INFO,
+                   "the number before the event may be a thread's id or a period, and was told by "
+                   "its spacing; --option " LAST_NUMBER_OPTION "=tid or =period settles it"},
+};
+
+enum field { HAS_TIME = 1, HAS_EVENT = 2, HAS_THREAD = 4, HAS_PID = 8, HAS_CPU = 16, HAS_ANY = 32 };
+
+static int enter(struct stream *stream, enum cause cause)
+{
+    return ledger_add(&stream->ledgers[cause], &stream->lines);
+}
 
 static size_t hold_name(struct stream *stream, const char *name)
 {
     size_t offset = stream->names.length;
 
+    if (!name)
+        return SIZE_MAX;
     buffer_add(&stream->names, name, strlen(name) + 1);
     return offset;
 }
 
 static int hold_frame(struct stream *stream, const struct pmux_frame *frame)
 {
-    struct held_frame held = {.address = frame->address, .source = SIZE_MAX};
-    struct held_frame *last =
-        stream->held.count ? &stream->held.items[stream->held.count - 1] : NULL;
+    struct held_frame held = {.address = frame->address,
+                              .source = SIZE_MAX,
+                              .line = stream->lines.number,
+                              .is_inlined = frame->module && !strcmp(frame->module, INLINED)};
 
-    /* Inlined functions come first, with the address of the function that holds them. */
-    if (last && last->address == frame->address && !stream->names.failed &&
-        strcmp(stream->names.data + last->module, INLINED) == 0)
-        stream->held.count--;
     if (stream->held.count == FRAME_LIMIT)
         return -E2BIG;
-    held.function = hold_name(stream, frame->function ? frame->function : UNKNOWN);
-    held.module = hold_name(stream, frame->module ? frame->module : UNKNOWN);
+    held.function = hold_name(stream, frame->function);
+    held.module = hold_name(stream, held.is_inlined ? NULL : frame->module);
     return ARRAY_PUSH(stream->held, held) ? 0 : -ENOMEM;
+}
+
+static const char *held_name(const struct stream *stream, size_t offset, const char *absent)
+{
+    return offset == SIZE_MAX ? absent : stream->names.data + offset;
+}
+
+/* Whether perf prints modules is its choice for a whole file. */
+static void check_module(struct stream *stream, const struct held_frame *held)
+{
+    unsigned with_module = 1u + (held->module != SIZE_MAX);
+
+    if (held->is_inlined || held->function == SIZE_MAX)
+        return;
+    if (!stream->with_module)
+        stream->with_module = with_module;
+    if (stream->with_module != with_module)
+        ledger_add_number(&stream->ledgers[OTHER_FIELDS], stream->lines.input.path, held->line);
+}
+
+/* An inlined function has the address and the module of the one that holds it, which follows. */
+static void make_frames(struct stream *stream)
+{
+    struct pmux_frame *frames = stream->frames.items;
+    size_t count = stream->held.count;
+
+    for (size_t i = 0; i < count; i++)
+        check_module(stream, &stream->held.items[i]);
+    for (size_t i = count; i--;) {
+        const struct held_frame *held = &stream->held.items[i];
+
+        frames[i] = (struct pmux_frame){.address = held->address,
+                                        .function = held_name(stream, held->function, PMUX_UNKNOWN),
+                                        .module = held_name(stream, held->module, PMUX_UNKNOWN),
+                                        .source = held_name(stream, held->source, NULL)};
+        if (held->is_inlined && i + 1 < count && frames[i + 1].address == held->address) {
+            frames[i].flags = PMUX_FRAME_INLINED;
+            frames[i].module = frames[i + 1].module;
+        }
+    }
 }
 
 static int end_sample(struct stream *stream)
@@ -46,36 +104,57 @@ static int end_sample(struct stream *stream)
         rc = hold_frame(stream, &(struct pmux_frame){0});
     if (rc < 0 || stream->names.failed || !ARRAY_RESERVE(stream->frames, stream->held.count))
         return -ENOMEM;
-    for (size_t i = 0; i < stream->held.count; i++) {
-        const struct held_frame *held = &stream->held.items[i];
-        const char *names = stream->names.data;
-
-        stream->frames.items[i] =
-            (struct pmux_frame){.address = held->address,
-                                .function = names + held->function,
-                                .module = names + held->module,
-                                .source = held->source == SIZE_MAX ? NULL : names + held->source};
-    }
+    make_frames(stream);
+    stream->heading.comm.text = stream->names.data;
     return tally_add(&stream->tally, &stream->heading, stream->series, stream->frames.items,
                      stream->held.count);
 }
 
+/* A damaged field can look like part of a command's name. Of these, only the CPU varies by event.
+ */
+static void check_fields(struct stream *stream, const struct heading *heading,
+                         struct tally_series *series)
+{
+    unsigned common = HAS_ANY | heading->has_time * HAS_TIME | !!heading->event[0] * HAS_EVENT |
+                      heading->has_thread * HAS_THREAD | heading->has_pid * HAS_PID;
+    unsigned own = HAS_ANY | heading->has_cpu * HAS_CPU;
+
+    if (!stream->fields)
+        stream->fields = common;
+    if (!series->fields)
+        series->fields = own;
+    if (stream->fields != common || series->fields != own)
+        enter(stream, OTHER_FIELDS);
+}
+
 static int begin_sample(struct stream *stream, const struct heading *heading)
 {
-    struct pmux_frame frame;
     int series = tally_find_series(&stream->tally, heading);
+    struct pmux_frame frame;
 
     if (series < 0)
         return series;
+    check_fields(stream, heading, &stream->tally.series.items[series]);
+    if (heading->is_ambiguous && !stream->ledgers[AMBIGUOUS].range_count)
+        enter(stream, AMBIGUOUS);
+    if (heading->has_time)
+        stream->rules.layout = LAYOUT_TIME;
     stream->heading = *heading;
     stream->series = (size_t)series;
     stream->is_open = true;
-    stream->has_times |= heading->has_time;
-    stream->has_events |= heading->event[0] != '\0';
+    stream->has_own_frame = stream->is_double_spaced = false;
     stream->held.count = stream->names.length = 0;
-    if (!stream->tally.series.items[series].is_tracepoint && frame_parse(heading->rest, &frame))
-        return hold_frame(stream, &frame);
-    return 0;
+    if (heading->comm.length)
+        buffer_add(&stream->names, heading->comm.text, heading->comm.length);
+    if (stream->tally.series.items[series].is_tracepoint || !heading->rest)
+        return 0;
+
+    const char *rest = heading->rest + strspn(heading->rest, " \t");
+    enum frame_kind kind = *rest ? frame_parse(heading->rest, &frame) : FRAME_NONE;
+    if (kind == FRAME_DAMAGED || (kind == FRAME_NONE && *rest && !is_other_field(rest)))
+        enter(stream, OTHER_FIELDS);
+    stream->has_own_frame = kind != FRAME_NONE;
+    return kind == FRAME_NONE ? 0 : hold_frame(stream, &frame);
 }
 
 static int take_sideband(const struct stream *stream, const char *text)
@@ -112,48 +191,90 @@ static void take_comment(struct stream *stream, char *text)
     stream->tally.cpu_id = stream->cpu_id;
 }
 
-/* What stands above the first sample is a title or a prompt. */
-static void take_stray(struct stream *stream)
+/* What stands above the first sample is a title or a prompt. Later, the line may have been a
+ * heading, so the frames below it belong to no sample above. */
+static int take_stray(struct stream *stream)
 {
-    if (stream->tally.series.count && !stream->stray_count++)
-        fail(&stream->first_stray, 0, "%s:%zu", stream->lines.input.path, stream->lines.number);
+    enter(stream, stream->tally.series.count ? STRAY : FOREIGN);
+    return end_sample(stream);
 }
 
-static int take_other(struct stream *stream, char *text)
+static int take_frame(struct stream *stream, char *text, bool is_after_gap)
 {
     struct pmux_frame frame;
+    enum frame_kind kind;
+    int rc;
 
-    if (stream->is_open && frame_parse(text, &frame))
-        return hold_frame(stream, &frame);
-    if (!stream->is_open || !stream->held.count || !is_source_line(text))
-        take_stray(stream);
-    else if (!strchr(text, '[') && strncmp(text, "??", 2) != 0)
-        stream->held.items[stream->held.count - 1].source = hold_name(stream, text);
+    /* With no field but those of frames, only empty lines part the stacks. */
+    if (stream->rules.layout == LAYOUT_ANY && stream->fields <= HAS_ANY &&
+        (!stream->is_open || (is_after_gap && stream->held.count)) &&
+        ((rc = end_sample(stream)) < 0 ||
+         (rc = begin_sample(stream, &(struct heading){.event = ""})) < 0))
+        return rc;
+    if (!stream->is_open)
+        return enter(stream, STRAY);
+    if ((kind = frame_parse(text, &frame)) == FRAME_NONE)
+        return take_stray(stream);
+    if (kind == FRAME_DAMAGED)
+        enter(stream, OTHER_FIELDS);
+    /* Above a stack, what the heading ends with is the field `addr`. */
+    if (stream->has_own_frame)
+        stream->held.count = 0;
+    stream->has_own_frame = false;
+    if (!stream->held.count)
+        stream->is_double_spaced = is_after_gap;
+    else if (is_after_gap && !stream->is_double_spaced)
+        enter(stream, AFTER_GAP);
+    return hold_frame(stream, &frame);
+}
+
+static int take_other(struct stream *stream, char *text, bool is_after_gap)
+{
+    struct held_frame *last =
+        stream->is_open && stream->held.count ? &stream->held.items[stream->held.count - 1] : NULL;
+    char *start = text + strspn(text, " \t");
+    const char *source;
+    bool is_inlined;
+
+    if (stream->is_open && is_other_field(start))
+        return 0;
+    /* A command's name, such as "dd", can look like an address. */
+    bool may_be_heading = start - text <= 2 && last &&
+                          ((is_after_gap && !stream->is_double_spaced) || stream->has_own_frame);
+    if (starts_with_address(text) && (!may_be_heading || *text == '\t'))
+        return take_frame(stream, text, is_after_gap);
+    if (!last || last->source != SIZE_MAX || !source_parse(trim(text), &source, &is_inlined))
+        return take_stray(stream);
+    last->source = hold_name(stream, source);
+    last->is_inlined |= is_inlined;
     return 0;
 }
 
-static int take_line(struct stream *stream, char *text, bool is_cut, struct pmux_error *error)
+static int take_line(struct stream *stream, char *text, size_t length, bool is_cut,
+                     struct pmux_error *error)
 {
-    char *start = text + strspn(text, " \t");
-    struct pmux_frame frame;
+    bool is_after_gap = stream->is_after_gap;
     struct heading heading;
     enum heading_kind kind;
     int rc;
 
-    if (text[0] == '\t' && stream->is_open && frame_parse(text, &frame))
-        return hold_frame(stream, &frame);
-    if (*start == '#')
-        take_comment(stream, start);
-    if (!*start || *start == '#')
+    unwrap_cell(text, length);
+
+    char *start = text + strspn(text, " \t");
+    if ((stream->is_after_gap = !*start))
         return 0;
-    kind = heading_parse(text, stream->has_times, &heading);
-    if (kind == HEADING_NONE)
-        return take_other(stream, trim(start));
-    /* The last line of a capture that was cut short may lack part of its period or its event. */
-    if (is_cut && !heading.event[0] && (kind == HEADING_DAMAGED || stream->has_events)) {
-        take_stray(stream);
-        return 0;
+    if (is_stack_line(text))
+        return take_frame(stream, text, is_after_gap);
+    if (*text == '#' && (!text[1] || text[1] == ' ' || text[1] == '\t')) {
+        take_comment(stream, text);
+        return stream->tally.series.count ? enter(stream, FOREIGN) : 0;
     }
+    kind = heading_parse(text, stream->rules, &heading);
+    if (kind == HEADING_NONE)
+        return take_other(stream, text, is_after_gap);
+    /* The last line of a capture that was cut short may lack part of its period or its event. */
+    if (is_cut && !heading.event[0] && (kind == HEADING_DAMAGED || stream->fields & HAS_EVENT))
+        return take_stray(stream);
     if (kind == HEADING_DAMAGED)
         return lines_fail(&stream->lines, error,
                           "expected a period of up to 64 bits and an event, but found '%.60s'",
@@ -189,6 +310,7 @@ static int read_lines(struct stream *stream, bool goes_on, struct pmux_error *er
 
     while ((rc = lines_next(lines, error)) > 0) {
         char *text = lines->text;
+        size_t length = lines->length;
         bool is_cut;
 
         /* The reader makes up a line end where the file has none. */
@@ -202,9 +324,10 @@ static int read_lines(struct stream *stream, bool goes_on, struct pmux_error *er
                 return 0;
             buffer_text(joined);
             text = joined->data;
+            length = joined->length;
             joined->length = 0;
         }
-        if ((rc = take_line(stream, text, is_cut, error)) < 0)
+        if ((rc = take_line(stream, text, length, is_cut, error)) < 0)
             return rc;
     }
     return rc < 0 || goes_on ? rc : end_sample(stream);
@@ -225,10 +348,12 @@ int stream_finish(struct stream *stream, struct pmux_error *error)
     const struct pmux_sink *sink = stream->tally.sink;
     int rc = stream->tally.sample_count ? tally_finish(&stream->tally) : 0;
 
-    if (rc >= 0 && stream->stray_count)
-        rc = sink_note(sink, PMUX_LEVEL_WARNING,
-                       "%s: skipped a line that is neither a whole sample nor a frame (%zu in all)",
-                       stream->first_stray.message, stream->stray_count);
+    for (enum cause cause = 0; cause < CAUSE_COUNT && rc >= 0; cause++)
+        rc = ledger_report(&stream->ledgers[cause], sink, causes[cause].level, causes[cause].text);
+    if (rc >= 0 && stream->tally.lacks_pids)
+        rc = sink_note(sink, PMUX_LEVEL_INFO,
+                       "the capture has one id for each sample, so each thread counts as a "
+                       "process; print it with perf script -F +pid");
     if (rc >= 0 && stream->tally.lacks_periods)
         rc = sink_note(sink, PMUX_LEVEL_WARNING,
                        "the capture has no periods, so samples are counted in place of events; "

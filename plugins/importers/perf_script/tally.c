@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OFF_CPU "offcpu-time"
+
+/* perf record --off-cpu sums the waits of each stack, and dates the sums at the end of time. */
+static const uint64_t END_OF_TIME = 1ull << 63;
+
 static size_t cluster_of(const struct tally *tally, const struct heading *heading)
 {
     for (size_t i = 0; i < tally->cluster_count && heading->has_cpu; i++)
@@ -50,12 +55,16 @@ static int declare_series(struct tally *tally, const struct heading *heading, si
     if (tally->arena.failed)
         return -ENOMEM;
     series.is_tracepoint = is_tracepoint(&event);
-    series.is_exact = series.is_tracepoint || !heading->has_period;
+    series.is_off_cpu = heading->has_period && !strncmp(event.name, OFF_CPU, strlen(OFF_CPU));
+    if (series.is_off_cpu)
+        event = (struct perf_label){.name = OFF_CPU, .device = ""};
+    series.is_exact = series.is_tracepoint || series.is_off_cpu || !heading->has_period;
     series.device = strcmp(event.device, "cpu") == 0 ? cluster_name(tally, cluster) : event.device;
     series.name = event.name;
     if (heading->has_period || series.is_tracepoint) {
         counter.modifiers = event.modifiers;
-        counter.unit = strstr(event.name, "-clock") && !event.on_cpu ? "ns" : NULL;
+        if (series.is_off_cpu || (strstr(event.name, "-clock") && !event.on_cpu))
+            counter.unit = "ns";
     } else { /* a number of samples must not stand in for the event in a formula */
         series.name = text.length ? arena_printf(&tally->arena, "samples of %s", event.name)
                                   : "samples of an unnamed event";
@@ -120,15 +129,81 @@ static struct pmux_reading reading_of(const struct tally_series *series, uint64_
     };
 }
 
+static int name_thread(struct tally *tally, struct tally_place *place,
+                       const struct heading *heading)
+{
+    struct pmux_record record = {
+        .size = sizeof record, .kind = PMUX_RECORD_NAME, .pid = heading->pid, .tid = heading->tid};
+
+    if (!heading->has_thread || !heading->comm.length ||
+        (place->name && span_is(heading->comm, place->name)))
+        return 0;
+
+    int index = map_add(&tally->names, heading->comm.text, heading->comm.length);
+    if (index < 0 ||
+        ((size_t)index == tally->first_tids.count && !ARRAY_PUSH(tally->first_tids, heading->tid)))
+        return -ENOMEM;
+    tally->lacks_pids |= !heading->has_pid && tally->first_tids.items[index] != heading->tid;
+    record.name = place->name = tally->names.entries.items[index].key;
+    return tally->sink->record(tally->sink, &record);
+}
+
+/* The capture does not say why a thread waited, but the function that it waited in may. */
+static const char *reason_of_wait(const struct pmux_frame *frames, size_t count)
+{
+    static const struct pmux_pair reasons[] = {
+        {"nanosleep", "sleep"},    {"futex", "lock"},     {"pthread_cond", "lock"},
+        {"lll_lock_wait", "lock"}, {"wait4", "child"},    {"waitpid", "child"},
+        {"io_schedule", "disk"},   {"fsync", "disk"},     {"pipe_read", "pipe"},
+        {"pipe_write", "pipe"},    {"recvmsg", "socket"}, {"recvfrom", "socket"}};
+
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < COUNT_OF(reasons); j++)
+            if (strstr(frames[i].function, reasons[j].key))
+                return reasons[j].value;
+        if (!strstr(frames[i].module, "kernel") && !strstr(frames[i].module, "vmlinux"))
+            break;
+    }
+    return "other";
+}
+
+static void make_wait(struct pmux_record *record, uint64_t length_ns, bool is_dated)
+{
+    record->kind = PMUX_RECORD_WAIT;
+    record->name = reason_of_wait(record->frames, record->frame_count);
+    record->readings = NULL;
+    record->reading_count = 0;
+    if (!is_dated || record->end_ns <= length_ns)
+        record->end_ns = length_ns;
+    record->begin_ns = record->end_ns - length_ns;
+}
+
 int tally_add(struct tally *tally, const struct heading *heading, size_t index,
               const struct pmux_frame *frames, size_t frame_count)
 {
     const struct tally_series *series = &tally->series.items[index];
     struct pmux_reading period = reading_of(series, heading->has_period ? heading->period : 1);
     struct tally_place *place = find_place(tally, heading);
+    bool is_dated = heading->has_time && heading->time_ns < END_OF_TIME;
+    struct pmux_record record = {.size = sizeof record,
+                                 .kind = PMUX_RECORD_SAMPLE,
+                                 .pid = heading->pid,
+                                 .tid = heading->tid,
+                                 .cpu = heading->cpu,
+                                 .begin_ns = is_dated ? heading->time_ns : 0,
+                                 .end_ns = is_dated ? heading->time_ns : 0,
+                                 .name = series->name,
+                                 .device = series->device,
+                                 .readings = &period,
+                                 .reading_count = 1,
+                                 .reading_stride = sizeof period,
+                                 .frames = frames,
+                                 .frame_count = (uint32_t)frame_count,
+                                 .frame_stride = sizeof *frames};
+    int rc = place ? name_thread(tally, place, heading) : -ENOMEM;
 
-    if (!place)
-        return -ENOMEM;
+    if (rc < 0)
+        return rc;
     if (index >= place->sums.count &&
         (tally->total_count += index + 1 - place->sums.count) > TOTAL_LIMIT)
         return -E2BIG;
@@ -137,27 +212,15 @@ int tally_add(struct tally *tally, const struct heading *heading, size_t index,
     if (__builtin_add_overflow(place->sums.items[index], period.value.u64,
                                &place->sums.items[index]))
         return -EOVERFLOW;
-    if (!tally->sample_count++ || heading->time_ns < tally->first_ns)
+    tally->sample_count++;
+    if (is_dated && (!tally->has_times || heading->time_ns < tally->first_ns))
         tally->first_ns = heading->time_ns;
-    if (heading->time_ns > tally->last_ns)
+    if (is_dated && heading->time_ns > tally->last_ns)
         tally->last_ns = heading->time_ns;
-    return tally->sink->record(tally->sink, &(struct pmux_record){
-                                                .size = sizeof(struct pmux_record),
-                                                .kind = PMUX_RECORD_SAMPLE,
-                                                .pid = heading->pid,
-                                                .tid = heading->tid,
-                                                .cpu = heading->cpu,
-                                                .begin_ns = heading->time_ns,
-                                                .end_ns = heading->time_ns,
-                                                .name = series->name,
-                                                .device = series->device,
-                                                .readings = &period,
-                                                .reading_count = 1,
-                                                .reading_stride = sizeof period,
-                                                .frames = frames,
-                                                .frame_count = (uint32_t)frame_count,
-                                                .frame_stride = sizeof *frames,
-                                            });
+    tally->has_times |= is_dated;
+    if (series->is_off_cpu)
+        make_wait(&record, heading->period, is_dated);
+    return tally->sink->record(tally->sink, &record);
 }
 
 int tally_finish(struct tally *tally)
@@ -191,5 +254,7 @@ void tally_free(struct tally *tally)
     map_free(&tally->series_keys);
     map_free(&tally->place_keys);
     map_free(&tally->devices);
+    map_free(&tally->names);
+    free(tally->first_tids.items);
     arena_free(&tally->arena);
 }

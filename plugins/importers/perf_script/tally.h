@@ -19,10 +19,13 @@ struct tally_series {
     const char *name, *device;
     bool is_tracepoint; /* every hit is printed, and what follows the name is no address */
     bool is_exact;
+    bool is_off_cpu; /* its samples are waits, and its periods their lengths */
+    unsigned fields; /* for the reader: those of its first sample */
 };
 
 struct tally_place {
     struct pmux_row row;
+    const char *name;        /* of its thread, as last given to the sink */
     ARRAY_OF(uint64_t) sums; /* by index of series */
 };
 
@@ -35,12 +38,14 @@ struct tally {
     char other_device[32]; /* for the CPUs of no cluster */
 
     struct arena arena;
-    struct map series_keys, place_keys, devices;
+    struct map series_keys, place_keys, devices, names;
     ARRAY_OF(struct tally_series) series;
     ARRAY_OF(struct tally_place) places;
+    ARRAY_OF(uint32_t) first_tids; /* by name */
     size_t total_count;
     uint64_t sample_count, first_ns, last_ns;
-    bool lacks_periods;
+    bool has_times, lacks_periods;
+    bool lacks_pids; /* two threads have one name, and may be of one process */
 };
 
 /* The index of the heading's series, or a negative errno. -E2BIG: past a limit. */
