@@ -78,7 +78,8 @@ def threads_of_perf_stat():
 def counts_in_an_interval():
     """Each CPU has room for every event up to its last."""
     events = "".join(f"1.0,CPU0,5,,e{i},9,100.00,,\n" for i in range(8192))
-    check(lambda cpus: events + "".join(f"1.0,CPU{i},5,,e8191,9,100.00,,\n" for i in range(1, cpus)),
+    check(lambda cpus: events + "".join(f"1.0,CPU{i},5,,e8191,9,100.00,,\n"
+                                        for i in range(1, cpus)),
           1024, "8388608 counts", memory=1024)
 
 

@@ -42,7 +42,7 @@ def check(name, *options, text=None):
             result, messages = outcome(name, "\n".join([*lines[:i], pair, *lines[i + 2:]]) + "\n",
                                        options)
             if result != clean and messages <= known and MARK not in result:
-                silent.append((name, i + 1, next(each for each in pair.split("\n") if MARK in each)))
+                silent.append((name, i + 1, pair))
     assert_none(silent)
 
 

@@ -67,8 +67,8 @@ def fields_around_the_frame_are_no_part_of_it():
 
 @test
 def inlined_functions_stay_in_the_stack():
-    text = ("demo 1 1.000000: 7 cycles: \n\t115a add_up+0x11 (inlined)\n\t115a fill+0x11 (/opt/demo)\n"
-            "\t11a5 main+0x12 (/opt/demo)\n")
+    text = ("demo 1 1.000000: 7 cycles: \n\t115a add_up+0x11 (inlined)\n"
+            "\t115a fill+0x11 (/opt/demo)\n\t11a5 main+0x12 (/opt/demo)\n")
     assert folded(write("capture", text)) == {"main;fill;add_up": "7"}
     assert counts(read(text)) == {"fill": 1}
 

@@ -195,7 +195,7 @@ def perfs_own_top_down_in_each_format():
 def each_type_of_core_has_its_own_figures():
     def figures(heading, *values):
         return [f"{heading if i == 0 else ''}  #  {value} %  tma_{name.lower()}"
-                for i, (name, value) in enumerate(zip(LEVEL_1, values))]
+                for i, (name, value) in enumerate(zip(LEVEL_1, values, strict=True))]
 
     core = figures("TopdownL1 (cpu_core)", 25, 5, 15, 55)
     atom = figures("TopdownL1 (cpu_atom)", 40, 10, 30, 20)
@@ -214,7 +214,8 @@ def figures_of_cores_and_intervals_are_averaged():
     ours = report("--by", "core", FIXTURES / "topdown.txt")
     assert (level_1(ours), level_1(ours, "core", "S0-C1")) == ([25, 5, 15, 55], [30, 6, 4, 60])
     ours = read("#  time  retiring  bad speculation  frontend bound  backend bound\n"
-                " 1.000000000  10.0%  5.0%  15.0%  70.0%\n 4.000000000  30.0%  5.0%  15.0%  50.0%\n")
+                " 1.000000000  10.0%  5.0%  15.0%  70.0%\n"
+                " 4.000000000  30.0%  5.0%  15.0%  50.0%\n")
     assert level_1(ours) == [25, 5, 15, 55]
 
 
