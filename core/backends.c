@@ -71,6 +71,7 @@ static int start_backend(struct session *session, struct backend *backend, struc
     adopt_extension(&backend->calls, PMUX_EXTENSION_TRACE, &backend->trace, sizeof backend->trace);
     adopt_extension(&backend->calls, PMUX_EXTENSION_SAMPLE, &backend->sample,
                     sizeof backend->sample);
+    adopt_extension(&backend->calls, PMUX_EXTENSION_WAIT, &backend->wait, sizeof backend->wait);
     backend->is_addition =
         backend->calls.role == PMUX_ROLE_ACCELERATOR || !backend_has_sets(&backend->calls);
     fail(error, 0, "it gives no reason");

@@ -20,7 +20,7 @@ struct backend {
     const char *cpu, *gpu; /* the models that it was opened for */
     bool is_addition;      /* it does not count the host, so the defaults run beside it */
     struct pmux_fit_extension fit;
-    struct pmux_record_extension trace, sample;
+    struct pmux_record_extension trace, sample, wait;
 };
 
 /* A device as one backend offers it. Several backends can share a name, as they do "". */

@@ -2,6 +2,7 @@
 #include "backends/linux/internal.h"
 #include "lib/perf_event/sampling/sampling.h"
 #include "lib/support/guest.h"
+#include "lib/support/name.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,10 +69,13 @@ static void close_instance(void *self)
 static int open_instance(const struct pmux_host *host, const struct pmux_open_request *request,
                          void **self, struct pmux_error *error)
 {
-    struct instance *instance = malloc(sizeof *instance);
+    const char *switches = host->option ? host->option(host, "switches") : NULL;
+    struct instance *instance;
     int rc;
 
-    if (!instance)
+    if (switches && !name_equal(switches, "on") && !name_equal(switches, "off"))
+        return fail(error, -EINVAL, "the option switches is on or off, not '%s'", switches);
+    if (!(instance = malloc(sizeof *instance)))
         return fail_memory(error);
     guest_enter(request);
     *instance = (struct instance){
@@ -140,6 +144,8 @@ static const void *extension(const char *id)
         return &fit;
     if (strcmp(id, PMUX_EXTENSION_SAMPLE) == 0)
         return &perf_sample_extension;
+    if (strcmp(id, PMUX_EXTENSION_WAIT) == 0)
+        return &wait_extension;
     return strcmp(id, PMUX_EXTENSION_DIAGNOSE) == 0 ? &doctor : NULL;
 }
 
@@ -149,7 +155,8 @@ const struct pmux_backend *pmux_backend_entry(const struct pmux_host *host)
         .size = sizeof backend,
         .abi_major = PMUX_ABI_MAJOR,
         .name = "linux",
-        .description = "Thread time, software events, tracepoints, breakpoints and sysfs PMUs",
+        .description =
+            "Elapsed time, waits, software events, tracepoints, breakpoints and sysfs PMUs",
         .open = open_instance,
         .close = close_instance,
         .device = device_at,

@@ -22,10 +22,22 @@ static const struct account_counter {
     {"involuntary_switches", FIGURE_INVOLUNTARY_SWITCHES, NULL,
      "Times that a thread was preempted"},
     {"peak_rss", FIGURE_PEAK_RSS, "B", "The most memory that one process had resident"},
-    {"read_bytes", FIGURE_READ_BYTES, "B", "Bytes from read calls, on any kind of file"},
-    {"written_bytes", FIGURE_WRITTEN_BYTES, "B", "Bytes given to write calls, on any kind of file"},
+    {"read_bytes", FIGURE_READ_BYTES, "B", "Bytes from read calls, but not from recv"},
+    {"written_bytes", FIGURE_WRITTEN_BYTES, "B", "Bytes given to write calls, but not to send"},
     {"storage_read_bytes", FIGURE_STORAGE_READ_BYTES, "B", "Bytes fetched from storage"},
     {"storage_written_bytes", FIGURE_STORAGE_WRITTEN_BYTES, "B", "Bytes bound for storage"},
+    {"on_cpu_time", FIGURE_ON_CPU_NS, "ns", "Elapsed time in which some thread ran"},
+    {"starved_time", FIGURE_STARVED_NS, "ns", "Elapsed time in which none ran, but one was ready"},
+    {"off_cpu_time", FIGURE_OFF_CPU_NS, "ns", "Elapsed time in which every thread was blocked"},
+    {"throttled_time", FIGURE_THROTTLED_NS, "ns", "Starved time under a cgroup's CPU quota"},
+    {"crowded_time", FIGURE_CROWDED_NS, "ns", "Starved time of threads beyond the number of CPUs"},
+    {"sleep_wait_time", FIGURE_SLEEP_NS, "ns", "Elapsed time lost to sleeps and timeouts"},
+    {"disk_wait_time", FIGURE_DISK_NS, "ns", "Elapsed time lost to files and paging"},
+    {"socket_wait_time", FIGURE_SOCKET_NS, "ns", "Elapsed time lost to sockets"},
+    {"pipe_wait_time", FIGURE_PIPE_NS, "ns", "Elapsed time lost to pipes and message queues"},
+    {"lock_wait_time", FIGURE_LOCK_NS, "ns", "Elapsed time lost to locks"},
+    {"accelerator_wait_time", FIGURE_ACCELERATOR_NS, "ns", "Elapsed time lost to an accelerator"},
+    {"other_wait_time", FIGURE_OTHER_WAIT_NS, "ns", "Elapsed time lost to any other wait"},
 };
 
 enum { SOFTWARE_CGROUP_SWITCHES = 11 };
@@ -45,7 +57,7 @@ static const struct {
     [SOFTWARE_CGROUP_SWITCHES] = {FIGURE_NONE, PERF_COUNTER_KERNEL_ONLY},
 };
 
-uint32_t figures_for(enum pmux_target_kind kind, const char **why_not)
+figure_set figures_for(enum pmux_target_kind kind, const char **why_not)
 {
     switch (kind) {
     case PMUX_TARGET_NONE:
@@ -57,6 +69,9 @@ uint32_t figures_for(enum pmux_target_kind kind, const char **why_not)
     case PMUX_TARGET_CGROUP:
         *why_not = "the kernel keeps this for processes, not for cgroups; name a command or use -p";
         return FIGURES_CPU | FIGURES_STORAGE;
+    case PMUX_TARGET_THREAD:
+        *why_not = "a thread cannot see this of itself; measure the whole program with pmux stat";
+        return FIGURES_ALL & ~(FIGURE_BIT(FIGURE_IDLE_NS) | FIGURES_CAUSES);
     default:
         *why_not = "only a CPU is idle; use -a";
         return FIGURES_ALL & ~FIGURE_BIT(FIGURE_IDLE_NS);
@@ -73,6 +88,7 @@ static void resolve_account(const struct instance *instance, const struct accoun
     counter->base.encoding = known->name;
     counter->base.unit = known->unit;
     counter->base.description = known->description;
+    counter->base.flags |= PMUX_COUNTER_SCALED;
     counter->base.kind = known->figure == FIGURE_PEAK_RSS ? PMUX_KIND_PEAK : PMUX_KIND_CUMULATIVE;
     if (!(figures_for(instance->target_kind, &why_not) & FIGURE_BIT(known->figure)))
         counter->base.unavailable = why_not;

@@ -13,6 +13,7 @@ struct instance {
     bool is_modelling; /* another CPU is meant, so this machine's core PMU is of no interest */
     bool has_core_pmu;
     bool noted_fallback;
+    struct family *family;     /* the newest, while it lives */
     struct perf_source system; /* software events, tracepoints and the kernel's accounts */
     struct perf_source breakpoints;
     ARRAY_OF(struct perf_source *) pmus;
@@ -29,7 +30,7 @@ static inline enum figure figure_of(const struct perf_counter *counter)
 #define ACCOUNT_ONLY UINT32_MAX
 
 /* The figures that exist for this kind of target, and why the others do not. */
-uint32_t figures_for(enum pmux_target_kind kind, const char **why_not);
+figure_set figures_for(enum pmux_target_kind kind, const char **why_not);
 
 perf_resolver system_resolve, breakpoint_resolve;
 perf_finisher system_finish, breakpoint_finish, pmu_finish;
@@ -45,6 +46,8 @@ int set_start(void *handle, struct pmux_error *error);
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error);
 int set_stop(void *handle, struct pmux_error *error);
 void set_destroy(void *handle);
+
+extern const struct pmux_record_extension wait_extension;
 
 int diagnose(const struct pmux_host *host, pmux_finding_visitor *visit, void *context);
 

@@ -1,14 +1,18 @@
 /* A set is one group of perf events, and an account for the figures that they cannot give. */
 #include "lib/perf_event/set.h"
+#include "backends/linux/account/family.h"
 #include "backends/linux/internal.h"
+#include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct slot {
-    int event;           /* its place among the perf events, or -1 */
-    enum figure figure;  /* used in the event's stead, or FIGURE_NONE */
-    const char *refusal; /* why it has no event */
+    int event;                       /* its place among the perf events, or -1 */
+    enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
+    enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
+    const char *refusal;             /* why it has no event */
+    uint64_t enabled_ns, running_ns; /* these give a figure's coverage */
 };
 
 struct set {
@@ -16,10 +20,13 @@ struct set {
     struct account *account; /* NULL if no figure is needed */
     bool is_all_events;
     bool has_begun, is_running, at_exec;
-    uint32_t wanted;
-    struct tally base;  /* the account at the last start */
-    struct tally kept;  /* the totals at the last stop */
-    struct tally shown; /* the totals as last read */
+    bool is_family;
+    bool is_further; /* another set counts for its family, of which it gives 0 */
+    figure_set wanted;
+    struct figures base;  /* the account at the last start */
+    struct figures kept;  /* the totals at the last stop */
+    struct figures shown; /* the totals as last read */
+    uint64_t read_ns;
     struct pmux_reading *event_readings;
     size_t count;
     struct slot slots[];
@@ -62,13 +69,14 @@ static void assign_figure(struct instance *instance, struct set *set, struct slo
 {
     bool is_task = target->kind < PMUX_TARGET_CPU;
     const char *why_not;
-    uint32_t possible = figures_for(target->kind, &why_not);
+    figure_set possible = figures_for(target->kind, &why_not);
 
     if (is_task && target->flags & PMUX_TARGET_ON_CPU) {
         possible = 0;
         why_not = "the kernel does not keep this for each CPU";
     }
     if (slot->event >= 0) {
+        slot->twin = figure_of(counter);
         /* A clock event on a whole CPU counts its idle time too, which no figure does. */
         if (!(slot->refusal = perf_set_refusal(set->events, (size_t)slot->event)) || !is_task)
             return;
@@ -83,18 +91,23 @@ static void assign_figure(struct instance *instance, struct set *set, struct slo
         note_fallback(instance, slot->refusal);
 }
 
-static struct account *open_account(const struct instance *instance,
-                                    const struct pmux_target *target, uint32_t wanted)
+static struct account *open_account(struct instance *instance, struct set *set,
+                                    const struct pmux_target *target)
 {
+    struct family *family;
+
     switch (target->kind) {
     case PMUX_TARGET_THREAD:
-        return account_of_thread(target->pid, wanted);
+        return account_of_thread(target->pid, set->wanted);
     case PMUX_TARGET_CPU:
         return account_of_cpu(instance->host, target->cpu);
     case PMUX_TARGET_CGROUP:
         return account_of_cgroup(target->cgroup);
     default:
-        return account_of_family(target, wanted);
+        set->is_family = true;
+        family = family_join(&instance->family, instance->host, target, set->wanted, NULL,
+                             &set->is_further);
+        return family ? &family->account : NULL;
     }
 }
 
@@ -116,7 +129,7 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
         assign_figure(self, set, &set->slots[i], perf_counter_of(group->counters[i]), target);
         set->is_all_events &= set->slots[i].event >= 0 && !set->slots[i].figure;
     }
-    if (rc == 0 && set->wanted && !(set->account = open_account(self, target, set->wanted)))
+    if (rc == 0 && set->wanted && !(set->account = open_account(self, set, target)))
         rc = fail_memory(error);
     if (rc < 0)
         set_destroy(set);
@@ -127,12 +140,12 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
 
 static int64_t clamp(int64_t value, int64_t low, int64_t high)
 {
-    return value < low ? low : value > high ? high : value;
+    return value < low ? low : lesser(value, high);
 }
 
 /* The kernel learns the mode only at its timer ticks, but knows the sum exactly. So the sum is
  * divided in the ticks' proportion, in such a way that neither part ever steps back. */
-static void divide_cpu_time(int64_t value[FIGURE_COUNT], const struct tally *lifetime,
+static void divide_cpu_time(int64_t value[FIGURE_COUNT], const struct figures *lifetime,
                             const int64_t shown[FIGURE_COUNT])
 {
     const int64_t *ticks =
@@ -150,55 +163,95 @@ static void divide_cpu_time(int64_t value[FIGURE_COUNT], const struct tally *lif
 
 static void update_shown(struct set *set)
 {
-    struct tally now = {0}, *shown = &set->shown;
+    struct figures now = {0}, *shown = &set->shown;
+    figure_set used = set->wanted | FIGURES_CPU | (set->is_family ? FIGURES_ALL : 0);
     int64_t value[FIGURE_COUNT];
 
-    set->account->sample(set->account, &now);
-    for (int figure = 0; figure < FIGURE_COUNT; figure++)
+    if (!set->is_further)
+        set->account->sample(set->account, &now);
+    FOR_EACH_FIGURE (figure, used)
         value[figure] = set->kept.value[figure] + now.value[figure] - set->base.value[figure];
     value[FIGURE_PEAK_RSS] = now.value[FIGURE_PEAK_RSS];
     if (set->wanted & FIGURES_CPU)
         divide_cpu_time(value, &now, shown->value);
     shown->missing = now.missing | set->base.missing;
     shown->estimated = now.estimated;
-    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+    shown->is_final = now.is_final;
+    shown->events_fell_short = now.events_fell_short;
+    FOR_EACH_FIGURE (figure, used & (shown->missing | shown->estimated)) {
         bool lacks_base = set->base.missing & FIGURE_BIT(figure);
 
         shown->reason[figure] = lacks_base ? set->base.reason[figure] : now.reason[figure];
-        if (!(shown->missing & FIGURE_BIT(figure)) && value[figure] > shown->value[figure])
-            shown->value[figure] = value[figure];
+        shown->unseen[figure] = now.unseen[figure];
     }
+    FOR_EACH_FIGURE (figure, used & ~shown->missing)
+        shown->value[figure] = greater(shown->value[figure], value[figure]);
 }
 
+/* The account is read last here and first in set_read, since a process's thousands of events take
+ * long, and it must not count more than the time between the two. */
 int set_start(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
     struct account *account = set->account;
+    int rc = set->events ? perf_set_start(set->events, error) : 0;
 
     if (account && !set->is_running) {
-        if (!set->has_begun && account->begin)
-            account->begin(account);
-        /* A command that is yet to exec has nothing to subtract. */
-        set->base = (struct tally){0};
-        if (set->has_begun || !set->at_exec)
+        set->base = (struct figures){0};
+        if (!set->is_further && (set->has_begun || !set->at_exec || !account->counts_from_exec))
             account->sample(account, &set->base);
         set->has_begun = set->is_running = true;
+        set->read_ns = clock_now_ns();
     }
-    return set->events ? perf_set_start(set->events, error) : 0;
+    return rc;
 }
 
-static void fill(const struct set *set, const struct slot *slot, struct pmux_reading *reading)
+/* Each time advances, or the core would take the counter for one that never ran. */
+static void cover(struct slot *slot, uint64_t span_ns, float unseen, struct pmux_reading *reading)
 {
-    const struct tally *shown = &set->shown;
+    int64_t due_ns;
+
+    slot->enabled_ns += span_ns;
+    due_ns = (int64_t)((double)slot->enabled_ns * (1 - (double)unseen)) - (int64_t)slot->running_ns;
+    slot->running_ns +=
+        unseen > 0 && span_ns ? (uint64_t)clamp(due_ns, 1, (int64_t)span_ns) : span_ns;
+    reading->enabled_ns = slot->enabled_ns;
+    reading->running_ns = slot->running_ns;
+}
+
+/* Events do not follow a process that gains privileges, but the kernel's accounts do. */
+static void make_up_for_event(const struct set *set, const struct slot *slot,
+                              struct pmux_reading *reading)
+{
+    const struct figures *shown = &set->shown;
+
+    if (reading->status == PMUX_UNAVAILABLE)
+        return;
+    reading->status = PMUX_ESTIMATED;
+    reading->reason = "a process could not be followed, as happens to one that is set-user-ID";
+    if (slot->twin && !(shown->missing & FIGURE_BIT(slot->twin)))
+        reading->value.u64 =
+            (uint64_t)greater((int64_t)reading->value.u64, shown->value[slot->twin]);
+}
+
+static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pmux_reading *reading)
+{
+    const struct figures *shown = &set->shown;
     struct pmux_reading result = {.reason = slot->refusal};
-    uint32_t bit = FIGURE_BIT(slot->figure);
+    figure_set bit = FIGURE_BIT(slot->figure);
 
     if (slot->figure && !(shown->missing & bit)) {
+        bool is_estimated = shown->estimated & bit;
+
         result.value.u64 = (uint64_t)shown->value[slot->figure];
-        result.status = shown->estimated & bit ? PMUX_ESTIMATED : PMUX_MEASURED;
-        result.reason = shown->reason[slot->figure];
+        result.status = is_estimated ? PMUX_ESTIMATED : PMUX_MEASURED;
+        result.reason = is_estimated ? shown->reason[slot->figure] : NULL;
+        if (set->is_family && slot->event < 0)
+            cover(slot, span_ns, is_estimated ? shown->unseen[slot->figure] : 0, &result);
     } else if (slot->event >= 0) {
         result = set->event_readings[slot->event];
+        if (shown->events_fell_short)
+            make_up_for_event(set, slot, &result);
     } else if (slot->figure) {
         result.reason = shown->reason[slot->figure];
     }
@@ -206,19 +259,39 @@ static void fill(const struct set *set, const struct slot *slot, struct pmux_rea
     *reading = result;
 }
 
+/* Every process faults, and events follow even one that nobody waits for. So more faults than the
+ * accounts have show a loss that is too small to show in CPU time. */
+static void check_faults(struct set *set)
+{
+    int64_t accounted = set->shown.value[FIGURE_FAULTS];
+
+    for (const struct slot *slot = set->slots; slot < set->slots + set->count; slot++)
+        if (slot->twin == FIGURE_FAULTS && !slot->refusal &&
+            (int64_t)set->event_readings[slot->event].value.u64 > accounted + accounted / 32)
+            figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
+                          "the kernel's accounts lack a process that nobody waited for");
+}
+
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
 {
     struct set *set = handle;
+    uint64_t span_ns = 0;
     int rc = 0;
 
     if (set->is_all_events)
         return perf_set_read(set->events, readings, stride, error);
-    if (set->events)
-        rc = perf_set_read(set->events, set->event_readings, sizeof *set->event_readings, error);
     if (set->is_running)
         update_shown(set);
+    if (set->events)
+        rc = perf_set_read(set->events, set->event_readings, sizeof *set->event_readings, error);
+    if (set->is_family && set->is_running) {
+        span_ns = clock_now_ns() - set->read_ns;
+        set->read_ns += span_ns;
+    }
+    if (set->shown.is_final)
+        check_faults(set);
     for (size_t i = 0; i < set->count; i++)
-        fill(set, &set->slots[i], PMUX_AT(struct pmux_reading, readings, stride, i));
+        fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));
     return rc;
 }
 

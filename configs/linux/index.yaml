@@ -1,9 +1,157 @@
 description: Where time went, and what the kernel counts for any program
 trees:
+  - {name: wall_time, title: Wall time, partition: true}
   - {name: thread_time, title: Thread time, partition: true}
-  # Under -a, this takes the place of thread time.
+  # Under -a, this takes the place of the other two.
   - {name: cpu_time, title: CPU time, partition: true}
 metrics:
+  - name: Wall_Time_Total
+    expr: none if has(idle_time) else on_cpu_time + starved_time + off_cpu_time
+    unit: ns
+    hidden: true
+    description: The elapsed time that the tree wall_time divides
+  - name: On_CPU
+    expr: 100 * (on_cpu_time / Wall_Time_Total)
+    unit: "%"
+    tree: wall_time
+    threshold: 10
+    partition: true
+    range: [0, 100]
+    description: At least one thread was running
+    advice: Find the hot code with --by function.
+  - name: User_Code
+    expr: On_CPU - Kernel_Code
+    unit: "%"
+    parent: On_CPU
+    threshold: 5
+    range: [0, 100]
+    description: The program's own code and its libraries were running
+    advice: Find the hot code with --by function. Where there is a PMU, the top-down tree says what
+      holds it up.
+  - name: Kernel_Code
+    expr: On_CPU * ratio(system_time if Has_Enough_Ticks else estimate(system_time),
+      user_time + system_time)
+    unit: "%"
+    parent: On_CPU
+    threshold: 5
+    range: [0, 100]
+    description: The kernel was running its system calls, page faults and interrupts
+    advice: Find the callers with -g. Make fewer and larger system calls. If there are many faults,
+      reuse memory or use huge pages.
+  - name: CPU_Starved
+    expr: 100 * (starved_time / Wall_Time_Total)
+    unit: "%"
+    tree: wall_time
+    threshold: 10
+    partition: true
+    range: [0, 100]
+    description: A thread was ready to run, but none had a CPU
+    advice: Check the cgroup's CPU quota, the affinity mask and other load on the machine.
+  - name: CPU_Quota
+    expr: 100 * (throttled_time / Wall_Time_Total)
+    unit: "%"
+    parent: CPU_Starved
+    threshold: 5
+    range: [0, 100]
+    description: The program's cgroup had used up its CPU quota
+    advice: Raise the limit (cpu.max, docker --cpus, or the pod's CPU limit), or run no more threads
+      than it allows.
+  - name: Other_Load
+    expr: 100 * (max(0, starved_time - throttled_time - crowded_time) / Wall_Time_Total)
+    unit: "%"
+    parent: CPU_Starved
+    threshold: 5
+    range: [0, 100]
+    description: Other programs had the CPUs that it may use
+    advice: See what else runs, with top. Give the program other CPUs or a higher priority.
+  - name: Excess_Threads
+    expr: 100 * (crowded_time / Wall_Time_Total)
+    unit: "%"
+    parent: CPU_Starved
+    threshold: 5
+    range: [0, 100]
+    description: More of its threads were ready than it has CPUs to use
+    advice: Run no more threads than it has CPUs, or widen its affinity mask.
+  - name: Off_CPU
+    expr: 100 * (off_cpu_time / Wall_Time_Total)
+    unit: "%"
+    tree: wall_time
+    threshold: 10
+    partition: true
+    range: [0, 100]
+    description: Every thread was blocked
+    advice: Find the waits with --by wait.
+  - name: Sleep_Wait
+    expr: 100 * (sleep_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It slept, or waited for a timer to run out
+    advice: Find the sleep with --by wait. Wait for the event itself instead of polling for it.
+  - name: Disk_Wait
+    expr: 100 * (disk_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for a file to be read, written or synced, or for a page to be brought in
+    advice: Find the file with --by wait. Sync less often, transfer larger blocks, or keep several
+      requests in flight.
+  - name: Socket_Wait
+    expr: 100 * (socket_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for the other end of a socket
+    advice: Find the peer with --by wait, and look there. Batch requests, or send several at once.
+  - name: Pipe_Wait
+    expr: 100 * (pipe_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for the other end of a pipe or message queue
+    advice: Measure the program at the other end, or the whole pipeline under sh -c.
+  - name: Lock_Wait
+    expr: 100 * (lock_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for a lock while none of its threads ran
+    advice: Find the lock with --by wait, and who holds it. lslocks lists the locks on files.
+  - name: Accelerator_Wait
+    expr: 100 * (accelerator_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for an accelerator's driver
+    advice: Measure with the accelerator's backend, and overlap the host's work with the device's.
+  - name: Other_Wait
+    expr: 100 * (other_wait_time / Wall_Time_Total)
+    unit: "%"
+    parent: Off_CPU
+    threshold: 5
+    range: [0, 100]
+    description: It waited for something else, such as a terminal, a signal or a process that was
+      not measured
+    advice: Find the wait with --by wait.
+
+  # Idle threads can outvote the busy one in thread_time, so its nodes are over their thresholds
+  # only where elapsed time bears them out.
+  - name: Is_Mostly_Running
+    expr: on_cpu_time >= max(starved_time, off_cpu_time) if has(on_cpu_time)
+      else user_time + system_time >= duration_time / 2
+    hidden: true
+    description: 1 if most of the elapsed time was on a CPU
+  - name: Is_Mostly_Blocked
+    expr: off_cpu_time > max(on_cpu_time, starved_time) if has(on_cpu_time)
+      else user_time + system_time + runqueue_time < duration_time / 2
+    hidden: true
+    description: 1 if every thread was blocked for most of the elapsed time
   - name: Thread_Time_Total
     expr: none if has(idle_time) else user_time + system_time + runqueue_time + blocked_time
     unit: ns
@@ -18,7 +166,7 @@ metrics:
     expr: 100 * (user_time if Has_Enough_Ticks else estimate(user_time)) / Thread_Time_Total
     unit: "%"
     tree: thread_time
-    threshold: 20
+    threshold: self >= Kernel and Is_Mostly_Running
     range: [0, 100]
     description: Threads ran the program's own code and its libraries
     advice: Find the hot code with --by function. Where there is a PMU, the top-down tree says what
@@ -27,7 +175,7 @@ metrics:
     expr: 100 * (system_time if Has_Enough_Ticks else estimate(system_time)) / Thread_Time_Total
     unit: "%"
     tree: thread_time
-    threshold: 10
+    threshold: self > min(10, User) and Is_Mostly_Running
     range: [0, 100]
     description: Threads ran system calls, page faults and interrupts
     advice: Make fewer and larger system calls. If there are many faults, reuse memory or use huge
@@ -36,7 +184,7 @@ metrics:
     expr: 100 * runqueue_time / Thread_Time_Total
     unit: "%"
     tree: thread_time
-    threshold: 10
+    threshold: self > 10 and not Is_Mostly_Running and not Is_Mostly_Blocked
     range: [0, 100]
     description: Threads were ready to run, but had no CPU
     advice: Run fewer threads or give them more CPUs. Check the affinity mask, the cgroup's CPU
@@ -45,11 +193,10 @@ metrics:
     expr: 100 * blocked_time / Thread_Time_Total
     unit: "%"
     tree: thread_time
-    threshold: 20
+    threshold: self > 20 and Is_Mostly_Blocked
     range: [0, 100]
     description: Threads slept, or waited for I/O, a lock, a child or another thread
-    advice: Idle workers and waiting parents count here, so check CPUs_Utilized first. If it is low,
-      overlap the I/O, hold locks for less time or spread the work more evenly.
+    advice: The tree wall_time says what for, and --by wait says where.
 
   # The kernel gives these times in steps of 10 ms.
   - name: CPU_Time_Total
@@ -90,6 +237,11 @@ metrics:
       else estimate(user_time + system_time)) / duration_time
     groups: [default, system]
     description: CPUs kept busy, on average
+  - name: Threads_Ready
+    expr: (user_time + system_time + runqueue_time) / duration_time
+    groups: [system]
+    description: Threads that ran or were ready to, on average. Far above CPUs_Utilized, there are
+      more than the CPUs can serve
   - name: Kernel_Share
     expr: 100 * (system_time if Has_Enough_Ticks else estimate(system_time)) / (user_time + system_time)
     unit: "%"
@@ -115,12 +267,12 @@ metrics:
     expr: read_bytes
     unit: bytes
     groups: [default, system, io]
-    description: Data from read calls, on any kind of file
+    description: Data from read calls, on any kind of file, but not from recv or mapped files
   - name: IO_Written
     expr: written_bytes
     unit: bytes
     groups: [default, system, io]
-    description: Data given to write calls, on any kind of file
+    description: Data given to write calls, on any kind of file, but not to send or mapped files
   - name: Storage_Read
     expr: storage_read_bytes
     unit: bytes

@@ -176,19 +176,6 @@ static int open_running_task(struct perf_set *set, int pid, int cpu)
     return result;
 }
 
-static bool has_newcomer(const id_array *before, const id_array *after)
-{
-    size_t at = 0;
-
-    FOR_EACH (id, *after) {
-        while (at < before->count && before->items[at] < *id)
-            at++;
-        if (at == before->count || before->items[at] != *id)
-            return true;
-    }
-    return false;
-}
-
 /* A thread born meanwhile may or may not have inherited the events, and nothing tells which. So
  * this starts again until the threads hold still, and in the end would rather miss than double. */
 static int open_process(struct perf_set *set, int pid, int cpu)
@@ -204,7 +191,7 @@ static int open_process(struct perf_set *set, int pid, int cpu)
         for (size_t i = 0; i < threads.count && !result; i++)
             if ((result = open_running_task(set, threads.items[i], cpu)) == -ESRCH)
                 result = ++gone < threads.count ? 0 : -ESRCH;
-        if (result || proc_list_threads(pid, &later) < 0 || !has_newcomer(&threads, &later))
+        if (result || proc_list_threads(pid, &later) < 0 || !ids_have_newcomer(&threads, &later))
             break;
     }
     free(threads.items);

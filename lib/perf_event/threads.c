@@ -2,7 +2,6 @@
 
 #include "lib/support/buffer.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,42 +9,6 @@
 
 /* More than the part of an exec that lies between enabling events and taking them away. */
 enum { EXEC_NS = 5000000, STATUS_LIMIT = 1 << 20 };
-
-static int compare_ids(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
-int proc_list_ids(const char *folder, id_array *ids)
-{
-    DIR *directory = opendir(folder);
-    struct dirent *entry;
-    int result = 0;
-
-    ids->count = 0;
-    if (!directory)
-        return -errno;
-    while (!result && (entry = readdir(directory))) {
-        int id = (int)strtol(entry->d_name, NULL, 10);
-
-        if (id > 0 && !ARRAY_PUSH(*ids, id))
-            result = -ENOMEM;
-    }
-    closedir(directory);
-    if (ids->count)
-        qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
-    return result;
-}
-
-int proc_list_threads(int pid, id_array *threads)
-{
-    char folder[32];
-    int result;
-
-    snprintf(folder, sizeof folder, "/proc/%d/task", pid);
-    result = proc_list_ids(folder, threads);
-    return result == -ENOENT || (!result && !threads->count) ? -ESRCH : result;
-}
 
 /* Root's child may well change its ids by itself, but then changes the real one too. */
 static bool has_gained_id(const char *status, const char *key, unsigned long own)

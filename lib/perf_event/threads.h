@@ -1,19 +1,10 @@
-/* The threads of a running process. */
+/* Which threads of a process the kernel counts. */
 #ifndef LIB_PERF_EVENT_THREADS_H
 #define LIB_PERF_EVENT_THREADS_H
 
-#include "lib/support/array.h"
+#include "lib/proc/tasks.h"
 
 #include <stdint.h>
-
-typedef ARRAY_OF(int) id_array;
-
-/* Replaces `ids` with the numbers that name entries of a folder of the real /proc, in rising
- * order. Returns 0 or a negative errno. */
-int proc_list_ids(const char *folder, id_array *ids);
-
-/* -ESRCH if the process is gone. */
-int proc_list_threads(int pid, id_array *threads);
 
 #define PERF_ESCAPED_AT_EXEC                                                                       \
     "the kernel stops counting a program that is set-user-ID or set-group-ID; run pmux as its "    \

@@ -1,298 +1,320 @@
-/* The account of a process with all that it starts. The kernel forgets a thread's times when it
- * exits, so a watcher thread keeps up with the family between samples. */
-#include "backends/linux/account/ledger.h"
-#include "backends/linux/account/processes.h"
-#include "lib/support/clock.h"
+#include "backends/linux/account/family.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
+#include "lib/perf_event/threads.h"
+#include "lib/support/clock.h"
+#include "lib/support/name.h"
+
 #include <stdlib.h>
-#include <sys/eventfd.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
-    MILLISECOND = 1000000,
-    PERIOD_NS = 10 * MILLISECOND, /* the least between two looks at /proc */
+    POLL_PERIOD_NS = 10 * MILLISECOND, /* the least between two looks at /proc */
     RECORDED_PERIOD_NS = 50 * MILLISECOND,
-    COST_FACTOR = 50 /* the watcher rests this many times as long as its last look took */
+    LOOK_REST = 50, /* the watcher rests this many times as long as its last look took */
+    PROBE_LEAST_NS = 2 * MILLISECOND,
+    PROBE_MOST_NS = 16 * MILLISECOND,
+    PROBE_REST = 10,
+    PROBE_LIMIT = 32, /* threads at a time */
+    SETTLE_PERIOD_NS = SECOND,
+    ATTACH_ROUNDS = 4,
+    SWITCH_COST_NS = 1000 /* about what the kernel takes to record one */
 };
-
-#define FIGURES_OF_THREADS (FIGURES_OFF_CPU | FIGURES_SWITCHES | FIGURE_BIT(FIGURE_MIGRATIONS))
-
-struct family {
-    struct account account;
-    uint32_t wanted;
-    bool at_exec;
-    bool has_proc;
-    int owner;
-
-    pthread_t watcher;
-    struct pollfd *waits; /* the request to stop, then the rings; NULL if there is no watcher */
-
-    pthread_mutex_t lock; /* for all that follows */
-    struct switches switches;
-    struct ledger ledger;
-    struct processes processes;
-    bool has_escaped;      /* its exec put an end to the records */
-    bool is_root_ending;   /* the records say so */
-    int64_t unseen_cpu_ns; /* in the kernel's totals, but not in the ledger */
-    int64_t prior_cpu_ns;  /* the part of those totals from before the start */
-    uint64_t looked_ns, next_look_ns, sampled_ns;
-    id_array ids;
-};
-
-static void take_records(struct family *family)
-{
-    uint64_t now_ns = clock_now_ns();
-
-    if (!family->ledger.has_records)
-        return;
-    family->ledger.has_gaps |= !switches_drain(&family->switches, now_ns);
-    FOR_EACH (change, family->switches.changes) {
-        /* A task beyond this PID namespace, or one already unhashed, has no id. */
-        if (change->task.tid <= 0 && change->kind != CHANGE_LOSS)
-            continue;
-        ledger_apply(&family->ledger, change);
-        family->is_root_ending |=
-            change->kind == CHANGE_EXIT && change->task.pid == family->processes.root;
-        if (change->kind == CHANGE_BIRTH && change->task.pid == change->task.tid)
-            processes_add(&family->processes, change->task.pid, false);
-    }
-    ledger_settle(&family->ledger, now_ns);
-}
-
-/* A thread that is found later than the start was born since the last look, with nothing. */
-static void adopt_thread(struct family *family, struct task task, bool is_start)
-{
-    struct thread_look look = {0};
-
-    if (ledger_has(&family->ledger, task.tid) || proc_look_at_thread(task, true, &look) < 0)
-        return;
-    if (!is_start) {
-        uint64_t age_ns = (uint64_t)(look.run_ns + look.wait_ns);
-
-        if (look.voluntary && age_ns < (look.time_ns - family->looked_ns) / 2)
-            age_ns = (look.time_ns - family->looked_ns) / 2;
-        look = (struct thread_look){.time_ns = look.time_ns - age_ns, .is_runnable = true};
-    }
-    if (!(look.is_dead && family->ledger.has_records))
-        ledger_adopt(&family->ledger, task, &look);
-}
-
-static void discover(struct family *family, bool is_start)
-{
-    struct processes *processes = &family->processes;
-    id_array children = {0};
-
-    for (size_t i = 0; i < processes->members.count; i++) {
-        int pid = processes->members.items[i].pid, rc;
-
-        if (processes->members.items[i].is_outsider)
-            continue;
-        children.count = 0;
-        rc = proc_list_threads(pid, &family->ids);
-        for (size_t j = 0; j < family->ids.count && (rc == 0 || rc == -ESRCH); j++) {
-            struct task task = {pid, family->ids.items[j]};
-
-            if (family->wanted & FIGURES_OF_THREADS)
-                adopt_thread(family, task, is_start);
-            rc = proc_add_children(task, &children);
-        }
-        if (rc < 0 && rc != -ESRCH)
-            family->ledger.failure = rc;
-        FOR_EACH (child, children)
-            processes_add(processes, *child, is_start && !processes->is_root_ours);
-    }
-    free(children.items);
-}
 
 static uint64_t own_cpu_ns(void)
 {
     struct timespec used;
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * 1000000000u + (uint64_t)used.tv_nsec;
+    return (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec;
+}
+
+static int64_t kernel_cpu_ns(const struct family *family)
+{
+    return family->processes.value[FIGURE_CPU_NS] - family->prior_cpu_ns;
+}
+
+/* ---- Finding threads and processes ---- */
+
+/* A thread that polling finds later than the start was born since the last look, with nothing. */
+static void adopt_thread(struct family *family, struct task task, bool is_newborn)
+{
+    struct thread_look look = {0};
+
+    if (threads_find(&family->threads, task.tid) || proc_look_at_thread(task, true, &look) < 0)
+        return;
+    if (is_newborn) {
+        int64_t age_ns = look.run_ns + look.wait_ns;
+
+        if (look.voluntary)
+            age_ns = greater(age_ns, (int64_t)(look.time_ns - family->looked_ns) / 2);
+        look =
+            (struct thread_look){.time_ns = look.time_ns - (uint64_t)age_ns, .is_runnable = true};
+    }
+    if (!(look.is_dead && family->has_records))
+        threads_adopt(&family->threads, task, &look);
+}
+
+/* From the member at `first` on. At the start, a running process's children are outsiders. */
+static void discover(struct family *family, size_t first, bool is_start)
+{
+    struct processes *processes = &family->processes;
+    id_array children = {0};
+
+    for (size_t i = first; i < processes->members.count; i++) {
+        int pid = processes->members.items[i].pid, rc;
+
+        if (processes->members.items[i].is_outsider)
+            continue;
+        children.count = 0;
+        if ((rc = proc_list_threads(pid, &family->ids)) == 0)
+            rc = proc_add_children(pid, &family->ids, &children);
+        if (rc < 0 && rc != -ESRCH)
+            family->threads.failure = rc;
+        if (family->wanted & FIGURES_OF_THREADS)
+            FOR_EACH (tid, family->ids)
+                adopt_thread(family, (struct task){pid, *tid}, !is_start && !family->has_records);
+        FOR_EACH (child, children)
+            processes_add(processes, *child, is_start && !processes->command);
+    }
+    free(children.items);
+}
+
+/* ---- Keeping up ---- */
+
+static void note_process(struct family *family, const struct change *change)
+{
+    struct process *process;
+
+    if (change->kind == CHANGE_BIRTH)
+        processes_add(&family->processes, change->task.pid, false);
+    if (change->kind == CHANGE_EXIT &&
+        (process = processes_find(&family->processes, change->task.pid)))
+        family->has_exits = process->has_exit_record = true;
+}
+
+static void take_records(struct family *family)
+{
+    struct threads *threads = &family->threads;
+    uint64_t now_ns = clock_now_ns(), whole_ns;
+
+    if (!family->has_records)
+        return;
+    whole_ns = switches_drain(&family->switches, now_ns);
+    FOR_EACH (change, family->switches.changes) {
+        if (change->time_ns <= whole_ns)
+            threads_apply(threads, change);
+        if (change->task.pid == change->task.tid)
+            note_process(family, change);
+    }
+    threads_advance(threads, whole_ns);
+    if (whole_ns == now_ns)
+        return;
+    processes_look(&family->processes);
+    threads_recover(threads, now_ns,
+                    greater(kernel_cpu_ns(family) - threads->value[FIGURE_CPU_NS], 0));
+    discover(family, 0, false);
+    family->has_exits = true;
+}
+
+/* The kernel takes the events from a process that gains privileges, with the record of an exit. */
+static void find_escapees(struct family *family)
+{
+    FOR_EACH (process, family->processes.members) {
+        if (process->has_exit_record && process->is_alive && !family->threads.unrecorded_ns &&
+            !threads_has_living(&family->threads, process->pid))
+            family->has_escapee = true;
+    }
+}
+
+static void look_beside_records(struct family *family)
+{
+    const int64_t *recorded_ns = &family->threads.value[FIGURE_CPU_NS];
+
+    family->has_exits = false;
+    processes_look(&family->processes);
+    find_escapees(family);
+    family->excess_cpu_ns = *recorded_ns - kernel_cpu_ns(family) - family->processes.blur_ns;
+    threads_check(&family->threads);
+    take_records(family);
+    family->unseen_cpu_ns = greater(family->unseen_cpu_ns, kernel_cpu_ns(family) - *recorded_ns);
+}
+
+static void look_alone(struct family *family)
+{
+    int64_t before_ns = kernel_cpu_ns(family);
+    uint64_t now_ns;
+
+    discover(family, 0, false);
+    now_ns = clock_now_ns();
+    processes_look(&family->processes);
+    threads_poll(&family->threads, now_ns, kernel_cpu_ns(family) - before_ns,
+                 family->processes.command);
+    family->unseen_cpu_ns = kernel_cpu_ns(family) - family->threads.value[FIGURE_CPU_NS];
+}
+
+/* The process whose limits count is the one that last had to wait for a CPU. */
+static void look_at_limits(struct family *family)
+{
+    struct processes *processes = &family->processes;
+    const struct process *process = processes_find(processes, family->threads.last_ready_pid);
+
+    if (!process && processes->members.count)
+        process = &processes->members.items[processes->members.count - 1];
+    elapsed_look(&family->threads.elapsed, process && process->is_alive ? process->pid : 0);
 }
 
 static void look(struct family *family)
 {
-    struct ledger *ledger = &family->ledger;
-    uint64_t began_ns = own_cpu_ns(), rest_ns;
-    uint64_t period_ns = ledger->has_records ? RECORDED_PERIOD_NS : PERIOD_NS;
-    int64_t unseen_ns;
+    uint64_t began_ns = own_cpu_ns();
+    int64_t rest_ns;
 
-    take_records(family);
-    if (!ledger->has_records)
-        discover(family, false);
-    processes_look(&family->processes);
-    ledger_look(ledger, family->processes.is_root_ours ? family->processes.root : 0);
-    take_records(family);
-    unseen_ns = family->processes.value[FIGURE_CPU_NS] - family->prior_cpu_ns -
-                ledger->value[FIGURE_CPU_NS];
-    if (unseen_ns > family->unseen_cpu_ns || !ledger->has_records)
-        family->unseen_cpu_ns = unseen_ns;
-    rest_ns = (own_cpu_ns() - began_ns) * COST_FACTOR;
+    if (family->has_records)
+        look_beside_records(family);
+    else
+        look_alone(family);
+    if (family->wanted & FIGURES_CAUSES)
+        look_at_limits(family);
+    rest_ns = greater((int64_t)(own_cpu_ns() - began_ns) * LOOK_REST, POLL_PERIOD_NS);
     family->looked_ns = clock_now_ns();
-    family->next_look_ns = family->looked_ns + (rest_ns > period_ns ? rest_ns : period_ns);
+    family->rested_ns = family->looked_ns + (uint64_t)rest_ns;
+    family->next_look_ns = family->looked_ns +
+                           (uint64_t)greater(rest_ns, family->has_records ? RECORDED_PERIOD_NS : 0);
 }
 
-static void *watch(void *context)
+static void probe_thread(struct family *family, struct thread *thread)
+{
+    struct site *site = site_inspect(&family->inspector, thread->task);
+
+    if (site && family->listener.saw)
+        family->listener.saw(family->listener.context, thread->task, site);
+    if (site)
+        waiter_see(thread->waiter, site);
+    if (family->has_records)
+        thread_check(&family->threads, thread);
+}
+
+/* Finds out what the blocked threads wait for: more often while waits go by unseen, and not at all
+ * while no elapsed time is lost to them and nobody listens. */
+static void probe(struct family *family)
+{
+    struct threads *threads = &family->threads;
+    struct elapsed *elapsed = &threads->elapsed;
+    int64_t period_ns = (int64_t)family->probe_period_ns;
+    uint64_t began_ns = own_cpu_ns();
+    bool is_needed =
+        family->listener.report || elapsed->gap_ns > family->probed_gap_ns || !family->has_records;
+
+    for (size_t i = 0, done = 0; is_needed && i < threads->all.count && done < PROBE_LIMIT; i++) {
+        struct thread *thread = &threads->all.items[family->probe_position++ % threads->all.count];
+
+        if (waiter_is_unseen(thread->waiter)) {
+            probe_thread(family, thread);
+            done++;
+        }
+    }
+    period_ns = elapsed->gaps.missed_ns > period_ns / 16 ? 0 : period_ns + period_ns / 8;
+    period_ns = lesser(greater(period_ns, PROBE_LEAST_NS), PROBE_MOST_NS);
+    family->probe_period_ns = (uint64_t)period_ns;
+    family->probed_gap_ns = elapsed->gap_ns;
+    elapsed->gaps.missed_ns = 0;
+    /* The clock's low digits keep it from falling into step with the program. */
+    family->next_probe_ns = clock_now_ns();
+    family->next_probe_ns +=
+        (uint64_t)greater(period_ns - (int64_t)(began_ns * 997 % (uint64_t)(period_ns / 4)),
+                          (int64_t)(own_cpu_ns() - began_ns) * PROBE_REST);
+}
+
+static void settle(struct family *family, bool is_last)
+{
+    elapsed_settle(&family->threads.elapsed, family->has_records ? family->unseen_cpu_ns : 0,
+                   is_last);
+    family->settled_ns = clock_now_ns();
+}
+
+static uint64_t tick(void *context)
 {
     struct family *family = context;
-    nfds_t count = family->switches.rings.count + 1;
-    int rest_ms = PERIOD_NS / MILLISECOND;
+    bool probes = family->wanted & FIGURES_WAITS, looks;
+    uint64_t now_ns = clock_now_ns(), next_ns;
 
-    while (poll(family->waits, count, rest_ms) >= 0 ? !family->waits[0].revents : errno == EINTR) {
-        uint64_t now_ns = clock_now_ns();
-
-        /* The rings hang up when the whole family has ended. The last sample takes what is left. */
-        if (count > 1 && family->waits[1].revents & POLLHUP)
-            break;
-        for (nfds_t i = 1; i < count; i++)
-            if (family->waits[i].revents & ~POLLIN)
-                family->waits[i].fd = -1;
-        pthread_mutex_lock(&family->lock);
-        if (now_ns >= family->next_look_ns)
-            look(family);
-        else
-            take_records(family);
-        rest_ms = (int)((family->next_look_ns - now_ns) / MILLISECOND) + 1;
-        pthread_mutex_unlock(&family->lock);
-    }
-    return NULL;
+    pthread_mutex_lock(&family->lock);
+    take_records(family);
+    looks = now_ns >= (family->has_exits ? family->rested_ns : family->next_look_ns);
+    if (looks)
+        look(family);
+    if (probes && (family->has_records ? now_ns >= family->next_probe_ns : looks))
+        probe(family);
+    if (gaps_are_many(&family->threads.elapsed.gaps) ||
+        (looks && now_ns > family->settled_ns + SETTLE_PERIOD_NS))
+        settle(family, false);
+    next_ns = family->next_look_ns;
+    if (probes && family->has_records && family->next_probe_ns < next_ns)
+        next_ns = family->next_probe_ns;
+    pthread_mutex_unlock(&family->lock);
+    return next_ns;
 }
 
-/* Without a watcher there are more gaps, and they are reported as such. */
-static void start_watcher(struct family *family)
-{
-    struct pollfd *waits = calloc(family->switches.rings.count + 1, sizeof *waits);
-    sigset_t all, former;
-
-    if (!waits)
-        return;
-    waits[0] = (struct pollfd){.fd = eventfd(0, EFD_CLOEXEC), .events = POLLIN};
-    for (size_t i = 0; i < family->switches.rings.count; i++)
-        waits[i + 1] = (struct pollfd){family->switches.rings.items[i].descriptor, POLLIN, 0};
-    family->waits = waits;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    if (waits[0].fd < 0 || pthread_create(&family->watcher, NULL, watch, family) != 0) {
-        if (waits[0].fd >= 0)
-            close(waits[0].fd);
-        free(waits);
-        family->waits = NULL;
-    }
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
-}
-
-static void begin(struct account *account)
-{
-    struct family *family = (struct family *)account;
-    int root = family->processes.root;
-
-    if (!family->has_proc)
-        return;
-    family->looked_ns = clock_now_ns();
-    if (!family->at_exec) {
-        switches_enable(&family->switches);
-        discover(family, true);
-        processes_look(&family->processes);
-        family->prior_cpu_ns = family->processes.value[FIGURE_CPU_NS];
-    } else if (family->ledger.has_records) {
-        struct thread_look born = {0};
-
-        /* Its life in the ledger begins with the record of its exec. */
-        proc_look_at_thread((struct task){root, root}, false, &born);
-        born.time_ns = UINT64_MAX;
-        ledger_adopt(&family->ledger, (struct task){root, root}, &born);
-    } else {
-        adopt_thread(family, (struct task){root, root}, true);
-    }
-    start_watcher(family);
-}
+/* ---- Samples ---- */
 
 /* Samples in quick succession share a look, but the one after the command's exit has its own. */
 static bool is_look_due(const struct family *family, uint64_t now_ns)
 {
     const struct processes *processes = &family->processes;
-    bool may_have_ended = family->is_root_ending || family->ledger.has_gaps;
+    bool may_have_ended = !threads_has_living(&family->threads, processes->command);
 
-    return now_ns - family->sampled_ns >= PERIOD_NS || now_ns >= family->next_look_ns ||
-           (may_have_ended && !processes->has_root_ended &&
-            processes_has_root_exited(processes, NULL));
+    if (!family->has_records)
+        return true;
+    return now_ns - family->sampled_ns >= POLL_PERIOD_NS || now_ns >= family->next_look_ns ||
+           (may_have_ended && !processes->has_command_ended &&
+            processes_has_command_exited(processes, NULL));
 }
 
-/* Threads that lived and died between two looks show only in their process's CPU time. */
-static bool has_missed_threads(const struct family *family)
+static void tell_cost(struct family *family)
 {
-    return family->unseen_cpu_ns > PERIOD_NS + family->ledger.value[FIGURE_CPU_NS] / 20;
+    const int64_t *value = family->threads.value;
+    int64_t cost_ns = value[FIGURE_SWITCHES] * SWITCH_COST_NS;
+    int64_t whole_ns = greater(value[FIGURE_CPU_NS], elapsed_total_ns(&family->threads.elapsed));
+
+    if (!family->has_records || family->has_told_cost || cost_ns <= whole_ns / 20 ||
+        cost_ns < 2 * MILLISECOND)
+        return;
+    family->has_told_cost = true;
+    host_log(family->host, PMUX_LEVEL_INFO,
+             "the program switches so often that following its switches probably slowed it by more "
+             "than 5%%; --option switches=off counts without following them");
 }
 
-static void add_threads(const struct family *family, struct tally *tally)
-{
-    const struct ledger *ledger = &family->ledger;
-    const struct processes *processes = &family->processes;
-    bool is_recorded = ledger->has_records && !family->has_escaped;
-    uint32_t doubtful = FIGURES_OF_THREADS;
-
-    for (int figure = 0; figure < FIGURE_COUNT; figure++)
-        if (FIGURES_OF_THREADS & FIGURE_BIT(figure))
-            tally->value[figure] = ledger->value[figure];
-    tally->value[FIGURE_CPU_NS] = ledger->value[FIGURE_CPU_NS] + family->unseen_cpu_ns;
-    if (processes->has_root_ended && family->at_exec && (!is_recorded || ledger->has_gaps)) {
-        for (int figure = FIGURE_SWITCHES; figure <= FIGURE_INVOLUNTARY_SWITCHES; figure++)
-            if (processes->value[figure] > tally->value[figure])
-                tally->value[figure] = processes->value[figure];
-        doubtful &= ~FIGURES_SWITCHES;
-    }
-    if (ledger->failure)
-        tally_miss(tally, doubtful, proc_explain(ledger->failure));
-    if (ledger->has_records && !is_recorded)
-        tally_miss(tally, doubtful, PERF_ESCAPED_AT_EXEC);
-    if (!ledger->has_records)
-        tally_miss(tally, FIGURE_BIT(FIGURE_MIGRATIONS), "/proc does not count migrations");
-    if (ledger->lacks_times)
-        tally_miss(tally, FIGURES_OFF_CPU, NO_SCHEDULER_TIMES);
-    if (ledger->has_gaps || (!ledger->has_records && has_missed_threads(family)))
-        tally_doubt(tally, doubtful,
-                    ledger->has_records ? "some records of context switches were lost"
-                                        : "threads that ended count only up to their last reading");
-}
-
-static void sample(struct account *account, struct tally *tally)
+static void sample(struct account *account, struct figures *figures)
 {
     struct family *family = (struct family *)account;
-    const struct processes *processes = &family->processes;
     uint64_t now_ns = clock_now_ns();
 
     if (!family->has_proc) {
-        tally_miss(tally, FIGURES_ALL, "/proc is not mounted for this PID namespace");
+        figures_miss(figures, FIGURES_ALL, "/proc is not mounted for this PID namespace");
         return;
     }
     pthread_mutex_lock(&family->lock);
     take_records(family);
-    if (!family->ledger.has_records || is_look_due(family, now_ns))
+    if (is_look_due(family, now_ns))
         look(family);
-    if (!family->sampled_ns && family->at_exec && family->ledger.has_records)
-        family->has_escaped =
-            proc_escaped_at_exec(processes->root, (uint64_t)family->ledger.value[FIGURE_CPU_NS]);
+    if (!family->sampled_ns && family->at_exec && family->has_records)
+        family->has_command_escaped = proc_escaped_at_exec(
+            family->processes.command, (uint64_t)family->threads.value[FIGURE_CPU_NS]);
     family->sampled_ns = now_ns;
-    for (int figure = 0; figure < FIGURE_COUNT; figure++)
-        tally->value[figure] = processes->value[figure];
-    add_threads(family, tally);
-    if (processes->failure)
-        tally_miss(tally, FIGURES_ALL, proc_explain(processes->failure));
-    if (processes->io_failure)
-        tally_miss(tally, processes->has_root_ended ? FIGURES_IO & ~FIGURES_STORAGE : FIGURES_IO,
-                   proc_explain(processes->io_failure));
-    if (!processes->value[FIGURE_PEAK_RSS])
-        tally_miss(tally, FIGURE_BIT(FIGURE_PEAK_RSS), proc_explain(-ESRCH));
-    if (processes->is_root_gone)
-        tally_doubt(tally, FIGURES_ALL,
-                    "the process ended, and counts only up to its last reading");
+    settle(family, family->processes.has_command_ended);
+    family_audit(family, figures);
+    tell_cost(family);
     pthread_mutex_unlock(&family->lock);
+}
+
+void family_end_waits(struct family *family)
+{
+    watcher_stop(&family->watcher, true);
+    take_records(family);
+    settle(family, true);
+    family->listener = (struct wait_listener){0};
+    family->threads.elapsed.gaps.report = NULL;
 }
 
 static void destroy(struct account *account)
@@ -300,38 +322,159 @@ static void destroy(struct account *account)
     struct family *family = (struct family *)account;
     bool is_owner = family->owner == getpid();
 
-    if (family->waits) {
-        if (is_owner) {
-            eventfd_write(family->waits[0].fd, 1);
-            pthread_join(family->watcher, NULL);
-        }
-        close(family->waits[0].fd);
-    }
+    if (--family->references)
+        return;
+    if (*family->shared == family)
+        *family->shared = NULL;
+    watcher_stop(&family->watcher, is_owner);
     switches_close(&family->switches, is_owner);
     processes_close(&family->processes);
-    free(family->ledger.threads.items);
+    threads_free(&family->threads);
+    inspector_free(&family->inspector);
+    free(family->roots.items);
     free(family->ids.items);
-    free(family->waits);
     free(family);
 }
 
-struct account *account_of_family(const struct pmux_target *target, uint32_t wanted)
+/* ---- Beginning ---- */
+
+/* A thread that is born meanwhile may or may not be followed, so then this is -EAGAIN. */
+static int follow_process(struct family *family, int pid)
+{
+    id_array before = {0};
+    int rc = proc_list_threads(pid, &before);
+
+    for (size_t i = 0; i < before.count && (rc == 0 || rc == -ESRCH); i++)
+        rc = switches_follow(&family->switches, before.items[i], false);
+    if (rc == 0 || rc == -ESRCH)
+        rc = proc_list_threads(pid, &family->ids);
+    if (rc == 0 && ids_have_newcomer(&before, &family->ids))
+        rc = -EAGAIN;
+    free(before.items);
+    return rc == -ESRCH ? 0 : rc;
+}
+
+/* Where records cannot be had for all, all are polled. */
+static void follow(struct family *family, int pid)
+{
+    int rc = family->at_exec ? switches_follow(&family->switches, pid, true)
+                             : follow_process(family, pid);
+
+    for (int round = 1; rc == -EAGAIN && round < ATTACH_ROUNDS; round++) {
+        switches_close(&family->switches, true);
+        rc = 0;
+        for (size_t i = 0; i < family->roots.count && rc == 0; i++)
+            rc = follow_process(family, family->roots.items[i]);
+    }
+    if (rc < 0)
+        switches_close(&family->switches, true);
+    family->has_records = family->switches.rings.count;
+}
+
+/* Returns its place. A child that was an outsider is one no longer. */
+static size_t add_process(struct processes *processes, int pid)
+{
+    struct process *known = processes_find(processes, pid);
+
+    if (!known) {
+        processes_add(processes, pid, false);
+        return processes->members.count - 1;
+    }
+    known->is_outsider = false;
+    return (size_t)(known - processes->members.items);
+}
+
+static void add_root(struct family *family, const struct pmux_target *target)
+{
+    struct threads *threads = &family->threads;
+    struct task root = {target->pid, target->pid};
+    size_t first = 0;
+
+    watcher_stop(&family->watcher, true);
+    if (target->kind == PMUX_TARGET_COMMAND)
+        processes_add_command(&family->processes, root.pid, family->at_exec);
+    else
+        first = add_process(&family->processes, root.pid);
+    if (family->has_records)
+        follow(family, root.pid);
+    threads->elapsed.gaps.blur_ns = family->has_records ? MILLISECOND / 10 : POLL_PERIOD_NS;
+    if (!family->at_exec) {
+        discover(family, first, true);
+        processes_look(&family->processes);
+        family->prior_cpu_ns =
+            family->processes.value[FIGURE_CPU_NS] - threads->value[FIGURE_CPU_NS];
+    } else if (family->has_records) {
+        struct thread_look unborn = {0};
+
+        /* Its life begins with the first record, but the scheduler's count has begun already. */
+        proc_look_at_thread(root, false, &unborn);
+        threads->first_wait_ns = unborn.wait_ns;
+    } else {
+        adopt_thread(family, root, false);
+    }
+    family->settled_ns = family->looked_ns = clock_now_ns();
+    family->rested_ns = family->next_look_ns = family->looked_ns + POLL_PERIOD_NS;
+    family->account.counts_from_exec = family->at_exec && family->has_records;
+    if (!family->account.counts_from_exec)
+        threads_begin(threads, family->looked_ns);
+    watcher_start(&family->watcher, &family->switches);
+}
+
+static struct family *create(const struct pmux_host *host, const struct pmux_target *target,
+                             figure_set wanted, const struct wait_listener *listener)
 {
     struct family *family = malloc(sizeof *family);
-    bool is_command = target->kind == PMUX_TARGET_COMMAND;
+    const char *switches = host->option ? host->option(host, "switches") : NULL;
 
     if (!family)
         return NULL;
-    *family = (struct family){.account = {begin, sample, destroy},
-                              .wanted = wanted,
-                              .at_exec = target->flags & PMUX_TARGET_AT_EXEC,
-                              .has_proc = proc_is_ours(),
-                              .owner = getpid(),
-                              .lock = PTHREAD_MUTEX_INITIALIZER};
-    processes_open(&family->processes, target->pid, is_command, wanted);
-    /* A running process would take a descriptor for each thread on each CPU. */
-    if (is_command && wanted & FIGURES_OF_THREADS)
-        switches_open(&family->switches, target->pid, family->at_exec);
-    family->ledger.has_records = family->switches.rings.count;
-    return &family->account;
+    *family = (struct family){
+        .account = {.sample = sample, .destroy = destroy},
+        .host = host,
+        .wanted = wanted,
+        .at_exec = target->kind == PMUX_TARGET_COMMAND && target->flags & PMUX_TARGET_AT_EXEC,
+        .has_proc = proc_is_ours(),
+        .owner = getpid(),
+        .watcher = {.tick = tick, .context = family},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .has_records = wanted & FIGURES_OF_THREADS && !(switches && name_equal(switches, "off")),
+        .processes = {.wanted = wanted},
+        .inspector = {.processes = &family->processes, .wants_details = listener}};
+    if (listener) {
+        family->listener = *listener;
+        family->threads.elapsed.gaps.report = listener->report;
+        family->threads.elapsed.gaps.context = listener->context;
+    }
+    return family;
+}
+
+static bool can_join(const struct family *family, const struct pmux_target *target,
+                     figure_set wanted)
+{
+    int command = target->kind == PMUX_TARGET_COMMAND ? target->pid : 0;
+
+    return family && family->processes.command == command && !(wanted & ~family->wanted);
+}
+
+struct family *family_join(struct family **shared, const struct pmux_host *host,
+                           const struct pmux_target *target, figure_set wanted,
+                           const struct wait_listener *listener, bool *is_further)
+{
+    struct family *family = *shared;
+
+    if (!can_join(family, target, wanted) && !(family = create(host, target, wanted, listener)))
+        return NULL;
+    *shared = family;
+    family->shared = shared;
+    family->references++;
+    if (!ids_have(&family->roots, target->pid)) {
+        if (!ARRAY_PUSH(family->roots, target->pid)) {
+            destroy(&family->account);
+            return NULL;
+        }
+        if (family->has_proc)
+            add_root(family, target);
+    }
+    *is_further = family->roots.items[0] != target->pid;
+    return family;
 }

@@ -26,16 +26,16 @@ struct cgroup {
     char folder[];
 };
 
-static void sample_cpu(struct account *account, struct tally *tally)
+static void sample_cpu(struct account *account, struct figures *figures)
 {
     struct cpu *cpu = (struct cpu *)account;
     int rc = cpu->host->read_file(cpu->host, "/proc/stat", cpu->text, cpu->size);
-    int64_t column[COLUMN_COUNT], tick_ns = proc_tick_ns(), *value = tally->value;
+    int64_t column[COLUMN_COUNT], tick_ns = proc_tick_ns(), *value = figures->value;
     char key[24], *at;
 
     snprintf(key, sizeof key, "\ncpu%d ", cpu->number);
     if ((rc < 0 && rc != -EFBIG) || !(at = strstr(cpu->text, key))) {
-        tally_miss(tally, FIGURES_ALL, "/proc/stat does not show this CPU");
+        figures_miss(figures, FIGURES_ALL, "/proc/stat does not show this CPU");
         return;
     }
     at += strlen(key);
@@ -85,23 +85,23 @@ static int64_t sum_over_devices(const char *text, const char *key)
     return sum;
 }
 
-static void sample_cgroup(struct account *account, struct tally *tally)
+static void sample_cgroup(struct account *account, struct figures *figures)
 {
     struct cgroup *cgroup = (struct cgroup *)account;
     const char *text = read_control(cgroup, "cpu.stat");
 
     if (text && strstr(text, "usage_usec ")) {
-        tally->value[FIGURE_CPU_NS] = proc_field(text, "usage_usec ") * 1000;
-        tally->value[FIGURE_USER_NS] = proc_field(text, "user_usec ") * 1000;
-        tally->value[FIGURE_SYSTEM_NS] = proc_field(text, "system_usec ") * 1000;
+        figures->value[FIGURE_CPU_NS] = proc_field(text, "usage_usec ") * 1000;
+        figures->value[FIGURE_USER_NS] = proc_field(text, "user_usec ") * 1000;
+        figures->value[FIGURE_SYSTEM_NS] = proc_field(text, "system_usec ") * 1000;
     } else {
-        tally_miss(tally, FIGURES_CPU, "only a folder of cgroup v2 has its CPU times");
+        figures_miss(figures, FIGURES_CPU, "only a folder of cgroup v2 has its CPU times");
     }
     if ((text = read_control(cgroup, "io.stat"))) {
-        tally->value[FIGURE_STORAGE_READ_BYTES] = sum_over_devices(text, " rbytes=");
-        tally->value[FIGURE_STORAGE_WRITTEN_BYTES] = sum_over_devices(text, " wbytes=");
+        figures->value[FIGURE_STORAGE_READ_BYTES] = sum_over_devices(text, " rbytes=");
+        figures->value[FIGURE_STORAGE_WRITTEN_BYTES] = sum_over_devices(text, " wbytes=");
     } else {
-        tally_miss(tally, FIGURES_STORAGE, "the cgroup has no io controller");
+        figures_miss(figures, FIGURES_STORAGE, "the cgroup has no io controller");
     }
 }
 

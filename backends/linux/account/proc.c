@@ -1,21 +1,23 @@
 #include "backends/linux/account/proc.h"
 
-#include "lib/support/buffer.h"
 #include "lib/support/clock.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-enum { PATH_SIZE = 64, STATUS_SIZE = 16384, CHILDREN_LIMIT = 1 << 24, BLOCK_BYTES = 512 };
+enum { STATUS_SIZE = 16384, BLOCK_BYTES = 512, FLAG_EXITING = 4 };
 
 /* Numbered as in proc(5). */
 enum stat_field {
     STAT_PARENT = 4,
-    STAT_MINOR = 10,
+    STAT_FLAGS = 9,
+    STAT_MINOR,
     STAT_CHILDREN_MINOR,
     STAT_MAJOR,
     STAT_CHILDREN_MAJOR,
@@ -23,6 +25,7 @@ enum stat_field {
     STAT_SYSTEM,
     STAT_CHILDREN_USER,
     STAT_CHILDREN_SYSTEM,
+    STAT_THREADS = 20,
     STAT_BIRTH = 22
 };
 
@@ -33,20 +36,20 @@ bool proc_is_ours(void)
     return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid();
 }
 
-static void path_of(char path[PATH_SIZE], struct task task, const char *name)
+void proc_path(char path[PROC_PATH_SIZE], struct task task, const char *name)
 {
     if (task.tid)
-        snprintf(path, PATH_SIZE, "/proc/%d/task/%d/%s", task.pid, task.tid, name);
+        snprintf(path, PROC_PATH_SIZE, "/proc/%d/task/%d/%s", task.pid, task.tid, name);
     else
-        snprintf(path, PATH_SIZE, "/proc/%d/%s", task.pid, name);
+        snprintf(path, PROC_PATH_SIZE, "/proc/%d/%s", task.pid, name);
 }
 
 int proc_open(struct task task, const char *name)
 {
-    char path[PATH_SIZE];
+    char path[PROC_PATH_SIZE];
     int descriptor;
 
-    path_of(path, task, name);
+    proc_path(path, task, name);
     descriptor = open(path, O_RDONLY | O_CLOEXEC);
     return descriptor >= 0 ? descriptor : errno == ENOENT ? -ESRCH : -errno;
 }
@@ -65,7 +68,7 @@ static int read_text(int descriptor, char *text, size_t size)
     return 0;
 }
 
-static int read_file(struct task task, const char *name, char *text, size_t size)
+int proc_read_file(struct task task, const char *name, char *text, size_t size)
 {
     int descriptor = proc_open(task, name), rc = read_text(descriptor, text, size);
 
@@ -91,7 +94,7 @@ int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIG
 {
     int64_t field[STAT_BIRTH + 1], tick_ns = proc_tick_ns();
     char text[1024], *at;
-    int rc = read_file(task, "stat", text, sizeof text);
+    int rc = proc_read_file(task, "stat", text, sizeof text);
 
     if (rc < 0)
         return rc;
@@ -105,7 +108,9 @@ int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIG
     if (task.tid)
         field[STAT_CHILDREN_MINOR] = field[STAT_CHILDREN_MAJOR] = field[STAT_CHILDREN_USER] =
             field[STAT_CHILDREN_SYSTEM] = 0;
-    stat->parent = (int)field[STAT_PARENT];
+    stat->thread_count = (int)field[STAT_THREADS];
+    stat->is_exiting = field[STAT_FLAGS] & FLAG_EXITING;
+    stat->children_faults = field[STAT_CHILDREN_MINOR] + field[STAT_CHILDREN_MAJOR];
     stat->birth = (uint64_t)field[STAT_BIRTH];
     stat->children_cpu_ns = (field[STAT_CHILDREN_USER] + field[STAT_CHILDREN_SYSTEM]) * tick_ns;
     figures[FIGURE_USER_NS] = (field[STAT_USER] + field[STAT_CHILDREN_USER]) * tick_ns;
@@ -134,7 +139,7 @@ int proc_read_io(int descriptor, int64_t figures[FIGURE_COUNT])
 int proc_read_peak_rss(int pid, int64_t *bytes)
 {
     char text[STATUS_SIZE];
-    int rc = read_file((struct task){pid, 0}, "status", text, sizeof text);
+    int rc = proc_read_file((struct task){pid, 0}, "status", text, sizeof text);
 
     *bytes = rc < 0 ? 0 : proc_field(text, "VmHWM:") * 1024;
     return rc;
@@ -164,7 +169,7 @@ int proc_look_at_thread(struct task task, bool with_status, struct thread_look *
         close(descriptor);
     if (!with_status || (rc < 0 && rc != -ESRCH))
         return rc;
-    if ((rc = read_file(task, "status", text, sizeof text)) < 0)
+    if ((rc = proc_read_file(task, "status", text, sizeof text)) < 0)
         return rc;
     if (!(state = strstr(text, "\nState:\t")))
         return -EPROTO;
@@ -176,19 +181,11 @@ int proc_look_at_thread(struct task task, bool with_status, struct thread_look *
     return 0;
 }
 
-int proc_add_children(struct task task, id_array *children)
+size_t proc_read_memory(struct task task, uint64_t address, void *to, size_t size)
 {
-    struct buffer text = {0};
-    struct pmux_error error;
-    char path[PATH_SIZE], *at;
-    int rc, child;
+    struct iovec here = {to, size}, there = {(void *)(uintptr_t)address, size};
 
-    path_of(path, task, "children");
-    rc = buffer_read_file(&text, path, CHILDREN_LIMIT, &error);
-    for (at = (char *)buffer_text(&text); rc == 0 && (child = (int)strtol(at, &at, 10)) > 0;)
-        rc = ARRAY_PUSH(*children, child) ? 0 : -ENOMEM;
-    buffer_free(&text);
-    return rc == -ENOENT ? -ESRCH : rc;
+    return (size_t)greater(process_vm_readv(task.tid, &here, 1, &there, 1, 0), 0);
 }
 
 static int64_t nanoseconds(struct timeval time)

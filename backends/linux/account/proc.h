@@ -4,7 +4,7 @@
 #define BACKENDS_LINUX_ACCOUNT_PROC_H
 
 #include "backends/linux/account/account.h"
-#include "lib/perf_event/threads.h"
+#include "lib/proc/tasks.h"
 
 #include <sys/resource.h>
 
@@ -15,10 +15,11 @@ struct task {
 
 struct task_stat {
     char state;
-    int parent;
+    bool is_exiting;
+    int thread_count;
     uint64_t birth; /* tells two owners of one id apart */
     /* Of the children that it has waited for, and included in the figures. */
-    int64_t children_cpu_ns;
+    int64_t children_cpu_ns, children_faults;
 };
 
 /* What the scheduler says of a thread. */
@@ -34,6 +35,12 @@ struct thread_look {
 /* Whether /proc numbers tasks as this process does. */
 bool proc_is_ours(void);
 
+enum { PROC_PATH_SIZE = 64 };
+
+void proc_path(char path[PROC_PATH_SIZE], struct task task, const char *name);
+/* As much as fits. An empty file gives -ESRCH too. */
+int proc_read_file(struct task task, const char *name, char *text, size_t size);
+
 /* A descriptor, for the calls below that take one. */
 int proc_open(struct task task, const char *name);
 
@@ -46,8 +53,8 @@ int proc_read_peak_rss(int pid, int64_t *bytes);
 int proc_read_times(int descriptor, struct thread_look *look);
 /* Without `with_status`, only the times. */
 int proc_look_at_thread(struct task task, bool with_status, struct thread_look *look);
-/* Appends the processes that the thread has started. */
-int proc_add_children(struct task task, id_array *children);
+/* Returns how many bytes could be had. */
+size_t proc_read_memory(struct task task, uint64_t address, void *to, size_t size);
 
 /* Sets the figures that an rusage has. */
 void figures_from_rusage(const struct rusage *usage, int64_t figures[FIGURE_COUNT]);

@@ -1,5 +1,6 @@
 /* What the kernel adds up for whole processes: CPU time, faults, I/O and peak memory. A process
- * takes over the totals of each child that it waits for, so the living speak for the dead. */
+ * takes over the totals of each child that it waits for, so the living speak for the dead. Counts
+ * of faults are exact and never 0, so they show whether that has happened. */
 #ifndef BACKENDS_LINUX_ACCOUNT_PROCESSES_H
 #define BACKENDS_LINUX_ACCOUNT_PROCESSES_H
 
@@ -8,31 +9,39 @@
 struct process {
     int pid;
     bool is_outsider; /* a child from before the attach, whose totals must not be taken over */
-    bool is_orphan;   /* nobody in the family will take over its totals */
-    uint64_t birth;
+    bool is_alive;    /* at its last reading */
+    bool is_final;    /* that reading was of its end */
+    bool has_exit_record;
+    uint64_t birth; /* 0 until it has been read */
+    int64_t children_faults;
     int64_t value[FIGURE_COUNT];
 };
 
+/* Zeroed, it has no members. */
 struct processes {
     ARRAY_OF(struct process) members; /* parents before their children */
-    int root;
-    int root_io; /* opened early, since a dead process's file is root's */
-    bool is_root_ours;
-    bool has_root_ended;
-    bool is_root_gone; /* so what it did after the last look is unknown */
-    uint32_t wanted;
+    figure_set wanted;
+    int command;    /* the member that is a child of this process, or 0 */
+    int command_io; /* opened early, since a dead process's file is root's */
+    bool has_command_ended;
+    int64_t launcher_rss; /* the command's memory before its exec, which its rusage includes */
+
     int64_t departed[FIGURE_COUNT];
     int64_t value[FIGURE_COUNT]; /* as of the last look */
-    int failure, io_failure;     /* negative errnos */
+    size_t count;                /* of all that ever were members */
+    size_t lost_count;           /* of those that count only up to a reading before their end */
+    int64_t blur_ns;             /* by which the CPU time can fall short */
+    bool is_peak_unsure;
+    int failure, io_failure; /* negative errnos */
 };
 
-/* With `is_ours`, the root is a child of this process. */
-void processes_open(struct processes *processes, int root, bool is_ours, uint32_t wanted);
 void processes_add(struct processes *processes, int pid, bool is_outsider);
+void processes_add_command(struct processes *processes, int pid, bool is_before_exec);
+struct process *processes_find(const struct processes *processes, int pid);
 void processes_look(struct processes *processes);
 
-/* Whether a root of ours has exited. If so, and `usage` is given, that is filled. */
-bool processes_has_root_exited(const struct processes *processes, struct rusage *usage);
+/* Whether the command has exited. If so, and `usage` is given, that is filled. */
+bool processes_has_command_exited(const struct processes *processes, struct rusage *usage);
 
 void processes_close(struct processes *processes);
 

@@ -1,16 +1,22 @@
 #include "backends/linux/account/switches.h"
 
 #include "lib/perf_event/access.h"
+#include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 /* A switch takes 48 bytes. The rings share a budget, since mapping them is part of start-up. */
 enum { RING_MOST_BYTES = 128 << 10, RING_LEAST_BYTES = 16 << 10, BUDGET_BYTES = 2 << 20 };
+
+/* The watcher is woken when one such part of a ring is full. */
+enum { WAKE_PARTS = 4 };
+
+/* A running process takes a descriptor for each thread on each CPU. */
+enum { DESCRIPTOR_LIMIT = 8192 };
 
 /* Ends each record. */
 struct trailer {
@@ -24,7 +30,7 @@ union record {
         struct perf_event_header header;
         uint32_t pid, parent_pid, tid, parent_tid;
     } task;
-    char bytes[64];
+    uint64_t words[8];
 };
 
 static size_t ring_bytes(long cpu_count)
@@ -36,26 +42,44 @@ static size_t ring_bytes(long cpu_count)
     return bytes > page ? bytes : page;
 }
 
-static int add_ring(struct switches *switches, struct perf_event_attr *attr, int pid, int cpu)
+static struct switch_ring *find_ring(const struct switches *switches, int cpu)
 {
-    struct ring ring = {.cpu = cpu};
+    FOR_EACH (ring, switches->rings)
+        if (ring->cpu == cpu)
+            return ring;
+    return NULL;
+}
 
-    if (!ARRAY_RESERVE(switches->rings, switches->rings.count + 1))
+static int add_ring(struct switches *switches, int descriptor, int cpu, size_t bytes)
+{
+    struct switch_ring ring = {.cpu = cpu, .last_ns = clock_now_ns()};
+
+    if (!ARRAY_RESERVE(switches->rings, switches->rings.count + 1) ||
+        perf_ring_map(&ring.mapped, descriptor, bytes) < 0)
         return -ENOMEM;
-    ring.descriptor = perf_open(attr, (struct perf_place){.pid = pid, .cpu = cpu}, -1);
-    if (ring.descriptor < 0)
-        return ring.descriptor == -ENODEV ? 0 : ring.descriptor; /* that CPU is offline */
-    ring.page =
-        mmap(NULL, switches->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring.descriptor, 0);
-    if (ring.page == MAP_FAILED) {
-        close(ring.descriptor);
-        return -ENOMEM;
-    }
     switches->rings.items[switches->rings.count++] = ring;
     return 0;
 }
 
-void switches_open(struct switches *switches, int pid, bool at_exec)
+static int follow_on(struct switches *switches, struct perf_event_attr *attr, int tid, int cpu)
+{
+    const struct switch_ring *ring = find_ring(switches, cpu);
+    int descriptor = perf_open(attr, (struct perf_place){.pid = tid, .cpu = cpu}, -1), rc = 0;
+
+    if (descriptor < 0)
+        return descriptor == -ENODEV ? 0 : descriptor; /* that CPU is offline */
+    if (!ring)
+        rc = add_ring(switches, descriptor, cpu, attr->wakeup_watermark * WAKE_PARTS);
+    else if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->mapped.descriptor) < 0)
+        rc = -errno;
+    else if (!ARRAY_PUSH(switches->further, descriptor))
+        rc = -ENOMEM;
+    if (rc < 0)
+        close(descriptor);
+    return rc;
+}
+
+int switches_follow(struct switches *switches, int tid, bool at_exec)
 {
     long cpu_count = sysconf(_SC_NPROCESSORS_CONF);
     size_t bytes = ring_bytes(cpu_count);
@@ -63,7 +87,7 @@ void switches_open(struct switches *switches, int pid, bool at_exec)
                                    .config = PERF_COUNT_SW_DUMMY,
                                    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
                                    .sample_id_all = 1,
-                                   .disabled = 1,
+                                   .disabled = at_exec,
                                    .enable_on_exec = at_exec,
                                    .inherit = 1,
                                    .exclude_kernel = 1,
@@ -75,32 +99,12 @@ void switches_open(struct switches *switches, int pid, bool at_exec)
                                    .use_clockid = 1,
                                    .clockid = CLOCK_MONOTONIC,
                                    .watermark = 1,
-                                   .wakeup_watermark = (uint32_t)(bytes / 4)};
+                                   .wakeup_watermark = (uint32_t)(bytes / WAKE_PARTS)};
+    int rc = switches->further.count < DESCRIPTOR_LIMIT ? 0 : -EMFILE;
 
-    switches->mapped_bytes = bytes + (size_t)getpagesize();
-    for (int cpu = 0; cpu < cpu_count; cpu++) {
-        if (add_ring(switches, &attr, pid, cpu) < 0) {
-            switches_close(switches, true);
-            return;
-        }
-    }
-}
-
-void switches_enable(const struct switches *switches)
-{
-    FOR_EACH (ring, switches->rings)
-        ioctl(ring->descriptor, PERF_EVENT_IOC_ENABLE, 0);
-}
-
-static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to,
-                     size_t length)
-{
-    const char *data = (const char *)page + page->data_offset;
-    size_t start = position & (page->data_size - 1), room = page->data_size - start;
-
-    memcpy(to, data + start, length < room ? length : room);
-    if (length > room)
-        memcpy((char *)to + room, data, length - room);
+    for (int cpu = 0; cpu < cpu_count && rc == 0; cpu++)
+        rc = follow_on(switches, &attr, tid, cpu);
+    return rc;
 }
 
 /* False for a record that changes nothing. */
@@ -110,9 +114,10 @@ static bool interpret(const union record *record, struct change *change)
 
     switch (record->header.type) {
     case PERF_RECORD_SWITCH:
-        change->kind = !(misc & PERF_RECORD_MISC_SWITCH_OUT)        ? CHANGE_RUN
-                       : misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? CHANGE_PREEMPT
-                                                                    : CHANGE_SLEEP;
+        change->kind = CHANGE_RUN;
+        if (misc & PERF_RECORD_MISC_SWITCH_OUT)
+            change->kind =
+                misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? CHANGE_PREEMPT : CHANGE_SLEEP;
         return true;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
@@ -123,36 +128,43 @@ static bool interpret(const union record *record, struct change *change)
         change->kind = CHANGE_EXEC;
         return misc & PERF_RECORD_MISC_COMM_EXEC;
     default:
-        change->kind = CHANGE_LOSS;
-        return record->header.type == PERF_RECORD_LOST;
+        return false;
     }
 }
 
-static bool drain_ring(struct switches *switches, const struct ring *ring, uint64_t until_ns)
+/* Returns the time up to which the ring's records are whole. */
+static uint64_t drain_ring(struct switches *switches, struct switch_ring *ring, uint64_t until_ns)
 {
-    struct perf_event_mmap_page *page = ring->page;
-    uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
+    struct perf_ring_cursor cursor = perf_ring_begin(&ring->mapped);
     /* The kernel owns up to a loss only with the next record, and there may be none. */
-    bool is_whole = head - tail + sizeof(union record) < page->data_size;
+    bool is_full = cursor.room <= sizeof(union record);
+    const struct perf_event_header *header;
+    uint64_t whole_ns = until_ns;
+    union record scratch;
 
-    while (tail < head) {
-        union record record;
+    while ((header = perf_ring_peek(&cursor, &scratch, sizeof scratch))) {
         struct trailer trailer;
         struct change change;
+        bool is_whole;
 
-        copy_out(page, tail, &record, sizeof record);
-        copy_out(page, tail + record.header.size - sizeof trailer, &trailer, sizeof trailer);
+        memcpy(&trailer, (const char *)header + header->size - sizeof trailer, sizeof trailer);
         if (trailer.time_ns >= until_ns)
             break;
         change = (struct change){.time_ns = trailer.time_ns,
                                  .task = {(int)trailer.pid, (int)trailer.tid},
                                  .cpu = ring->cpu};
-        if (interpret(&record, &change))
-            is_whole &= ARRAY_PUSH(switches->changes, change);
-        tail += record.header.size;
+        is_whole = header->type != PERF_RECORD_LOST || ring->was_full;
+        /* A task beyond this PID namespace, or one already unhashed, has no id. */
+        if (interpret((const void *)header, &change) && change.task.tid > 0)
+            is_whole = ARRAY_PUSH(switches->changes, change);
+        if (!is_whole && ring->last_ns < whole_ns)
+            whole_ns = ring->last_ns;
+        ring->was_full = false;
+        ring->last_ns = trailer.time_ns;
+        perf_ring_consume(&cursor, header);
     }
-    __atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
-    return is_whole;
+    ring->was_full |= is_full;
+    return is_full && ring->last_ns < whole_ns ? ring->last_ns : whole_ns;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -162,26 +174,30 @@ static int compare_times(const void *a, const void *b)
     return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
 }
 
-bool switches_drain(struct switches *switches, uint64_t until_ns)
+uint64_t switches_drain(struct switches *switches, uint64_t until_ns)
 {
-    bool is_whole = true;
+    uint64_t whole_ns = until_ns;
 
     switches->changes.count = 0;
     FOR_EACH (ring, switches->rings)
-        is_whole &= drain_ring(switches, ring, until_ns);
+        whole_ns =
+            (uint64_t)lesser((int64_t)whole_ns, (int64_t)drain_ring(switches, ring, until_ns));
     if (switches->changes.count > 1)
         qsort(switches->changes.items, switches->changes.count, sizeof *switches->changes.items,
               compare_times);
-    return is_whole;
+    return whole_ns;
 }
 
 void switches_close(struct switches *switches, bool is_owner)
 {
     FOR_EACH (ring, switches->rings) {
         if (is_owner)
-            munmap(ring->page, switches->mapped_bytes);
-        close(ring->descriptor);
+            perf_ring_unmap(&ring->mapped);
+        close(ring->mapped.descriptor);
     }
+    FOR_EACH (descriptor, switches->further)
+        close(*descriptor);
+    free(switches->further.items);
     free(switches->rings.items);
     free(switches->changes.items);
     *switches = (struct switches){0};

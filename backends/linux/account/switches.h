@@ -1,11 +1,10 @@
-/* The kernel's record of each birth, context switch and exit in a command's family. Any user who
+/* The kernel's record of each birth, context switch and exit in a family. Any user who
  * may open a perf event can have it, and it misses no thread however short its life. */
 #ifndef BACKENDS_LINUX_ACCOUNT_SWITCHES_H
 #define BACKENDS_LINUX_ACCOUNT_SWITCHES_H
 
 #include "backends/linux/account/proc.h"
-
-#include <linux/perf_event.h>
+#include "lib/perf_records/ring.h"
 
 enum change_kind {
     CHANGE_BIRTH,
@@ -13,8 +12,7 @@ enum change_kind {
     CHANGE_RUN,
     CHANGE_PREEMPT,
     CHANGE_SLEEP,
-    CHANGE_EXIT,
-    CHANGE_LOSS /* records were dropped */
+    CHANGE_EXIT
 };
 
 struct change {
@@ -24,24 +22,26 @@ struct change {
     int cpu;
 };
 
-struct ring {
-    struct perf_event_mmap_page *page;
-    int descriptor, cpu;
+struct switch_ring {
+    struct perf_ring mapped;
+    int cpu;
+    uint64_t last_ns; /* of a record taken from it */
+    bool was_full;    /* so the next record tells of a loss that is known already */
 };
 
+/* Zeroed, it follows nothing. */
 struct switches {
-    ARRAY_OF(struct ring) rings; /* one for each CPU; none if the kernel refused */
-    size_t mapped_bytes;         /* of each */
+    ARRAY_OF(struct switch_ring) rings; /* one for each CPU */
+    id_array further; /* descriptors of other threads' events, which use those rings */
     ARRAY_OF(struct change) changes;
 };
 
-/* Without `at_exec`, records begin with switches_enable. */
-void switches_open(struct switches *switches, int pid, bool at_exec);
-void switches_enable(const struct switches *switches);
+/* Follows one more thread, with all that it starts. -ESRCH if it is gone. */
+int switches_follow(struct switches *switches, int tid, bool at_exec);
 
-/* Replaces switches->changes with what happened before `until_ns`, in order. False if some
- * are missing. */
-bool switches_drain(struct switches *switches, uint64_t until_ns);
+/* Replaces switches->changes with what happened before `until_ns`, in order. Returns the time
+ * up to which none is missing. */
+uint64_t switches_drain(struct switches *switches, uint64_t until_ns);
 
 /* A forked child has the descriptors, but not the mappings. */
 void switches_close(struct switches *switches, bool is_owner);

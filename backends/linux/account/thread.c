@@ -1,5 +1,5 @@
 /* The account of one thread. */
-#include "backends/linux/account/ledger.h"
+#include "backends/linux/account/threads.h"
 #include "lib/support/clock.h"
 #include "lib/support/guest.h"
 
@@ -7,103 +7,108 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct thread {
+struct lone_thread {
     struct account account;
     struct task task;
-    uint32_t wanted;
+    figure_set wanted;
     int times, io; /* descriptors, or why there are none */
     struct thread_look look;
     int64_t credited[FIGURE_COUNT];
 };
 
-static void credit(struct thread *thread, const struct thread_look *look)
+static void credit(struct lone_thread *thread, const struct thread_look *look)
 {
     if (thread->look.time_ns)
-        ledger_credit(thread->credited, &thread->look, look);
+        thread_credit(thread->credited, &thread->look, look);
     thread->look = *look;
 }
 
-static void add_common(const struct thread *thread, int io, struct tally *tally)
+static void add_common(const struct lone_thread *thread, int io, struct figures *figures)
 {
-    int rc = thread->wanted & FIGURES_IO ? proc_read_io(io, tally->value) : 0;
+    int rc = thread->wanted & FIGURES_IO ? proc_read_io(io, figures->value) : 0;
 
-    tally->value[FIGURE_RUNQUEUE_NS] = thread->credited[FIGURE_RUNQUEUE_NS];
-    tally->value[FIGURE_BLOCKED_NS] = thread->credited[FIGURE_BLOCKED_NS];
+    figures->value[FIGURE_RUNQUEUE_NS] = thread->credited[FIGURE_RUNQUEUE_NS];
+    figures->value[FIGURE_BLOCKED_NS] = thread->credited[FIGURE_BLOCKED_NS];
+    figures->value[FIGURE_ON_CPU_NS] = figures->value[FIGURE_CPU_NS];
+    figures->value[FIGURE_STARVED_NS] = thread->credited[FIGURE_RUNQUEUE_NS];
+    figures->value[FIGURE_OFF_CPU_NS] = thread->credited[FIGURE_BLOCKED_NS];
     if (rc < 0)
-        tally_miss(tally, FIGURES_IO, proc_explain(rc));
+        figures_miss(figures, FIGURES_IO, proc_explain(rc));
     if (thread->look.lacks_times)
-        tally_miss(tally, FIGURES_OFF_CPU, NO_SCHEDULER_TIMES);
-    tally_miss(tally, FIGURE_BIT(FIGURE_MIGRATIONS), "/proc does not count migrations");
-    tally_miss(tally, FIGURE_BIT(FIGURE_PEAK_RSS), "memory belongs to a process, not to a thread");
+        figures_miss(figures, FIGURES_NOT_RUNNING | FIGURES_ELAPSED, NO_SCHEDULER_TIMES);
+    figures_miss(figures, FIGURE_BIT(FIGURE_MIGRATIONS), "/proc does not count migrations");
+    figures_miss(figures, FIGURE_BIT(FIGURE_PEAK_RSS),
+                 "memory belongs to a process, not to a thread");
 }
 
 /* A thread that has not left its CPU has not waited, which saves reading a file. */
-static void look_at_self(struct thread *thread, const struct tally *tally)
+static void look_at_self(struct lone_thread *thread, const struct figures *figures)
 {
     struct thread_look look = {.time_ns = clock_now_ns(),
-                               .voluntary = tally->value[FIGURE_VOLUNTARY_SWITCHES],
-                               .involuntary = tally->value[FIGURE_INVOLUNTARY_SWITCHES],
+                               .voluntary = figures->value[FIGURE_VOLUNTARY_SWITCHES],
+                               .involuntary = figures->value[FIGURE_INVOLUNTARY_SWITCHES],
                                .is_runnable = true};
 
     if (thread->look.time_ns && look.voluntary == thread->look.voluntary &&
         look.involuntary == thread->look.involuntary) {
         thread->look.time_ns = look.time_ns;
-        thread->look.run_ns = tally->value[FIGURE_CPU_NS];
+        thread->look.run_ns = figures->value[FIGURE_CPU_NS];
         return;
     }
     look.lacks_times = proc_read_times(guest_checked(thread->times), &look) < 0;
-    look.run_ns = tally->value[FIGURE_CPU_NS];
+    look.run_ns = figures->value[FIGURE_CPU_NS];
     credit(thread, &look);
 }
 
-static void sample_self(struct account *account, struct tally *tally)
+static void sample_self(struct account *account, struct figures *figures)
 {
-    struct thread *thread = (struct thread *)account;
-    bool needs_time = thread->wanted & (FIGURES_CPU | FIGURES_OFF_CPU);
+    struct lone_thread *thread = (struct lone_thread *)account;
+    bool needs_time = thread->wanted & (FIGURES_CPU | FIGURES_NOT_RUNNING);
     struct timespec used = {0};
     struct rusage usage;
 
     /* This also brings the rusage's times up to date. */
     if ((needs_time && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) < 0) ||
         getrusage(RUSAGE_THREAD, &usage) < 0) {
-        tally_miss(tally, FIGURES_ALL, "the kernel would not give the thread's rusage");
+        figures_miss(figures, FIGURES_ALL, "the kernel would not give the thread's rusage");
         return;
     }
-    figures_from_rusage(&usage, tally->value);
-    tally->value[FIGURE_CPU_NS] = used.tv_sec * 1000000000 + used.tv_nsec;
-    if (thread->wanted & FIGURES_OFF_CPU)
-        look_at_self(thread, tally);
-    tally_miss(tally, FIGURE_BIT(FIGURE_READ_BYTES), "reading a thread's counters adds to it");
-    add_common(thread, guest_checked(thread->io), tally);
+    figures_from_rusage(&usage, figures->value);
+    figures->value[FIGURE_CPU_NS] = used.tv_sec * 1000000000 + used.tv_nsec;
+    if (thread->wanted & FIGURES_NOT_RUNNING)
+        look_at_self(thread, figures);
+    figures_miss(figures, FIGURE_BIT(FIGURE_READ_BYTES), "reading a thread's counters adds to it");
+    add_common(thread, guest_checked(thread->io), figures);
 }
 
 /* It keeps no descriptor, since there may be thousands of these. */
-static void sample_other(struct account *account, struct tally *tally)
+static void sample_other(struct account *account, struct figures *figures)
 {
-    struct thread *thread = (struct thread *)account;
+    struct lone_thread *thread = (struct lone_thread *)account;
     struct thread_look look = {0};
     struct task_stat stat;
-    int rc = proc_read_stat(thread->task, &stat, tally->value), io;
+    int rc = proc_read_stat(thread->task, &stat, figures->value), io;
 
     if (rc < 0 || (rc = proc_look_at_thread(thread->task, true, &look)) < 0) {
-        tally_miss(tally, FIGURES_ALL, proc_explain(rc));
+        figures_miss(figures, FIGURES_ALL, proc_explain(rc));
         return;
     }
     if (!thread->look.is_dead)
         credit(thread, &look);
     if (!look.lacks_times)
-        tally->value[FIGURE_CPU_NS] = look.run_ns;
+        figures->value[FIGURE_CPU_NS] = look.run_ns;
     for (int figure = FIGURE_SWITCHES; figure <= FIGURE_INVOLUNTARY_SWITCHES; figure++)
-        tally->value[figure] = thread->credited[figure];
+        figures->value[figure] = thread->credited[figure];
     io = thread->wanted & FIGURES_IO ? proc_open(thread->task, "io") : -ESRCH;
-    add_common(thread, io, tally);
+    add_common(thread, io, figures);
+    figures_miss(figures, FIGURES_ELAPSED, "elapsed time is divided for the whole process");
     if (io >= 0)
         close(io);
 }
 
 static void destroy(struct account *account)
 {
-    struct thread *thread = (struct thread *)account;
+    struct lone_thread *thread = (struct lone_thread *)account;
 
     if (thread->times >= 0)
         guest_close(thread->times);
@@ -112,9 +117,9 @@ static void destroy(struct account *account)
     free(thread);
 }
 
-struct account *account_of_thread(int tid, uint32_t wanted)
+struct account *account_of_thread(int tid, figure_set wanted)
 {
-    struct thread *thread = malloc(sizeof *thread);
+    struct lone_thread *thread = malloc(sizeof *thread);
     struct task self = {getpid(), gettid()};
 
     if (!thread)
@@ -122,12 +127,15 @@ struct account *account_of_thread(int tid, uint32_t wanted)
     /* The caller's rusage has the storage figures, and its bytes read are never given. */
     if (!tid)
         wanted &= ~(FIGURES_STORAGE | FIGURE_BIT(FIGURE_READ_BYTES));
-    *thread = (struct thread){
+    if (wanted & FIGURES_ELAPSED)
+        wanted |= FIGURES_NOT_RUNNING;
+    *thread = (struct lone_thread){
         .account = {.sample = tid ? sample_other : sample_self, .destroy = destroy},
         .task = {tid, tid},
         .wanted = wanted,
-        .times = !tid && wanted & FIGURES_OFF_CPU ? guest_keep_file(proc_open(self, "schedstat"))
-                                                  : -ESRCH,
+        .times = !tid && wanted & FIGURES_NOT_RUNNING
+                     ? guest_keep_file(proc_open(self, "schedstat"))
+                     : -ESRCH,
         .io = !tid && wanted & FIGURES_IO ? guest_keep_file(proc_open(self, "io")) : -ESRCH};
     return &thread->account;
 }

@@ -152,8 +152,9 @@ struct pmux_launch {
 
 enum pmux_record_flags {
     PMUX_RECORD_STACKS = 1,
-    PMUX_RECORD_GROUPS = 2, /* where it can be done, one event of a group fires, and all are read */
-    PMUX_RECORD_OFF_CPU = 4 /* also push waits */
+    /* Where it can be done, one event of a group fires, and all are read. A counter can then be in
+     * several groups. */
+    PMUX_RECORD_GROUPS = 2
 };
 
 struct pmux_record_request {
@@ -170,10 +171,12 @@ struct pmux_record_request {
     const struct pmux_launch *launch; /* NULL if pmux does not start the target */
 };
 
-/* Two extensions push timed records, with the same calls, made once for each run of the command.
- * TRACE (dispatches, copies, spans) is used whenever the backend is; SAMPLE for --by function. */
+/* Three extensions push timed records, with the same calls, made once for each run of the command.
+ * TRACE (dispatches, copies, spans) is used whenever the backend is; SAMPLE for --by function;
+ * WAIT, which is given no groups, for --by wait. */
 #define PMUX_EXTENSION_TRACE "pmux.trace/1"
 #define PMUX_EXTENSION_SAMPLE "pmux.sample/1"
+#define PMUX_EXTENSION_WAIT "pmux.wait/1"
 struct pmux_record_extension {
     uint32_t size;
     /* [main thread] Before the command is forked. -EINVAL, for the user's mistake, and -ENOMEM

@@ -1,32 +1,12 @@
 /* The kernel tells only of new mappings and names. Those of a running process come from /proc. */
 #include "lib/perf_event/sampling/recording.h"
-#include "lib/perf_event/threads.h"
+#include "lib/proc/tasks.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* "BEGIN-END MODE OFFSET DEVICE INODE PATH". False if it is not code. */
-static bool parse_mapping(char *line, struct pmux_record *record)
-{
-    char *at;
-
-    record->address = strtoull(line, &at, 16);
-    if (*at != '-')
-        return false;
-    record->bytes = strtoull(at + 1, &at, 16) - record->address;
-    if (strlen(at) < 6 || at[3] != 'x')
-        return false;
-    record->offset = strtoull(at + 5, &at, 16);
-    at += strspn(at, " ");
-    record->id = strtoull(at + strcspn(at, " "), &at, 10);
-    at += strspn(at, " ");
-    at[strcspn(at, "\n")] = '\0';
-    record->name = *at ? at : "//anon";
-    return true;
-}
 
 /* Returns how many there are. A thread that has ended has none. */
 static int announce_mappings(const struct recording *recording, int pid, int tid)
@@ -46,7 +26,7 @@ static int announce_mappings(const struct recording *recording, int pid, int tid
     if (!maps)
         return errno == ENOMEM || errno == EMFILE ? -errno : 0;
     for (; rc == 0 && getline(&line, &capacity, maps) > 0; count++)
-        if (parse_mapping(line, &record))
+        if (proc_parse_mapping(line, &record))
             rc = recording->sink->record(recording->sink, &record);
     free(line);
     fclose(maps);
