@@ -90,6 +90,7 @@ static int take_runs(void *context, const char *text, struct pmux_error *error)
 }
 
 OPTION_TAKER(take_all_cpus, stat_options, (options->all_cpus = true))
+OPTION_TAKER(take_children, stat_options, (options->collect.children = true))
 OPTION_TAKER(take_drill, stat_options, (options->drill = true))
 OPTION_TAKER(take_stacks, stat_options, (options->collect.stacks = true))
 OPTION_TAKER(take_no_multiplex, stat_options, (options->shared.request.no_multiplex = true))
@@ -109,6 +110,8 @@ static const struct command_spec command = {
     .own =
         (const struct option_spec[]){
             {'p', "pid", "PIDS", "Measure running processes", take_pids},
+            {0, "children", NULL, "With -p, also the processes that they have started",
+             take_children},
             {'a', "all-cpus", NULL, "Measure everything on the machine", take_all_cpus},
             {'G', "cgroup", "NAME", "Measure a cgroup's tasks", take_cgroup},
             {'I', "interval", "MS", "Also report every MS milliseconds", take_interval},
@@ -118,7 +121,8 @@ static const struct command_spec command = {
              take_no_multiplex},
             {0, "drill", NULL, "Run again for each level below the bottleneck, down to -l",
              take_drill},
-            {'g', "stacks", NULL, "Sample call stacks; implies --by function", take_stacks},
+            {'g', "stacks", NULL, "Record call stacks; without --by wait, implies --by function",
+             take_stacks},
             {0, "spans", NULL, "Record each call of a region, for timelines", take_spans},
             {0}},
     .operands_end_options = true};
@@ -130,6 +134,8 @@ static int choose_target(struct stat_options *options, struct pmux_error *error)
 
     if ((collect->pids.count > 0) + options->all_cpus + (collect->cgroup != NULL) > 1)
         return fail(error, -EINVAL, "give only one of -p, -a and --cgroup");
+    if (collect->children && !collect->pids.count)
+        return fail(error, -EINVAL, "--children goes with -p; a command's children always count");
     collect->command = options->shared.operands;
     if (collect->pids.count)
         collect->kind = PMUX_TARGET_PROCESS;
@@ -181,7 +187,7 @@ static int settle(struct stat_options *options, struct pmux_error *error)
     } else if (isatty(STDERR_FILENO)) {
         options->collect.progress = show_progress;
     }
-    if (options->collect.stacks)
+    if (options->collect.stacks && !(shared->request.by & BY_WAIT))
         shared->request.by |= BY_FUNCTION;
     if (options->drill) {
         options->collect.drill_level = shared->request.level ? shared->request.level : LEVEL_LIMIT;

@@ -6,6 +6,6 @@ target_compile_definitions(pmux_core PUBLIC PMUX_VERSION="${PROJECT_VERSION}")
 add_subdirectory(regions)
 
 file(GLOB sources CONFIGURE_DEPENDS collect/*.c)
-pmux_add_library(pmux_collect SOURCES ${sources} LIBRARIES pmux_regions pmux_core)
+pmux_add_library(pmux_collect SOURCES ${sources} LIBRARIES pmux_regions pmux_core pmux_proc)
 
 install(DIRECTORY include/pmux DESTINATION include)

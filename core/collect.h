@@ -14,6 +14,7 @@ struct collect_options {
     unsigned runs;
     unsigned drill_level; /* how deep --drill goes; 0 without it */
     bool stacks;
+    bool children; /* with `pids`: also the processes that they have started already */
     /* Optional. Called before each start of the command; all three count from 1. */
     void (*progress)(unsigned run, unsigned runs, unsigned pass);
 };

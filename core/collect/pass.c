@@ -3,9 +3,11 @@
 #include "core/collect/launch.h"
 #include "core/collect/recorders.h"
 #include "core/collect/sets.h"
+#include "core/collect/targets.h"
 #include "core/regions/channel.h"
 #include "lib/support/clock.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 /* Evaluating and writing cost far less for several intervals at once, and no eye is quicker. */
@@ -44,6 +46,8 @@ static int begin_records(struct pass *pass)
                                  collector->error);
     if (rc == 0 && !collector->pass_base)
         rc = recorders_trace(&pass->recorders, &round->counted, request, collector->error);
+    if (rc == 0 && pass->is_timed && collector->session->request.by & BY_WAIT)
+        rc = recorders_follow_waits(&pass->recorders, request, collector->error);
     if (rc == 0 && !pass->number)
         rc = recorders_sample(&pass->recorders, &round->sampled, request, collector->error);
     return rc;
@@ -51,30 +55,22 @@ static int begin_records(struct pass *pass)
 
 static int open_targets(struct pass *pass)
 {
-    const struct collect_options *options = pass->collector->options;
-    struct pmux_error *error = pass->collector->error;
-    size_t count = options->pids.count ? options->pids.count : 1;
-    struct pmux_target *targets = ARENA_NEW(&pass->sets.memory, struct pmux_target, count);
-    bool is_command = options->kind == PMUX_TARGET_COMMAND;
-    int rc = 0;
+    const struct collector *collector = pass->collector;
+    struct pmux_error *error = collector->error;
+    target_array targets = {0};
+    int rc = targets_list(collector->options, pass->launch.child, &collector->session->host,
+                          &targets, error);
 
-    if (!targets)
-        return fail_memory(error);
-    for (size_t i = 0; i < count && rc == 0; i++) {
-        targets[i] = (struct pmux_target){.size = sizeof *targets,
-                                          .kind = options->kind,
-                                          .flags = is_command ? PMUX_TARGET_AT_EXEC : 0,
-                                          .pid = is_command            ? pass->launch.child
-                                                 : options->pids.count ? options->pids.items[i]
-                                                                       : -1,
-                                          .cgroup = options->cgroup};
-        rc = recorders_attach(&pass->recorders, &targets[i], error);
-        if (options->delay_ns)
-            targets[i].flags = 0;
+    FOR_EACH (target, targets) {
+        if (rc == 0)
+            rc = recorders_attach(&pass->recorders, target, error);
+        if (collector->options->delay_ns)
+            target->flags = 0;
     }
     FOR_EACH (group, pass->round->counted.groups)
         if (rc == 0 && group->pass == pass->number && group->scope != PMUX_SCOPE_DISPATCH)
-            rc = sets_add(&pass->sets, group, targets, count, error);
+            rc = sets_add(&pass->sets, group, targets.items, targets.count, error);
+    free(targets.items);
     return rc;
 }
 
@@ -132,9 +128,14 @@ static int follow(struct pass *pass)
     uint64_t delay_ns = collector->options->delay_ns;
     int rc = 0;
 
+    /* Sets are read in the order in which they start, so each counts for the time from the first
+     * start to the first reading. A command's count from its exec. */
+    pass->start_ns = clock_now_ns() + delay_ns;
     if (!delay_ns)
         sets_start(&pass->sets);
-    pass->emitted_ns = pass->start_ns = clock_now_ns() + delay_ns;
+    if (!delay_ns && collector->options->kind == PMUX_TARGET_COMMAND)
+        pass->start_ns = clock_now_ns();
+    pass->emitted_ns = pass->start_ns;
     /* Records of the first pass can arrive with the last. */
     if (delay_ns && (pass->is_timed || !pass->round->request))
         __atomic_store_n(&collector->gate.opens_ns, pass->start_ns, __ATOMIC_RELAXED);
@@ -220,6 +221,9 @@ int pass_run(struct collector *collector, const struct round *round, unsigned ru
 
     if (rc == 0)
         rc = begin_records(&pass);
+    /* The kernel counts the memory that the command is forked with towards its peak. */
+    if (run || number || collector->pass_base)
+        malloc_trim(0);
     if (rc == 0 && command->count)
         rc = launch_fork(&pass.launch, &collector->watch, collector->error);
     if (rc == 0)

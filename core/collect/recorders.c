@@ -68,17 +68,18 @@ int recorders_trace(struct recorders *recorders, const struct plan *plan,
     return 0;
 }
 
-static int sample_with(struct recorders *recorders, const struct backend *backend,
-                       struct pmux_record_request request, struct pmux_error *error)
+static int begin_behind_stage(struct recorders *recorders, const struct backend *backend,
+                              const struct pmux_record_extension *calls,
+                              struct pmux_record_request request, struct pmux_error *error)
 {
     struct session *session = recorders->session;
-    struct recorder *recorder = add_recorder(recorders, backend, &backend->sample);
+    struct recorder *recorder = add_recorder(recorders, backend, calls);
     int rc = recorder ? loader_open_plugin(&session->modules, "stages", "symbols",
                                            PMUX_EXTENSION_SYMBOLS, &recorders->symbols,
                                            sizeof recorders->symbols, error)
                       : fail_memory(error);
 
-    /* A stage is not for several threads, so each backend gets its own. */
+    /* A stage is not for several threads, so each recorder gets its own. */
     if (rc < 0 ||
         (rc = recorders->symbols.open(&session->host, request.sink, &recorder->stage, error)) < 0)
         return rc;
@@ -98,10 +99,25 @@ int recorders_sample(struct recorders *recorders, const struct plan *plan,
         if (!list_groups(recorders, plan, backend, false, &request))
             return fail_memory(error);
         if (request.group_count && backend->sample.begin && backend->sample.end)
-            rc = sample_with(recorders, backend, request, error);
+            rc = begin_behind_stage(recorders, backend, &backend->sample, request, error);
         else if (request.group_count)
             host_log(&recorders->session->host, PMUX_LEVEL_WARNING,
                      "backend %s cannot sample its events", backend->name);
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
+}
+
+int recorders_follow_waits(struct recorders *recorders, struct pmux_record_request request,
+                           struct pmux_error *error)
+{
+    FOR_EACH (entry, recorders->session->backends) {
+        const struct backend *backend = *entry;
+        int rc = !backend->failure && backend->wait.begin && backend->wait.end
+                     ? begin_behind_stage(recorders, backend, &backend->wait, request, error)
+                     : 0;
+
         if (rc < 0)
             return rc;
     }

@@ -1,4 +1,4 @@
-/* The backends that push timed records during one pass: traces and samples. */
+/* The backends that push timed records during one pass: traces, samples and waits. */
 #ifndef CORE_COLLECT_RECORDERS_H
 #define CORE_COLLECT_RECORDERS_H
 
@@ -29,6 +29,9 @@ int recorders_trace(struct recorders *recorders, const struct plan *plan,
 /* Begins to sample all the counters of the plan. */
 int recorders_sample(struct recorders *recorders, const struct plan *plan,
                      struct pmux_record_request request, struct pmux_error *error);
+
+int recorders_follow_waits(struct recorders *recorders, struct pmux_record_request request,
+                           struct pmux_error *error);
 
 int recorders_attach(struct recorders *recorders, const struct pmux_target *target,
                      struct pmux_error *error);

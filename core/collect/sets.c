@@ -1,9 +1,13 @@
 #include "core/collect/sets.h"
 
-#include "core/paths.h"
+#include "lib/proc/tasks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The series of a reading that is not passed on. */
+static const uint32_t LEFT_OUT = UINT32_MAX;
 
 static const struct backend *backend_of(const struct set *set)
 {
@@ -85,23 +89,45 @@ static int open_on_cpus(struct opening *opening)
     return rc;
 }
 
-static int open_on_thread(void *context, const char *name)
+/* The process's own set comes first. It is left with what the threads' sets miss: threads that
+ * start later, and figures that a thread does not have. */
+static int open_on_threads(struct opening *opening)
 {
-    const struct opening *process = context;
-    struct opening thread = *process;
+    struct sets *sets = opening->sets;
+    uint32_t pid = (uint32_t)opening->target.pid;
+    bool has_room = opening->group->provider->device.flags & PMUX_DEVICE_MULTIPLEXES;
+    size_t first = sets->all.count;
+    id_array threads = {0};
+    int rc = proc_list_threads(opening->target.pid, &threads);
 
-    thread.target.kind = PMUX_TARGET_THREAD;
-    thread.target.pid = (int32_t)strtol(name, NULL, 10);
-    return open_set(&thread, (struct pmux_row){.flags = PMUX_ROW_THREAD,
-                                               .pid = (uint32_t)process->target.pid,
-                                               .tid = (uint32_t)thread.target.pid});
+    host_log(&sets->session->host, PMUX_LEVEL_INFO,
+             has_room ? "--by thread lists only the threads that there were when pmux attached; "
+                        "the total has them all"
+                      : "device %s counts only the threads that there were when pmux attached",
+             opening->group->provider->device.name);
+    if (rc == 0 && has_room)
+        rc = open_set(opening, (struct pmux_row){0});
+    opening->target.kind = PMUX_TARGET_THREAD;
+    for (size_t i = 0; i < threads.count && rc == 0; i++) {
+        opening->target.pid = threads.items[i];
+        rc = open_set(opening, (struct pmux_row){.flags = PMUX_ROW_THREAD,
+                                                 .pid = pid,
+                                                 .tid = (uint32_t)threads.items[i]});
+    }
+    if (rc == 0 && has_room) {
+        sets->all.items[first].part_count = threads.count;
+        sets->all.items[first].debts =
+            ARENA_NEW(&sets->memory, double, opening->group->reading_count);
+        rc = sets->memory.failed ? -ENOMEM : 0;
+    }
+    free(threads.items);
+    return rc;
 }
 
 static int open_on_target(struct opening *opening)
 {
     const struct session *session = opening->sets->session;
     const struct request *request = &session->request;
-    char folder[64];
 
     if (opening->group->scope == PMUX_SCOPE_DEVICE)
         return open_set(opening, (struct pmux_row){0});
@@ -110,10 +136,7 @@ static int open_on_target(struct opening *opening)
         return open_on_cpus(opening);
     if (opening->target.kind != PMUX_TARGET_PROCESS || !(request->by & BY_THREAD))
         return open_set(opening, (struct pmux_row){0});
-    host_log(&session->host, PMUX_LEVEL_INFO,
-             "--by thread counts only the threads that there were when pmux attached");
-    snprintf(folder, sizeof folder, "/proc/%d/task", opening->target.pid);
-    return paths_list(folder, open_on_thread, opening);
+    return open_on_threads(opening);
 }
 
 int sets_add(struct sets *sets, const struct plan_group *group, const struct pmux_target *targets,
@@ -206,9 +229,59 @@ static void read_set(struct sets *sets, struct set *set, struct pmux_reading *ch
     }
 }
 
+/* The reading's value as the core will scale it, divided by the value. */
+static double scale_of(const struct pmux_reading *reading, const struct pmux_counter *counter)
+{
+    if (counter->flags & PMUX_COUNTER_SCALED || !reading->running_ns ||
+        reading->running_ns >= reading->enabled_ns)
+        return 1;
+    return (double)reading->enabled_ns / (double)reading->running_ns;
+}
+
+/* Takes the parts, which follow `whole` at a stride of `count`, out of it. They are read at other
+ * moments, so what it cannot give up yet is its debt. */
+static void take_out_parts(const struct set *set, const struct pmux_counter *counter,
+                           struct pmux_reading *whole, double *debt)
+{
+    bool is_real = counter->type == PMUX_TYPE_F64;
+    double left = is_real ? whole->value.f64 : (double)whole->value.u64;
+
+    for (size_t i = 1; i <= set->part_count; i++) {
+        struct pmux_reading *part = whole + i * set->group->reading_count;
+
+        if (part->status == PMUX_UNAVAILABLE && whole->status != PMUX_UNAVAILABLE)
+            part->series = LEFT_OUT;
+        else if (part->status != PMUX_UNAVAILABLE)
+            *debt +=
+                (is_real ? part->value.f64 : (double)part->value.u64) * scale_of(part, counter);
+    }
+    if (counter->kind != PMUX_KIND_CUMULATIVE || whole->status == PMUX_UNAVAILABLE)
+        return;
+    left = fmax(left - *debt / scale_of(whole, counter), 0);
+    if (is_real) {
+        *debt -= (whole->value.f64 - left) * scale_of(whole, counter);
+        whole->value.f64 = left;
+    } else {
+        *debt -= ((double)whole->value.u64 - left) * scale_of(whole, counter);
+        whole->value.u64 = (uint64_t)left;
+    }
+}
+
+static void leave_remainder(const struct set *set, struct pmux_reading *changes)
+{
+    uint32_t at = 0;
+
+    for (uint32_t i = 0; i < set->group->group.counter_count; i++) {
+        const struct pmux_counter *counter = &set->group->counters[i]->counter;
+
+        for (uint32_t end = at + counter_reading_count(counter); at < end; at++)
+            take_out_parts(set, counter, &changes[at], &set->debts[at]);
+    }
+}
+
 int sets_read(struct sets *sets, const struct pmux_row *span, struct pmux_error *error)
 {
-    size_t needed = sets->changes.count;
+    size_t first = sets->changes.count, needed = first;
 
     FOR_EACH (set, sets->all)
         needed += set->group->reading_count;
@@ -218,12 +291,17 @@ int sets_read(struct sets *sets, const struct pmux_row *span, struct pmux_error 
         read_set(sets, set, sets->changes.items + sets->changes.count);
         sets->changes.count += set->group->reading_count;
     }
+    FOR_EACH (set, sets->all) {
+        if (set->part_count)
+            leave_remainder(set, sets->changes.items + first);
+        first += set->group->reading_count;
+    }
     return 0;
 }
 
 int sets_emit(struct sets *sets, const struct pmux_sink *sink)
 {
-    const struct pmux_reading *changes = sets->changes.items;
+    struct pmux_reading *changes = sets->changes.items;
     int rc = 0;
 
     FOR_EACH (span, sets->spans) {
@@ -236,9 +314,11 @@ int sets_emit(struct sets *sets, const struct pmux_sink *sink)
             row.time_ns = span->time_ns;
             row.duration_ns = span->duration_ns;
             row.readings = changes;
-            row.reading_count = set->group->reading_count;
             row.reading_stride = sizeof *changes;
-            changes += row.reading_count;
+            for (uint32_t i = 0; i < set->group->reading_count; i++)
+                if (changes[i].series != LEFT_OUT)
+                    changes[row.reading_count++] = changes[i];
+            changes += set->group->reading_count;
             rc = rc < 0 ? rc : sink->row(sink, &row);
         }
         if (rc >= 0 && !sets->all.count)

@@ -11,6 +11,8 @@ struct set {
     const char *failure; /* all its readings are unavailable for this reason */
     struct pmux_row place;
     struct pmux_reading *totals; /* as last read */
+    size_t part_count;           /* of the sets that follow it, which count parts of the same */
+    double *debts;               /* by reading: what they counted that it has yet to give up */
 };
 
 /* Zeroed, with `session` set, it is empty. */
