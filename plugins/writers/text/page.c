@@ -106,14 +106,13 @@ void page_heading(struct page *page, const struct pmux_report *report)
     const char *subject = command ? command : fact(report, "target");
     const char *elapsed = fact(report, "elapsed_ns");
     struct buffer line = {0};
-    double ns;
 
     subject = subject ? subject : inputs;
     page_title(page, arena_printf(&page->scratch, "pmux: %.*s%s", COMMAND_WIDTH,
                                   subject ? subject : "report",
                                   strlen(or_empty(subject)) > COMMAND_WIDTH ? "…" : ""));
-    if (elapsed && number_parse(elapsed, &ns))
-        add_phrase(&line, "", readable_number(ns, "ns").text, " elapsed");
+    if (elapsed && number_parse(elapsed, &page->elapsed_ns))
+        add_phrase(&line, "", readable_number(page->elapsed_ns, "ns").text, " elapsed");
     add_phrase(&line, "mean of ", unless(fact(report, "runs"), "1"), " runs");
     add_phrase(&line, "", unless(fact(report, "passes"), "1"), " passes");
     add_phrase(&line, "", unless(fact(report, "ranks"), "1"), " ranks");

@@ -44,6 +44,7 @@ struct remark {
 
 struct page {
     bool color, unfold;
+    double elapsed_ns; /* 0 if unknown */
     struct buffer out;
     struct arena scratch;
     struct map remark_keys; /* the status as a digit, then the reason */
@@ -72,7 +73,7 @@ enum style cell_style(const struct pmux_cell *cell);
 
 /* ---- totals.c: one row, with a line for each value ---- */
 
-/* The tree `elapsed` comes first. `of` names the row, if it is not the total. */
+/* The trees of elapsed time come first. `of` names the row, if it is not the total. */
 void print_trees(struct page *page, const struct pmux_table *table, const char *of);
 void print_lists(struct page *page, const struct pmux_table *table);
 

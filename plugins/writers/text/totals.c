@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { BAR_WIDTH = 20, NAME_WIDTH = 56 };
+enum { BAR_WIDTH = 20, NAME_WIDTH = 56, TREE_RANK_COUNT = 4 };
 
 static const struct pmux_cell *cell_at(const struct pmux_table *table, size_t column)
 {
@@ -97,18 +97,65 @@ static void add_node(struct page *page, struct grid *grid, const struct pmux_tab
     end_line(page, grid, table, c);
 }
 
+static bool is_tree(const struct pmux_column *column, const char *tree)
+{
+    return column->level && strcmp(column->tree, tree) == 0;
+}
+
+/* The node of wall_time with this name, or the bottleneck for NULL; NULL if it has no value. */
+static const struct pmux_cell *wall_time_cell(const struct pmux_table *table, const char *name)
+{
+    for (size_t c = 0; c < table->column_count; c++) {
+        const struct pmux_cell *cell = cell_at(table, c);
+
+        if (is_tree(table_column(table, c), "wall_time") && cell_has_value(cell) &&
+            (name ? strcmp(table_column(table, c)->name, name) == 0
+                  : cell->flags & PMUX_CELL_BOTTLENECK))
+            return cell;
+    }
+    return NULL;
+}
+
+/* The trees that divide elapsed time also say how much of it their bottleneck took. */
+static const char *verdict_lead(struct page *page, const struct pmux_table *table, size_t c)
+{
+    const struct pmux_column *column = table_column(table, c);
+    bool is_elapsed = is_tree(column, "elapsed") || is_tree(column, "wall_time");
+
+    if (!is_elapsed || !page->elapsed_ns || over_ranks(table) || strcmp(table->scope, "total") != 0)
+        return arena_printf(&page->scratch, "%s: ", column->name);
+    return arena_printf(
+        &page->scratch, "%s, %s of %s elapsed: ", column->name,
+        readable_number(page->elapsed_ns * cell_at(table, c)->value / 100, "ns").text,
+        readable_number(page->elapsed_ns, "ns").text);
+}
+
+/* A CPU's tree explains the time in which the program ran, which may be little of it. */
+static void print_reach(struct page *page, const struct pmux_table *table, size_t first)
+{
+    const struct pmux_cell *user_code = wall_time_cell(table, "User_Code");
+
+    if (user_code && is_tree(table_column(table, first), "topdown"))
+        page_say(page, STYLE_FAINT,
+                 arena_printf(&page->scratch,
+                              "This tree explains User_Code, which is %s of the elapsed time.",
+                              readable_cell(user_code, "%").text));
+}
+
 static void print_verdict(struct page *page, const struct pmux_table *table, size_t first,
                           size_t end)
 {
     const struct pmux_column *bottleneck = NULL;
-    const char *advice = NULL;
+    const char *advice = NULL, *lead = NULL;
 
     for (size_t c = first; c < end; c++) {
         const struct pmux_column *column = table_column(table, c);
         uint16_t flags = cell_at(table, c)->flags;
 
-        if (flags & PMUX_CELL_BOTTLENECK)
+        if (flags & PMUX_CELL_BOTTLENECK) {
             bottleneck = column;
+            lead = verdict_lead(page, table, c);
+        }
         if (flags & (PMUX_CELL_ON_PATH | PMUX_CELL_BOTTLENECK) && *column->advice)
             advice = column->advice;
     }
@@ -116,8 +163,7 @@ static void print_verdict(struct page *page, const struct pmux_table *table, siz
         return;
     buffer_putc(&page->out, '\n');
     if (*bottleneck->description)
-        page_explain(page, STYLE_PLAIN, arena_printf(&page->scratch, "%s: ", bottleneck->name),
-                     bottleneck->description);
+        page_explain(page, STYLE_PLAIN, lead, bottleneck->description);
     if (advice)
         page_explain(page, STYLE_CALM, "Try: ", advice);
 }
@@ -183,6 +229,10 @@ static void print_tree(struct page *page, const struct pmux_table *table, size_t
             add_node(page, &grid, table, c);
     }
     page_grid(page, &grid);
+    /* It could only repeat the verdict on elapsed time. */
+    if (is_tree(root, "thread_time") && wall_time_cell(table, NULL))
+        return;
+    print_reach(page, table, first);
     print_verdict(page, table, first, end);
     print_passed_over(page, table, first, end);
 }
@@ -193,9 +243,19 @@ static bool continues_tree(const struct pmux_column *root, const struct pmux_col
                                  strcmp(root->device, column->device) == 0);
 }
 
+/* From the whole run inwards. */
+static int tree_rank(const struct pmux_column *root)
+{
+    if (is_tree(root, "elapsed"))
+        return 0;
+    if (is_tree(root, "wall_time"))
+        return 1;
+    return is_tree(root, "thread_time") ? TREE_RANK_COUNT - 1 : 2;
+}
+
 void print_trees(struct page *page, const struct pmux_table *table, const char *of)
 {
-    for (int elapsed = 1; elapsed >= 0; elapsed--)
+    for (int rank = 0; rank < TREE_RANK_COUNT; rank++)
         for (size_t first = 0, end; first < table->column_count; first = end) {
             const struct pmux_column *root = table_column(table, first);
 
@@ -204,7 +264,7 @@ void print_trees(struct page *page, const struct pmux_table *table, const char *
                 continue;
             while (end < table->column_count && continues_tree(root, table_column(table, end)))
                 end++;
-            if ((strcmp(root->tree, "elapsed") == 0) == elapsed)
+            if (tree_rank(root) == rank)
                 print_tree(page, table, first, end, of);
         }
 }
