@@ -1,0 +1,76 @@
+"""pmux's accounts of random trees of processes and threads, against the trees' own."""
+
+import os
+import struct
+import subprocess
+from collections import namedtuple
+from pathlib import Path
+
+from causes import take_precedence, users
+from harness import Report, assert_none, near, run, write
+
+Truth = namedtuple("Truth", "tasks cpu most_cpu waited lives faults switches read written life")
+SLACK = 10e6
+
+
+def measure(user, seed, attaches):
+    write("truth", bytes(8 * len(Truth._fields))).chmod(0o666)
+    stat = [*user, "pmux", "stat", "--format", "csv", "-m", "wall_time,thread_time,default",
+            "-e", "duration_time"]
+    if attaches:
+        with subprocess.Popen([*user, "random_tree", "serve", str(seed), "truth"], bufsize=0,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as root:
+            try:
+                root.stdout.read(1)
+                text = subprocess.run(
+                    [*stat, "-p", str(root.pid), "--", "sh", "-c", "echo; head -c1 >/dev/null"],
+                    stdin=root.stdout, stdout=root.stdin, stderr=subprocess.PIPE, text=True,
+                    check=True, timeout=60).stderr
+            finally:
+                root.kill()
+    else:
+        text = run(*stat, "--", "random_tree", "run", seed, "truth", timeout=60).stderr
+    truth = Truth(*struct.unpack(f"{len(Truth._fields)}q", Path("truth").read_bytes()))
+    return Report(text[text.index("scope,"):]), truth
+
+
+def expectations(report, truth, attaches):
+    """For each sum of counters: the least and the most that it can be, and the slack."""
+    life = report.value("duration_time") if attaches else truth.life
+    blocked = truth.lives + life - truth.cpu - truth.waited
+    return {
+        "task_clock": (truth.cpu, truth.cpu, SLACK),
+        "user_time system_time": (truth.cpu, truth.cpu, SLACK),
+        "runqueue_time": (truth.waited, truth.waited, SLACK),
+        "blocked_time": (blocked, blocked, SLACK),
+        "page_faults": (truth.faults, truth.faults, 0),
+        # A thread can switch again after it has read its count.
+        "context_switches": (truth.switches, truth.switches, 2 * truth.tasks),
+        "read_bytes": (truth.read, truth.read, 0),
+        "written_bytes": (truth.written, truth.written, 0),
+        "on_cpu_time": (truth.most_cpu, truth.cpu, SLACK),
+        "starved_time": (0, truth.waited, SLACK),
+        "off_cpu_time": (life - truth.cpu - truth.waited, life - truth.most_cpu, SLACK),
+        "on_cpu_time starved_time off_cpu_time": (life, life, SLACK),
+    }
+
+
+def check_trees(seeds):
+    take_precedence()
+    wrong, count, measured, everyone = [], 0, 0, users()
+    for seed in seeds:
+        user, attaches = everyone[seed // 2 % len(everyone)], seed % 2
+        report, truth = measure(user, seed, attaches)
+        for names, (least, most, slack) in expectations(report, truth, attaches).items():
+            count += 1
+            if any(report.row(name)["status"] != "measured" for name in names.split()):
+                if os.environ.get("VERBOSE"):
+                    print(seed, names, report.row(names.split()[0])["reason"])
+                continue
+            measured += 1
+            value = sum(map(report.value, names.split()))
+            if not near(value, min(max(value, least), most), 0.05, slack):
+                wrong.append(f"seed {seed}: {names} is {value}, not {least} to {most}")
+    print(f"{len(seeds)} trees: {measured} of {count} values measured, {len(wrong)} of them wrong")
+    assert_none(wrong)
+    assert measured >= 0.9 * count
