@@ -278,16 +278,15 @@ int session_open_model(struct session *session, const struct pmux_device *device
     }
     if (rc < 0)
         return rc;
-    if (!cpu && !gpu)
-        return 0;
+    /* A device without a model is left to the operating system's backend. */
     FOR_EACH (entry, session->defaults.all) {
-        if (entry->models != device->kind)
+        if (entry->models != (cpu || gpu ? device->kind : PMUX_DEVICE_OTHER))
             continue;
         rc = open_backend(session, entry->name, cpu, gpu, &backend, error);
         if (rc < 0 || !backend->failure)
             return rc;
     }
-    return -ENODEV;
+    return cpu || gpu ? -ENODEV : 0;
 }
 
 int session_describe(const struct provider *provider, const char *name,

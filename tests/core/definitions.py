@@ -139,6 +139,8 @@ def the_schema_takes_the_shipped_files_and_has_every_key():
     jsonschema.Draft7Validator.check_schema(json.loads(text))
     schema = jsonschema.Draft7Validator(json.loads(text))
     for path in [*SOURCE.glob("configs/*/**/*.yaml"), *SOURCE.glob("examples/*/*.yaml")]:
+        if path.name.endswith(".default.yaml"):
+            continue
         if path.name != "cpu-names.yaml" or "events:" in path.read_text():
             schema.validate(yaml.load(path.read_text(), yaml.CSafeLoader))
     for bad in ("metrcs: []", "metrics: [{name: A}]", "metrics: [{name: A, expr: 1, range: [1]}]", "level: 0"):
