@@ -173,8 +173,9 @@ static bool has_extension(const struct pmux_backend *calls, const char *id)
 /* The first call that the table needs and lacks, or NULL. */
 static const char *find_missing_call(const struct pmux_backend *calls)
 {
-    bool records =
-        has_extension(calls, PMUX_EXTENSION_TRACE) || has_extension(calls, PMUX_EXTENSION_SAMPLE);
+    bool records = has_extension(calls, PMUX_EXTENSION_TRACE) ||
+                   has_extension(calls, PMUX_EXTENSION_SAMPLE) ||
+                   has_extension(calls, PMUX_EXTENSION_WAIT);
     bool sets =
         !records || calls->create || calls->start || calls->read || calls->stop || calls->destroy;
     bool counters = sets || calls->device || calls->list || calls->describe;

@@ -17,9 +17,9 @@ static const struct command_spec command = {
     .usage = "check-backend [OPTIONS] FILE.so [-- COMMAND...]",
     .about =
         "Tests a backend against the contract of pmux/backend.h, in a child process, and exits "
-        "1 on a\nbreach. Without its hardware, --cpu or --gpu lets more of the checks run. COMMAND "
-        "is "
-        "traced\nand sampled twice each, in place of a busy loop; it should be short.",
+        "1 on a\nbreach. Without its hardware, --cpu or --gpu lets more of the checks run. "
+        "COMMAND, which should\nbe short, is recorded twice with each extension, in place of a "
+        "busy loop.",
     .examples = "  pmux check-backend ./vmstat.so\n"
                 "  pmux check-backend ./launches.so -- ./app\n"
                 "  pmux check-backend --gpu gfx942 build/lib/pmux/backends/amdgpu.so\n",

@@ -30,7 +30,8 @@ static int check_extensions(struct trial *trial, struct pmux_error *detail)
 {
     static const char *const with_one_call[] = {PMUX_EXTENSION_FIT, PMUX_EXTENSION_CONSTANTS,
                                                 PMUX_EXTENSION_DIAGNOSE};
-    static const char *const recording[] = {PMUX_EXTENSION_TRACE, PMUX_EXTENSION_SAMPLE};
+    static const char *const recording[] = {PMUX_EXTENSION_TRACE, PMUX_EXTENSION_SAMPLE,
+                                            PMUX_EXTENSION_WAIT};
     struct pmux_record_extension records;
     struct pmux_fit_extension simple; /* the three begin alike */
 
@@ -267,10 +268,10 @@ static int check_close(struct trial *trial, struct pmux_error *detail)
     return CHECK_PASSED;
 }
 
-const struct check checks[CHECK_COUNT] = {
-    {"table", check_table},       {"extensions", check_extensions},
-    {"open", check_open},         {"devices", check_devices},
-    {"list", check_list},         {"describe", check_describe},
-    {"fit", check_fit},           {"sets", check_sets},
-    {"trace", check_trace},       {"sample", check_sample},
-    {"diagnose", check_diagnose}, {"close", check_close}};
+const struct check checks[CHECK_COUNT] = {{"table", check_table}, {"extensions", check_extensions},
+                                          {"open", check_open},   {"devices", check_devices},
+                                          {"list", check_list},   {"describe", check_describe},
+                                          {"fit", check_fit},     {"sets", check_sets},
+                                          {"trace", check_trace}, {"sample", check_sample},
+                                          {"wait", check_wait},   {"diagnose", check_diagnose},
+                                          {"close", check_close}};

@@ -31,7 +31,7 @@ struct check {
     int (*run)(struct trial *trial, struct pmux_error *detail);
 };
 
-enum { CHECK_COUNT = 12 };
+enum { CHECK_COUNT = 13 };
 extern const struct check checks[CHECK_COUNT];
 
 #define BREACH(...) fail(detail, -EPROTO, __VA_ARGS__)
@@ -43,5 +43,6 @@ int check_sets(struct trial *trial, struct pmux_error *detail);
 /* recordings.c */
 int check_trace(struct trial *trial, struct pmux_error *detail);
 int check_sample(struct trial *trial, struct pmux_error *detail);
+int check_wait(struct trial *trial, struct pmux_error *detail);
 
 #endif

@@ -1,4 +1,4 @@
-/* Traces or samples a command, and checks what the backend pushes. */
+/* Records a command with each extension for that, and checks what the backend pushes. */
 #include "cli/check/contract.h"
 #include "cli/check/inspector.h"
 #include "core/collect/launch.h"
@@ -9,8 +9,8 @@ enum { RUN = 3, SAMPLED_LIMIT = 4, STRAGGLER_US = 20000 };
 
 /* Gives the command's output to nobody, since any that arrives is taken for the backend's. */
 static const char *const quietly[] = {"sh", "-c", "exec \"$@\" >/dev/null 2>&1", "sh", NULL};
-static const char *busy_command[] = {"sh", "-c",
-                                     "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done"};
+static const char *busy_command[] = {
+    "sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; sleep 0.05"};
 
 struct attempt {
     struct trial *trial;
@@ -139,6 +139,15 @@ int check_trace(struct trial *trial, struct pmux_error *detail)
     struct attempt attempt;
     int rc = prepare(&attempt, trial, PMUX_EXTENSION_TRACE, detail);
 
+    return rc ? rc : check_recordings(&attempt, false);
+}
+
+int check_wait(struct trial *trial, struct pmux_error *detail)
+{
+    struct attempt attempt;
+    int rc = prepare(&attempt, trial, PMUX_EXTENSION_WAIT, detail);
+
+    attempt.request.flags = PMUX_RECORD_STACKS;
     return rc ? rc : check_recordings(&attempt, false);
 }
 

@@ -79,11 +79,13 @@ def is_default(name="mock", **options):
 @test
 def a_file_beside_a_backend_makes_it_a_default():
     install()
+    example = (SOURCE / "examples/tracing/launches.default.yaml").read_text()
     assert not is_default()[0]
     for text, expected in (("", True), ("# only a comment\n", True),
                            ("paths: [/no/such, /proc/stat]", True), ("paths: [/no/such]", False),
                            (f"\ufeffArch: {os.uname().machine}\r\n", True), ("arch: vax", False),
-                           ("models: gpu", False)):
+                           ("models: gpu", False),
+                           (example, False)):
         write("modules/mock.default.yaml", text)
         assert is_default() == (expected, ""), text
     write("modules/mock.default.yaml", "")
@@ -102,6 +104,13 @@ def a_faulty_file_of_a_package_stops_nothing():
         write("modules/mock.default.yaml", text)
         found, said = is_default()
         assert not found and words in said and "ignored" in said, (text, said)
+
+
+@test
+def the_default_backend_names_what_a_capture_lacks():
+    write("mine.yaml", "metrics: [{name: Twice, expr: 2 * page_faults}]")
+    ours = report("-c", "mine.yaml", write("perf.csv", "5,,other,1000,100.00,,\n"))
+    assert ours.row("Twice")["status"] == "unavailable"
 
 
 @test
@@ -129,7 +138,8 @@ def each_breach_in_a_recording_is_named():
 
 @test
 def the_built_in_sampler_passes():
-    assert check(BUILD / "lib/pmux/backends/linux.so")["sample"] == ("passed", "")
+    results = check(BUILD / "lib/pmux/backends/linux.so")
+    assert results["sample"] == results["wait"] == ("passed", ""), results
 
 
 @test
