@@ -171,14 +171,14 @@ static uint32_t mask_of(const struct plan_group *group)
 
 static const char *fault_in(const uint32_t *formulas, size_t count)
 {
-    uint32_t wanted = 0, counted = 0, passes = 0;
+    uint64_t wanted = 0, counted = 0, passes = 0;
 
     FOR_EACH (group, rig.plan.groups) {
         if (group->group.counter_count > rig.capacity)
             return "a group is too large";
         if (rig.session.request.no_multiplex ? passes >> group->pass & 1 : group->pass)
             return "a group is in the wrong pass";
-        passes |= 1u << group->pass;
+        passes |= UINT64_C(1) << group->pass;
         counted |= mask_of(group);
     }
     for (size_t i = 0; i < count; i++) {
