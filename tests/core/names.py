@@ -1,7 +1,7 @@
 """Who keeps a name: a user before what is built in, and what is built in beside a catalog."""
 import json
 
-from harness import SOURCE, assert_in, main, parse, pmux, report, stat, test, write
+from harness import SOURCE, assert_in, assert_near, main, parse, pmux, report, stat, test, write
 from machines import lay_out
 
 CAPTURE = SOURCE / "tests/fixtures/perf_stat/intervals.csv"  # 1,000 cycles, 1,500 instructions
@@ -90,9 +90,9 @@ def a_second_catalog_falls_back_to_the_first():
 @test
 def a_counter_that_was_not_counted_is_not_a_catalogs_metric():
     add_catalog("- {name: Page_Faults, expr: 0 * cycles}\n- {name: peak_rss, expr: 7}")
-    write("m.yaml", "metrics: [Fault_Count, Peak_Memory]")
+    write("m.yaml", "metrics: [{name: Mine, expr: page_faults}, Fault_Count, Peak_Memory]")
     ours = report(*ICELAKE, "-c", "m.yaml", capture(VIRTUAL))
-    assert metrics_of(ours) == {"Fault_Count": "", "Peak_Memory": ""}
+    assert metrics_of(ours) == {"Mine": "", "Fault_Count": "", "Peak_Memory": ""}
 
 
 @test
@@ -113,6 +113,19 @@ def a_later_counter_yields_its_name():
     assert (ours.value("inclusive_share"), ours.value("Twice")) == (7, 14)
     assert not ours.all("inclusive_share", "function")
     assert ours.value("builtin:inclusive_share", "function", "main") == 100
+
+
+@test
+def wall_time_stays_whole_beside_a_users_names():
+    write("m.yaml", "metrics: [{name: Wall_Time, expr: 1}, {name: on-cpu, expr: 2},"
+                    " {name: Off_CPU_Time, expr: 3}, {name: Twice, expr: 2 * off_cpu_time}]")
+    assert metrics_of(stat("-c", "m.yaml", "-m", "wall_time,On_CPU,Twice", "true")) == {
+        "Wall_Time": "1", "on-cpu": "2", "Twice": "6"}
+    ours = stat("-c", "m.yaml", "-m", "builtin:wall_time", "sleep", "0.05")
+    assert_near(sum(map(ours.value, ("builtin:On_CPU", "CPU_Starved", "Off_CPU"))), 100, 1e-6)
+    assert ours.row("User_Code")["level"] == "2"
+    assert ours.value("builtin:off_cpu_time") > 3
+    assert not ours.all("On_CPU") and not ours.all("off_cpu_time")
 
 
 @test
