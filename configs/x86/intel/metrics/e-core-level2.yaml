@@ -53,7 +53,7 @@ metrics:
     advice: Mix the kinds of operations in hot loops more evenly.
   - name: Resource_Bound
     aliases: [tma_resource_bound]
-    expr: 100 * (TOPDOWN_BE_BOUND.ALL_P - TOPDOWN_BE_BOUND.ALLOC_RESTRICTIONS) / issue_slots
+    expr: 100 * max(0, TOPDOWN_BE_BOUND.ALL_P - TOPDOWN_BE_BOUND.ALLOC_RESTRICTIONS) / issue_slots
     unit: '%'
     description: Slots lost to full queues, behind slow loads or dependent operations
     parent: Backend_Bound
