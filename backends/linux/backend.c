@@ -18,6 +18,14 @@ static bool is_special(const char *pmu)
     return false;
 }
 
+/* A CPU's own backend calls a lone PMU "cpu", and takes it over only if the names are the same. */
+static const char *device_name(const struct perf_pmu *pmu)
+{
+    bool is_lone = pmu->is_core && !pmu->is_partial && strncmp(pmu->name, "cpu", 3) != 0;
+
+    return is_lone ? "cpu" : pmu->name;
+}
+
 static int add_pmu(void *context, const char *name)
 {
     struct instance *instance = context;
@@ -42,7 +50,7 @@ static int add_pmu(void *context, const char *name)
         (struct perf_source){.device = {.size = sizeof source->device,
                                         .kind = pmu->is_core ? PMUX_DEVICE_CPU : PMUX_DEVICE_OTHER,
                                         .flags = PMUX_DEVICE_MULTIPLEXES,
-                                        .name = pmu->name,
+                                        .name = device_name(pmu),
                                         .description = "A PMU, as sysfs describes it",
                                         .cpus = pmu->cpus},
                              .host = instance->host,

@@ -2,7 +2,7 @@
 import os
 
 import machines
-from harness import assert_in, assert_near, data, main, pmux, report, stat, test, write
+from harness import assert_in, assert_near, data, main, parse, pmux, report, stat, test, write
 
 SLOTS = ["Frontend_Bound", "Bad_Speculation", "Retiring", "Backend_Bound"]
 STALLS = ["Frontend_Bound", "Backend_Bound"]
@@ -127,6 +127,13 @@ def an_unknown_core_has_what_its_kernel_lists():
         assert nodes(measure(machine(midr, COMMON)), 1) == STALLS
     assert_values(evaluate("0x410fdff0", {"cpu_cycles": 1000, **SLOT_COUNTS}, "--set", "slots=10"),
                   Frontend_Bound=20, Bad_Speculation=10, Retiring=30, Backend_Bound=40)
+
+
+@test
+def a_lone_pmu_is_counted_once_beside_the_linux_backend():
+    rows = parse(pmux("plan", "-b", "arm64,linux", "-m", "IPC", "--format", "csv",
+                      env=machine(0x410FD4F1, COMMON)).stdout)
+    assert {row["device"] for row in rows} == {"cpu"}
 
 
 main()

@@ -137,7 +137,7 @@ a_papi_preset_counts() {
 verdicts() { cut -d, -f6 "$csv" | tail -n +2 | xargs; }
 
 verify_passes_what_the_emulator_counts() {
-    pmux verify -b arm64 -o "$csv" instructions multiplexing user-read
+    pmux verify -o "$csv" instructions multiplexing user-read
     expect "$(verdicts)" = "pass pass pass"
 }
 
@@ -145,7 +145,7 @@ verify_passes_what_the_emulator_counts() {
 verify_skips_and_fails_the_rest() {
     status=0
     echo 0 >/proc/sys/kernel/perf_user_access
-    pmux verify -b arm64 -o "$csv" branches divide-counter user-read || status=$?
+    pmux verify -o "$csv" branches divide-counter user-read || status=$?
     echo 1 >/proc/sys/kernel/perf_user_access
     expect "$status $(verdicts)" = "1 skip fail skip"
 }
