@@ -79,10 +79,18 @@ int destination_open(struct destination *destination, const char *path, struct p
     return rc;
 }
 
+bool destination_is_gone(const struct destination *destination)
+{
+    return access(destination->working, F_OK) < 0 && errno == ENOENT;
+}
+
 int destination_publish(struct destination *destination, struct pmux_error *error)
 {
     int descriptor, rc = 0;
 
+    if (destination_is_gone(destination))
+        return fail(error, -ENOENT, "%s: the file was moved or deleted while it was saved",
+                    destination->name);
     if (!destination->earlier)
         return 0;
     /* The successor must be on the disk before the earlier file goes. A journal that a killed run

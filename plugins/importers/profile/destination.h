@@ -17,6 +17,7 @@ struct destination {
 };
 
 int destination_open(struct destination *destination, const char *path, struct pmux_error *error);
+bool destination_is_gone(const struct destination *destination);
 /* These three are for after the database is closed. */
 int destination_publish(struct destination *destination, struct pmux_error *error);
 void destination_discard(struct destination *destination);

@@ -264,7 +264,7 @@ static void settle_unfinished(struct store *store)
     struct destination *destination = &store->destination;
     const char *kept = destination->earlier ? destination->working : destination->name;
 
-    if (!store->committed_counts)
+    if (!store->committed_counts || destination_is_gone(destination))
         destination_discard(destination);
     else if (store->writer.failure)
         fail(&store->writer.error, 0, "%s; what was saved until then is in %s",

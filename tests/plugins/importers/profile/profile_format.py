@@ -124,6 +124,13 @@ def a_second_run_that_saves_to_the_file_is_told():
 
 
 @test
+def a_run_whose_file_is_deleted_is_told():
+    said = pmux("stat", "--save", "a.pmux", "--", "rm", "a.pmux", status=125).stderr
+    assert_in("a.pmux: the file was moved or deleted", said)
+    assert "until then" not in said
+
+
+@test
 def of_runs_that_race_for_a_new_file_one_is_whole():
     for attempt in range(10):
         name = f"{attempt}.pmux"
