@@ -86,24 +86,30 @@ static inline const char *cell_mark(const struct pmux_cell *cell)
     return cell->flags & PMUX_CELL_OVER ? "over" : "";
 }
 
+/* Whether a column next to a node's run of siblings and their descendants continues that run. */
+static inline bool is_within_parent(const struct pmux_column *column,
+                                    const struct pmux_column *node)
+{
+    return column->level >= node->level &&
+           name_equal(or_empty(column->device), or_empty(node->device)) &&
+           (column->level > 1 || name_equal(or_empty(column->tree), or_empty(node->tree)));
+}
+
 /* The largest sibling of a node that is larger than it, or else the node itself. Beside a node on
  * the bottleneck's path, such a sibling is under its threshold, which a report must say. */
 static inline size_t table_larger_sibling(const struct pmux_table *table, size_t row, size_t node)
 {
-    const struct pmux_column *own = table_column(table, node);
-    size_t largest = node;
+    size_t largest = node, c = node;
 
-    for (size_t c = 0; c < table->column_count; c++) {
-        const struct pmux_column *other = table_column(table, c);
-        const struct pmux_cell *cell = table_cell(table, row, c);
-
-        if (other->level == own->level && cell_has_value(cell) &&
-            cell->value > table_cell(table, row, largest)->value &&
-            name_equal(or_empty(other->parent), or_empty(own->parent)) &&
-            name_equal(or_empty(other->tree), or_empty(own->tree)) &&
-            name_equal(or_empty(other->device), or_empty(own->device)))
+    while (c && is_within_parent(table_column(table, c - 1), table_column(table, node)))
+        c--;
+    for (; c < table->column_count &&
+           is_within_parent(table_column(table, c), table_column(table, node));
+         c++)
+        if (table_column(table, c)->level == table_column(table, node)->level &&
+            cell_has_value(table_cell(table, row, c)) &&
+            table_cell(table, row, c)->value > table_cell(table, row, largest)->value)
             largest = c;
-    }
     return largest;
 }
 

@@ -11,6 +11,7 @@ metrics:
   - {name: Memory, expr: memory, unit: '%', parent: Back, threshold: 20, range: [0, 100]}
   - {name: Core, expr: core, unit: '%', parent: Back, threshold: 10, description: Units}
   - {name: Work, expr: work, unit: '%', tree: t, threshold: 70}
+  - {name: Light, expr: work - 1, unit: '%', parent: Work, threshold: 60}
 """
 
 
