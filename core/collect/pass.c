@@ -25,6 +25,17 @@ struct pass {
     uint64_t start_ns, emitted_ns, flushed_ns, end_ns;
 };
 
+/* Whether each group is read once and in one place, and no sampled event needs a counter. */
+static bool takes_totals(const struct pass *pass)
+{
+    const struct collect_options *options = pass->collector->options;
+    const struct request *request = &pass->collector->session->request;
+
+    return options->kind == PMUX_TARGET_COMMAND && !options->interval_ns && !options->delay_ns &&
+           !(request->by & (BY_CPU | BY_CORE | BY_SOCKET)) && !request_option(request, "cpus") &&
+           !pass->round->sampled.groups.count;
+}
+
 static int begin_records(struct pass *pass)
 {
     struct collector *collector = pass->collector;
@@ -38,7 +49,7 @@ static int begin_records(struct pass *pass)
         .sink = &collector->gate.sink,
         .launch = collector_can_rerun(collector) ? &pass->launch.calls : NULL};
     struct region_pass place = {pass->run, pass->number, collector->group_base,
-                                collector->pass_base};
+                                collector->pass_base, takes_totals(pass)};
     int rc = 0;
 
     if (request.launch && round->request)
@@ -88,6 +99,9 @@ static int emit(struct pass *pass, uint64_t now_ns, bool may_wait)
     }
     pass->emitted_ns = now_ns;
     rc = sets_read(&pass->sets, &span, collector->error);
+    if (rc == 0 && pass->regions && takes_totals(pass))
+        rc = region_channel_make_up(pass->regions, collector->sink, pass->sets.changes.items,
+                                    pass->sets.changes.count, collector->error);
     if (rc < 0 ||
         (may_wait && now_ns + collector->options->interval_ns < pass->flushed_ns + FLUSH_NS))
         return rc;

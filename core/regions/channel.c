@@ -25,9 +25,19 @@ int region_channel_open(const struct request *request, const struct pmux_launch 
                                                .group_base = place->group_base,
                                                .pass_base = place->pass_base,
                                                .has_ended = true};
-    handover_offer(request, place->pass, launch, &channel->memory, &channel->failure);
+    if (handover_offer(request, place->pass, launch, &channel->memory, &channel->failure) == 0)
+        store_in(&channel->memory).header->takes_totals = place->takes_totals;
     *out = channel;
     return 0;
+}
+
+int region_channel_make_up(struct region_channel *channel, const struct pmux_sink *sink,
+                           struct pmux_reading *readings, size_t count, struct pmux_error *error)
+{
+    struct store store = store_in(&channel->memory);
+    int rc = store.header ? replay_totals(&store, &channel->options, sink, readings, count) : 0;
+
+    return rc == -ENOMEM ? fail_memory(error) : rc;
 }
 
 int region_channel_collect(struct region_channel *channel, const struct pmux_sink *sink,

@@ -8,10 +8,12 @@
 #include <time.h>
 
 enum { CALLS, TOTAL_NS, OWN_SERIES, COPY_ATTEMPTS = 400, SPINS = 200, PAUSE_NS = 1000 * 1000 };
+enum { SKEW_DIVISOR = 100 };
 
 struct column {
     uint32_t series;
     bool is_gauge, is_float;
+    uint32_t group;
 };
 
 struct layout {
@@ -104,7 +106,7 @@ static int declare_column(struct replay *replay, struct stored_series stored, st
     if ((id = replay->sink->series(replay->sink, &series)) < 0)
         return id;
     *column = (struct column){(uint32_t)id, counter.kind == PMUX_KIND_GAUGE,
-                              counter.type == PMUX_TYPE_F64};
+                              counter.type == PMUX_TYPE_F64, stored.group};
     return 0;
 }
 
@@ -320,6 +322,16 @@ static int report_losses(const struct replay *replay)
     return rc == 0 && lost.id ? replay->sink->record(replay->sink, &lost) : rc;
 }
 
+static void free_replay(struct replay *replay)
+{
+    free(replay->texts.items);
+    free(replay->layouts.items);
+    free(replay->readings.items);
+    map_free(&replay->text_refs);
+    map_free(&replay->layout_refs);
+    arena_free(&replay->memory);
+}
+
 int replay_store(const struct store *store, const struct replay_options *options,
                  const struct pmux_sink *sink, struct pmux_error *error)
 {
@@ -332,12 +344,61 @@ int replay_store(const struct store *store, const struct replay_options *options
         rc = -ENOMEM;
     if (rc >= 0 && !options->only_path)
         rc = report_losses(&replay);
-    free(replay.texts.items);
-    free(replay.layouts.items);
-    free(replay.readings.items);
-    map_free(&replay.text_refs);
-    map_free(&replay.layout_refs);
-    arena_free(&replay.memory);
+    free_replay(&replay);
     return rc < 0 ? fail(error, rc, "cannot keep the counts of regions: %s", strerror(-rc))
                   : replay.rows;
+}
+
+/* A thread's time must fit in what the reading missed; their clocks differ a little. */
+static void make_up(struct pmux_reading *reading, struct pmux_reading thread)
+{
+    uint64_t missed_ns = reading->enabled_ns - reading->running_ns;
+
+    if (reading->status != PMUX_MEASURED || thread.status != PMUX_MEASURED ||
+        reading->running_ns >= reading->enabled_ns ||
+        thread.running_ns > missed_ns + reading->enabled_ns / SKEW_DIVISOR)
+        return;
+    reading->value.u64 += thread.value.u64;
+    reading->running_ns += thread.running_ns < missed_ns ? thread.running_ns : missed_ns;
+}
+
+static int add_totals(struct replay *replay, store_ref ref, struct pmux_reading *readings,
+                      size_t count)
+{
+    const struct totals_block *block = store_get(replay->store, ref, BLOCK_TOTALS, sizeof *block);
+    uint32_t stored = block ? block->count : 0;
+    struct layout layout = {0};
+    int rc = block ? find_layout(replay, block->layout, &layout) : 0;
+
+    if (rc < 0 || !layout.columns || stored > layout.count ||
+        !store_get(replay->store, ref, BLOCK_TOTALS,
+                   sizeof *block + sizeof *block->snapshot + stored * sizeof *readings))
+        return rc;
+    for (uint32_t i = 0; i < stored; i++) {
+        struct column column = layout.columns[i];
+        struct pmux_reading thread;
+
+        if (column.is_float || column.is_gauge || column.group >= 64 ||
+            !(block->groups >> column.group & 1))
+            continue;
+        memcpy(&thread, (const char *)(block->snapshot + 1) + i * sizeof thread, sizeof thread);
+        for (size_t at = 0; at < count; at++)
+            if (readings[at].series == column.series)
+                make_up(&readings[at], thread);
+    }
+    return 0;
+}
+
+int replay_totals(const struct store *store, const struct replay_options *options,
+                  const struct pmux_sink *sink, struct pmux_reading *readings, size_t count)
+{
+    struct replay replay = {.store = store, .options = options, .sink = sink};
+    int rc = 0;
+
+    for (store_ref ref = 0; rc >= 0 && (ref = store_next(store, ref));)
+        rc = add_totals(&replay, ref, readings, count);
+    if (replay.memory.failed)
+        rc = -ENOMEM;
+    free_replay(&replay);
+    return rc;
 }

@@ -18,4 +18,8 @@ struct replay_options {
 int replay_store(const struct store *store, const struct replay_options *options,
                  const struct pmux_sink *sink, struct pmux_error *error);
 
+/* Adds the totals of threads whose groups went first to the readings of the same series. */
+int replay_totals(const struct store *store, const struct replay_options *options,
+                  const struct pmux_sink *sink, struct pmux_reading *readings, size_t count);
+
 #endif

@@ -29,6 +29,7 @@ struct store_header {
     _Atomic uint32_t machine_reader; /* the one thread that reads what the whole machine shares */
     _Atomic uint32_t owner_has_left;
     _Atomic uint64_t lost_spans;
+    uint32_t takes_totals; /* `pmux stat` adds each BLOCK_TOTALS to its own counts */
 };
 
 enum block_kind {
@@ -38,7 +39,8 @@ enum block_kind {
     BLOCK_REQUEST,
     BLOCK_LAYOUT,
     BLOCK_TALLY,
-    BLOCK_SPANS
+    BLOCK_SPANS,
+    BLOCK_TOTALS
 };
 
 struct block {
@@ -85,6 +87,17 @@ struct tally {
     _Atomic uint64_t calls_begun; /* runs ahead of `calls` while the sums change */
     _Atomic uint64_t calls, ticks;
     struct sum sums[];
+};
+
+/* What a thread has counted since its first region, with groups that kept the counters from those
+ * of `pmux stat`. It is followed by the thread's latest snapshot: the ticks, and `count` readings.
+ */
+struct totals_block {
+    struct block block;
+    store_ref layout;
+    uint32_t count;
+    uint64_t groups; /* a mask of their numbers */
+    uint64_t snapshot[];
 };
 
 struct stored_span {

@@ -261,6 +261,7 @@ static int open_target(struct perf_set *set, const struct pmux_target *target)
         attr->sample_period = attr->precise_ip = 0;
         attr->inherit = is_task && target->kind != PMUX_TARGET_THREAD;
         attr->enable_on_exec = set->waits_for_exec;
+        attr->pinned |= (target->flags & PMUX_TARGET_FIRST) != 0;
     }
     if (is_uncore)
         return open_boxes(set, (struct perf_place){.pid = -1, .cpu = uncore_cpu(pmu, target)});

@@ -25,8 +25,9 @@ enum pmux_target_kind {
 };
 
 enum pmux_target_flags {
-    PMUX_TARGET_ON_CPU = 1, /* `cpu` is set: count only what happens there */
-    PMUX_TARGET_AT_EXEC = 2 /* `start` is called before exec: begin at the exec itself */
+    PMUX_TARGET_ON_CPU = 1,  /* `cpu` is set: count only what happens there */
+    PMUX_TARGET_AT_EXEC = 2, /* `start` is called before exec: begin at the exec itself */
+    PMUX_TARGET_FIRST = 4    /* a wish: keep the counters, and take no turns with other sets */
 };
 
 /* A command is left unreaped until its sets have been read for the last time. */

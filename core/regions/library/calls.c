@@ -4,6 +4,7 @@
 #include "core/regions/handover.h"
 #include "core/regions/library/edges.h"
 #include "core/regions/library/linkage.h"
+#include "core/regions/library/precedence.h"
 #include "core/regions/library/report.h"
 #include "core/regions/library/shelter.h"
 
@@ -41,6 +42,7 @@ static void on_thread_exit(void *unused)
     if (!call_enter(&call))
         return;
     end_open_regions(&call, "its thread ended");
+    precedence_settle(call.thread);
     if (call.thread)
         thread_close(call.thread);
     call.thread = NULL;
@@ -193,6 +195,7 @@ __attribute__((destructor(OUTERMOST))) static void on_exit_of_process(void)
     if (!call_enter(&call))
         return;
     end_open_regions(&call, "its program ended");
+    precedence_settle(call.thread);
     if (call.thread && call.thread->reads_machine)
         atomic_store(&process.store.header->machine_reader, 0);
     if (should_report() && process_start(call.error) == 0)

@@ -1,5 +1,6 @@
 /* A thread's counter sets. */
 #include "core/regions/library/destination.h"
+#include "core/regions/library/precedence.h"
 #include "core/regions/library/shelter.h"
 #include "core/regions/library/thread.h"
 
@@ -63,7 +64,8 @@ static int read_sockets(void *argument, struct pmux_reading *readings, size_t st
 static int add_set(struct lane *lane, enum pmux_target_kind kind, int cpu, struct pmux_error *error)
 {
     const struct backend *backend = backend_of(lane);
-    struct pmux_target target = {.size = sizeof target, .kind = kind, .cpu = cpu};
+    struct pmux_target target = {
+        .size = sizeof target, .kind = kind, .flags = lane->target_flags, .cpu = cpu};
     void *set;
     int rc;
 
@@ -157,6 +159,7 @@ bool lanes_open(struct thread *thread, size_t group_count)
         struct lane *lane = thread->lanes_end++;
 
         *lane = (struct lane){.first = thread->count, .group = process.groups.items[i]};
+        lane->target_flags = precedence_applies(thread, lane->group) ? PMUX_TARGET_FIRST : 0;
         thread->count += lane->group->reading_count;
     }
     thread->later_lanes = group_count ? (int)group_count - 1 : 0;

@@ -1,6 +1,7 @@
 #include "core/regions/library/thread.h"
 
 #include "core/regions/library/literal.h"
+#include "core/regions/library/precedence.h"
 
 #include "lib/support/buffer.h"
 
@@ -56,15 +57,18 @@ static bool claim_machine(uint32_t tid)
 
 static bool open_counters(struct thread *thread)
 {
-    if (!lanes_open(thread,
-                    thread->reads_machine ? process.groups.count : process.thread_group_count))
+    size_t group_count = thread->reads_machine ? process.groups.count : process.thread_group_count;
+
+    precedence_take(thread, group_count);
+    if (!lanes_open(thread, group_count))
         return false;
-    if (thread->now)
+    if (thread->paused_at)
         return true;
     for (size_t i = 0; i < thread->count; i++)
         thread->has_special |= process.columns.items[i]->type != PMUX_TYPE_U64 ||
                                process.columns.items[i]->kind != PMUX_KIND_CUMULATIVE;
-    thread->now = make_snapshot(thread);
+    if (!thread->now)
+        thread->now = make_snapshot(thread);
     thread->paused_at = make_snapshot(thread);
     thread->reasons = ARENA_NEW(&thread->memory, struct known_reason, thread->count + 1);
     return !thread->memory.failed;

@@ -43,6 +43,7 @@ struct lane {
     ARRAY_OF(void *) sets; /* the backend's: one, or one for each socket */
     struct pmux_reading *addend;
     const char *failure;
+    uint32_t target_flags;
     bool is_lost; /* the program has closed its descriptors */
 };
 
@@ -77,6 +78,7 @@ struct thread {
     ARRAY_OF(const char *) handles;
     struct map children; /* by parent and handle */
     ARRAY_OF(struct node *) nodes;
+    uint64_t first_groups; /* a mask of numbers; see precedence.h */
     uint32_t pid, tid;
     bool reads_machine, is_shared;
     struct arena memory;

@@ -168,6 +168,24 @@ def regions_count_their_time(result):
         assert_near(result.report.value("instructions", "region", name, device) / cycles, 1.5, 0.01)
 
 
+@check("taskset 1 measure -b x86 -l 1 -- work regions 80", on=["spr", "mtl", "gnr"], users=BOTH)
+def regions_have_the_one_slots_counter_and_the_total_loses_nothing(result):
+    report, device = result.report, first_device(result.guest)
+    for name in ("first", "second"):
+        assert report.row("Retiring", "region", name, device)["status"] == "measured"
+        assert_near(report.value("Retiring", "region", name, device), 40, 0.01)
+    assert float(report.row("cycles", device=device)["coverage"] or 1) > 0.95
+    assert_near(report.value("cycles", device=device), report.value("duration_time"), 0.1)
+    assert_tree(result.guest, report, device)
+
+
+@check("ulimit -Sn 1024; measure -b x86 -- work threads 256", on=["mtl"], users=["user"])
+def regions_count_on_256_threads_under_the_usual_limit_of_descriptors(result):
+    assert result.report.value("calls", "region", "each") == 256
+    assert "descriptors" not in result.text + result.errors
+    assert sum(int(row["value"]) for row in result.report.all("instructions", "region")) > 0
+
+
 @check("PMUX_BACKENDS=x86 PMUX_EVENTS=cycles,instructions PMUX_FORMAT=none taskset 1 work pairs",
        on=["skx", "spr", "mtl", "zen4", "icx --virtual"], users=["user"])
 def regions_read_with_rdpmc(result):
