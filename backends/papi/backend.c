@@ -1,5 +1,6 @@
 /* The entry point, PAPI's components as devices, and what `pmux doctor` says of them. */
 #include "backends/papi/internal.h"
+#include "lib/perf_event/silence.h"
 #include "lib/support/name.h"
 
 #include <stdio.h>
@@ -130,6 +131,7 @@ static int papi_open(const struct pmux_host *host, const struct pmux_open_reques
         return fail_memory(error);
     papi->host = host;
     papi->target_kind = request->target_kind;
+    papi->has_dead_pmu = perf_cpu_is_dead();
     rc = choose_domain(papi, error);
     if (rc == 0)
         rc = find_components(papi, error);

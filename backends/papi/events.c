@@ -1,5 +1,6 @@
 /* PAPI's presets and native events as counters. Each is opened once, to see that it works. */
 #include "backends/papi/internal.h"
+#include "lib/perf_event/silence.h"
 #include "lib/support/buffer.h"
 #include "lib/support/name.h"
 
@@ -111,6 +112,8 @@ static struct event *make_event(const struct papi *papi, struct arena *arena,
     if (arena->failed || !event->counter.encoding)
         return NULL;
     event->counter.unavailable = why_unavailable(papi, component, info, event);
+    if (papi->has_dead_pmu && component->reach == REACH_TARGET && !quirk)
+        event->counter.unavailable = PERF_DEAD_PMU;
     if (quirk && quirk->in_kernel && strstr(info->symbol, ":k=0"))
         event->counter.unavailable = "it happens only in the kernel, which :k=0 leaves out";
     return event;

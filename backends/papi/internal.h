@@ -35,7 +35,7 @@ struct papi {
     const struct pmux_host *host;
     uint32_t target_kind;
     int domain;
-    bool told_domain;
+    bool told_domain, has_dead_pmu;
     struct arena arena;
     ARRAY_OF(struct component) components;
     struct map trials; /* groups that `fits` has tried */

@@ -1,6 +1,7 @@
 #include "lib/perf_event/silence.h"
 
 #include "lib/perf_event/set_internal.h"
+#include "lib/support/clock.h"
 
 #include <unistd.h>
 
@@ -9,7 +10,7 @@ enum { TRIAL_TURNS = 64 };
 static void provoke_events(void)
 {
     volatile uint32_t line[16] __attribute__((aligned(64))) = {0};
-    uint32_t random = 1;
+    uint32_t random = (uint32_t)clock_now_ns(); /* a predictor would learn a fixed sequence */
 
     for (int turn = 0; turn < TRIAL_TURNS; turn++) {
 #ifdef __x86_64__
@@ -65,6 +66,12 @@ static enum perf_verdict take_pulse(struct perf_source *source)
         source->is_filtered = true;
     }
     return source->pulse;
+}
+
+bool perf_cpu_is_dead(void)
+{
+    return run_trial(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) == PERF_SILENT &&
+           run_trial(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS) != PERF_COUNTS;
 }
 
 /* This thread can try only the kind of core that it is on, which speaks for the others. */

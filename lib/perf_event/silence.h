@@ -12,6 +12,8 @@
 
 /* Whether a core PMU that is present counts neither cycles nor instructions. */
 bool perf_source_is_dead(struct perf_source *source);
+/* The same of the kernel's default PMU, for a module that has no source. It is tried each time. */
+bool perf_cpu_is_dead(void);
 
 /* Tries the raw event `config`, which branches, mispredictions and loads from memory must move.
  * If they do not, this sets source->is_filtered. Each is tried once. */
