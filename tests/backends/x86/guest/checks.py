@@ -139,6 +139,16 @@ def whole_cpus_count_the_elapsed_time(result):
                     1.5, 0.01)
 
 
+WHOLE_CPUS = "measure -a -b x86 -l 1 -m topdown -- sleep 0.1"
+WATCHDOG = ">/proc/sys/kernel/nmi_watchdog"
+
+
+@check(WHOLE_CPUS, f"echo 0 {WATCHDOG}; {WHOLE_CPUS}; echo 1 {WATCHDOG}", on=["skx"])
+def skylake_s_level_1_is_one_group_only_without_the_watchdog(result):
+    statuses = [Report(text).row("Retiring")["status"] for text in result.outputs]
+    assert statuses == ["estimated", "measured"]
+
+
 @check("measure -a -e cycles -- true", on=["spr"], users=["user"], status=None)
 def whole_cpus_are_refused_to_a_user_with_the_fix(result):
     assert_in("perf_event_paranoid=0", result.text + result.errors)
