@@ -57,8 +57,9 @@ def assert_every_group_ran(result, device, tolerance):
         rate = rates.of_encoding(result.guest, device, row["encoding"])
         if "only while it is sampled" in counted["reason"]:
             continue
-        if not counted["value"] or rate and not near(int(counted["value"]) / cycles, rate, tolerance):
-            wrong.append((row["name"], row["encoding"], counted["value"], counted["reason"], rate))
+        value = counted["value"]
+        if not value or rate and not near(int(value) / cycles, rate, tolerance):
+            wrong.append((row["name"], row["encoding"], value, counted["reason"], rate))
     assert_none(wrong)
 
 
