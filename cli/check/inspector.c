@@ -132,6 +132,7 @@ static const char *inspect_kind(const struct pmux_record *record)
     case PMUX_RECORD_MAPPING:
     case PMUX_RECORD_NAME:
     case PMUX_RECORD_WAIT:
+    case PMUX_RECORD_CALL:
         return record->name ? NULL : "pushes a record without a name";
     default:
         return NULL;

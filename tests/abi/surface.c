@@ -57,6 +57,7 @@ STRUCT(output);
 STRUCT(write_extension);
 STRUCT(store_extension);
 STRUCT(symbols_extension);
+STRUCT(demangle_extension);
 ENUM(target_kind);
 ENUM(target_flags);
 ENUM(smt);

@@ -174,7 +174,11 @@ struct pmux_row {
  *
  * A wait's `name` is its reason: sleep, disk, socket, pipe, lock, accelerator, child or other.
  * `detail` is the file, socket or lock; `id` is the number of waits that it stands for (absent: 1);
- * and `weight` is the run's elapsed time, in nanoseconds, that was lost to it. */
+ * and `weight` is the run's elapsed time, in nanoseconds, that was lost to it.
+ *
+ * A dispatch or copy with `launch_ns` was launched by thread `tid` of process `pid`, whose spans at
+ * that time are its operators. Whoever sets `launch_ns` also pushes every call that synchronizes or
+ * allocates. These kinds can come in any order. */
 enum pmux_record_kind {
     PMUX_RECORD_DISPATCH = 1, /* a kernel ran on `device` */
     PMUX_RECORD_COPY,         /* `bytes` moved; `name` is the direction */
@@ -185,7 +189,9 @@ enum pmux_record_kind {
     PMUX_RECORD_EXEC,         /* process `pid` drops its mappings */
     PMUX_RECORD_LOST,         /* `id` records were dropped; `name` says of what, as a plural */
     PMUX_RECORD_NAME,         /* thread `tid` of process `pid` is called `name` from now on */
-    PMUX_RECORD_WAIT          /* thread `tid` was blocked at `frames` */
+    PMUX_RECORD_WAIT,         /* thread `tid` was blocked at `frames` */
+    PMUX_RECORD_CALL,         /* thread `tid` was in `name`, a function of an accelerator's API */
+    PMUX_RECORD_MEMORY        /* at `begin_ns`, process `pid` had `bytes` allocated on `device` */
 };
 
 /* The `name` of a loss that leaves dispatches and copies whole. Any other loss puts them in doubt.
@@ -199,9 +205,13 @@ enum pmux_record_kind {
 #define PMUX_UNKNOWN "[unknown]"
 
 enum pmux_record_marks {
-    PMUX_STACK_WHOLE = 1, /* `frames` reach the thread's entry */
-    PMUX_STACK_CUT = 2,   /* they are known not to */
-    PMUX_WAIT_IDLE = 4    /* the thread's one wait, which never ended */
+    PMUX_STACK_WHOLE = 1,            /* `frames` reach the thread's entry */
+    PMUX_STACK_CUT = 2,              /* they are known not to */
+    PMUX_WAIT_IDLE = 4,              /* the thread's one wait, which never ended */
+    PMUX_CALL_SYNCHRONIZES = 8,      /* it returns only when the accelerator has caught up */
+    PMUX_CALL_ALLOCATES = 16,        /* it allocates, pins or frees memory */
+    PMUX_DISPATCH_COMMUNICATES = 32, /* the kernel exchanges data with other accelerators */
+    PMUX_SPAN_ANNOTATES = 64 /* it only names what the host did, and makes the run no longer */
 };
 
 enum pmux_frame_flags {
@@ -260,6 +270,7 @@ struct pmux_record {
     const char *detail;
     uint32_t flags; /* enum pmux_record_marks */
     uint32_t reserved;
+    uint64_t launch_ns; /* when the call began that launched a dispatch or copy */
 };
 
 /* Where raw counts go. It copies what it is given. [any thread]

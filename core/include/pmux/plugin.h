@@ -119,11 +119,12 @@ struct pmux_label {
     /* The rank or run of an interval or dispatch, where there can be several. In a crossed scope,
      * such as "thread/function", the id of the outer one. */
     const char *part;
-    const char *host;    /* of a rank */
-    const char *name;    /* of a thread or process, also as the outer scope */
-    const char *reason;  /* of a wait */
-    const char *object;  /* the file, socket or lock that most of a wait's time went to */
-    const char *callers; /* the main ones of a function or wait: "solve 75%, check 25%" */
+    const char *host;      /* of a rank */
+    const char *name;      /* of a thread or process, also as the outer scope */
+    const char *reason;    /* of a wait */
+    const char *object;    /* the file, socket or lock that most of a wait's time went to */
+    const char *callers;   /* the main ones of a function or wait: "solve 75%, check 25%" */
+    const char *demangled; /* a kernel's or dispatch's name in full, mangled or not in the input */
 };
 
 enum pmux_table_flags {
@@ -163,6 +164,9 @@ struct pmux_report {
     const struct pmux_pair *facts;
     const struct pmux_pair *notes;       /* "note" or "warning", and the text */
     const struct pmux_pair *definitions; /* source and version */
+    /* What `pmux why` says: sentences whose key is "cause", "place", "also" or "advice". */
+    const struct pmux_pair *findings;
+    uint64_t finding_count;
 };
 
 enum pmux_output_flags {
@@ -223,6 +227,14 @@ struct pmux_symbols_extension {
     int (*open)(const struct pmux_host *host, const struct pmux_sink *next,
                 const struct pmux_sink **sink, struct pmux_error *error);
     int (*close)(const struct pmux_sink *sink, struct pmux_error *error);
+};
+
+/* lib/pmux/stages/demangle.so is opened for the first kernel with a mangled name. */
+#define PMUX_EXTENSION_DEMANGLE "pmux.demangle/1"
+struct pmux_demangle_extension {
+    uint32_t size;
+    /* The name as its programmer wrote it, for the caller to free. NULL if memory ran out. */
+    char *(*demangle)(const char *symbol);
 };
 
 #ifdef __cplusplus

@@ -30,7 +30,7 @@ static const struct field records[] = {
     RECORD(TEXT, region), RECORD(U32, reading_count), RECORD(U32, frame_count),
     NAMED("stack", U32, record_call, stack), READING_FIELDS(PERIOD),
     RECORD(TEXT, detail),
-    RECORD(U32, flags),
+    RECORD(U32, flags), RECORD(U64, launch_ns),
 };
 static const struct field rows[] = {
     ROW(U32, flags), ROW(U32, run), ROW(U32, cpu), ROW(U32, core), ROW(U32, socket), ROW(U32, pid),

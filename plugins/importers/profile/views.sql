@@ -59,11 +59,13 @@ LEFT JOIN strings g ON g.id = r.region LEFT JOIN strings c ON c.id = r.command;
 CREATE VIEW records AS
 SELECT p.*, call, run,
   CASE kind WHEN 1 THEN 'dispatch' WHEN 2 THEN 'copy' WHEN 3 THEN 'span' WHEN 4 THEN 'sample'
-            WHEN 8 THEN 'lost' WHEN 9 THEN 'name' WHEN 10 THEN 'wait' ELSE 'other' END AS kind,
+            WHEN 8 THEN 'lost' WHEN 9 THEN 'name' WHEN 10 THEN 'wait' WHEN 11 THEN 'call'
+            WHEN 12 THEN 'memory' ELSE 'other' END AS kind,
   n.text AS name, d.text AS device, g.text AS region, begin_ns, end_ns,
   iif(end_ns = 0, NULL, end_ns - begin_ns) AS duration_ns, r.id, pid, tid, cpu, queue, grid,
   workgroup, bytes, address, weight, t.text AS detail,
-  CASE WHEN flags & 1 THEN 'whole' WHEN flags & 2 THEN 'cut' END AS stack, flags & 4 != 0 AS idle
+  CASE WHEN flags & 1 THEN 'whole' WHEN flags & 2 THEN 'cut' END AS stack, flags & 4 != 0 AS idle,
+  nullif(launch_ns, 0) AS launch_ns
 FROM raw_records r JOIN parts p USING (part) LEFT JOIN strings n ON n.id = r.name
 LEFT JOIN strings d ON d.id = r.device LEFT JOIN strings g ON g.id = r.region
 LEFT JOIN strings t ON t.id = r.detail;

@@ -1,0 +1,1 @@
+pmux_add_library(pmux_gpu_names SOURCES marks.c)
