@@ -71,7 +71,7 @@ def the_deb_works():
 @test
 def the_examples_install_themselves_where_pmux_looks():
     prefix = Path(shutil.copytree(BUILD, "prefix", symlinks=True)).resolve()
-    for name in ("backend", "writer"):
+    for name in ("backend", "writer", "tracing", "sampling", "importer"):
         by_find_package(prefix, prefix / "share/doc/pmux/examples", name)
         run("cmake", "--install", name)
     check_examples(prefix, {})
