@@ -130,7 +130,7 @@ int take_time(struct importer *importer, const struct line *line)
 
     if (importer->stamp_length)
         return importer->dialect.titled ? 0 : enter(importer, SUMMARY);
-    if (!importer->table.count || (is_elapsed && importer->ended))
+    if ((!importer->table.count && !importer->dialect.titled) || (is_elapsed && importer->ended))
         return enter(importer, OUTSIDE);
     importer->ended = true;
     importer->has_means |= line->is_mean;

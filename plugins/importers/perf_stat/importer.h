@@ -13,6 +13,7 @@ enum cause {
     FOREIGN,
     STRAY,
     OUTSIDE,
+    EMPTY_RUN,
     SUMMARY,
     NEGATIVE,
     ROUNDED,

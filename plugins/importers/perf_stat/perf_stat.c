@@ -19,6 +19,7 @@ static const struct {
     [STRAY] = {PMUX_LEVEL_WARNING, "this line is not a count, and is left out"},
     [OUTSIDE] = {PMUX_LEVEL_WARNING, "this looks like a count, but belongs to no run of perf stat, "
                                      "and is left out"},
+    [EMPTY_RUN] = {PMUX_LEVEL_WARNING, "this run has no counts, and is left out"},
     [SUMMARY] = {PMUX_LEVEL_INFO, "a count without a time is taken for the --summary of the "
                                   "intervals above it, and is left out"},
     [NEGATIVE] = {PMUX_LEVEL_WARNING, "the count is negative, and is left out"},

@@ -37,6 +37,9 @@ int end_run(struct importer *importer)
     bool has_counts = importer->table.count;
     int rc = has_counts ? flush_last(importer) : 0;
 
+    if (!has_counts && importer->command)
+        ledger_add_number(&importer->ledgers[EMPTY_RUN], importer->lines.input.path,
+                          importer->first_line);
     if (importer->stamp_length)
         importer->interval_runs++;
     else if (rc >= 0 && has_counts)

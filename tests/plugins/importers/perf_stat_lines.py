@@ -63,6 +63,13 @@ def counts_outside_a_run_are_reported():
 
 
 @test
+def a_run_without_counts_is_reported():
+    ours = read(block("./a") + block("./a", "500 branches", seconds=2))
+    assert ours.value("duration_time") == 2e9
+    assert_in("capture:1: this run has no counts", ours.notes)
+
+
+@test
 def appended_runs_are_all_read():
     ours = report(FIXTURES / "appended.csv")
     faults = ours.row("page-faults")
@@ -241,8 +248,9 @@ def all_that_the_real_perf_prints_is_known():
     need_program("perf")
     command = ("--", "true")
     intervals = ("-I", "10", "--interval-count", "2", "-p", os.getpid())
-    for options in (command, ("-r", "2", "--table", *command), ("-x,", "-r", "2", *command),
-                    intervals, ("-j", *intervals), ("-x;", "--summary", *intervals)):
+    for options in (command, ("-n", *command), ("-r", "2", "--table", *command),
+                    ("-x,", "-r", "2", *command), intervals, ("-j", *intervals),
+                    ("-x;", "--summary", *intervals)):
         Path("capture").unlink(missing_ok=True)
         for _ in range(2):
             run("perf", "stat", "-o", "capture", "--append", *options)
