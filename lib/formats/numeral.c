@@ -108,6 +108,20 @@ static bool parse_any(const char *text, size_t length, char decimal, struct nume
     return true;
 }
 
+static bool parse_grouped(const char *text, size_t length, uint64_t integer,
+                          struct numeral *numeral)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (i % 4 ? !is_digit(text[i]) : text[i] != ',')
+            return false;
+        if (i % 4)
+            integer = integer * 10 + (uint64_t)(text[i] - '0');
+    }
+    *numeral =
+        (struct numeral){.value = (double)integer, .count = integer, .whole = true, .decimal = '.'};
+    return length % 4 == 0;
+}
+
 /* Digits with at most one point, which is nearly every number. */
 static bool parse_plain(const char *text, size_t length, char decimal, struct numeral *numeral)
 {
@@ -118,6 +132,9 @@ static bool parse_plain(const char *text, size_t length, char decimal, struct nu
 
     for (; at < length && at < SAFE_DIGITS && is_digit(text[at]); at++)
         integer = integer * 10 + (uint64_t)(text[at] - '0');
+    /* "1,234,567", as perf prints counts. One comma alone could mark decimals. */
+    if (at && at <= 3 && length >= at + 8 && length <= SAFE_DIGITS && text[at] == ',')
+        return parse_grouped(text + at, length - at, integer, numeral);
     if (at == length) {
         *numeral = (struct numeral){.value = (double)integer, .count = integer, .whole = true};
         return true;

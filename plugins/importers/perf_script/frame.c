@@ -91,11 +91,37 @@ static bool is_lone_number(char *text)
            (!*next || starts_other_field(next));
 }
 
+/* ADDRESS SYMBOL+0xOFFSET (MODULE) and no more, which is nearly every frame. */
+static bool parse_plain(char *text, struct pmux_frame *frame)
+{
+    char *start = skip_blanks(text), *symbol = scan_address(start, &frame->address);
+    uint64_t offset;
+
+    if (symbol == start || symbol - start > ADDRESS_WIDTH || *symbol++ != ' ')
+        return false;
+
+    char *plus = strchr(symbol, '+');
+    if (!plus || plus == symbol || plus[1] != '0' || plus[2] != 'x' ||
+        (*text != '\t' && memchr(symbol, ' ', (size_t)(plus - symbol))) || *symbol == ' ')
+        return false;
+
+    char *module = scan_address(plus + strlen("+0x"), &offset);
+    char *close = module[0] == ' ' && module[1] == '(' ? strchr(module, ')') : NULL;
+    if (!close || close[1])
+        return false;
+    *plus = *close = '\0';
+    frame->function = symbol;
+    frame->module = module + strlen(" (");
+    return true;
+}
+
 enum frame_kind frame_parse(char *text, struct pmux_frame *frame)
 {
-    struct word word = next_word(text);
-
     *frame = (struct pmux_frame){0};
+    if (parse_plain(text, frame))
+        return FRAME_WHOLE;
+
+    struct word word = next_word(text);
     if (!parse_address(word, &frame->address))
         return FRAME_NONE;
     if (*text != '\t')
@@ -138,7 +164,13 @@ bool starts_with_address(char *text)
 
 bool is_stack_line(char *text)
 {
-    return *text == '\t' && is_padded_address(next_word(text));
+    uint64_t address;
+
+    if (*text != '\t')
+        return false;
+
+    char *start = skip_blanks(text), *end = scan_address(start, &address);
+    return end > start && end - text == 1 + ADDRESS_WIDTH && (!*end || *end == ' ');
 }
 
 bool source_parse(char *text, const char **source, bool *is_inlined)

@@ -5,7 +5,7 @@
 #define SIDEBAND "PERF_RECORD_"
 
 /* perf pads a period to 10 columns, and a thread's id to 5 or 7. */
-enum { PERIOD_WIDTH = 10, THREAD_WIDTH = 5, WORD_LIMIT = 24 };
+enum { PERIOD_WIDTH = 10, THREAD_WIDTH = 5, WORD_LIMIT = 24, SAFE_DIGITS = 19 };
 
 static bool ends_in_colon(struct word word)
 {
@@ -17,13 +17,18 @@ static bool is_number(struct word word)
     return word.length && strspn(word.text, DIGITS) == word.length;
 }
 
-static bool parse_decimal(const char *text, size_t length, uint64_t *value)
+static inline bool parse_decimal(const char *text, size_t length, uint64_t *value)
 {
-    *value = 0;
-    for (size_t i = 0; i < length; i++)
-        if (text[i] < '0' || text[i] > '9' || __builtin_mul_overflow(*value, 10u, value) ||
-            __builtin_add_overflow(*value, (unsigned)(text[i] - '0'), value))
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        unsigned digit = (unsigned)text[i] - '0';
+
+        if (digit > 9 || (i >= SAFE_DIGITS && sum > (UINT64_MAX - digit) / 10))
             return false;
+        sum = sum * 10 + digit;
+    }
+    *value = sum;
     return length > 0;
 }
 
@@ -62,11 +67,17 @@ static bool parse_cpu(struct word word, uint32_t *cpu)
 
 static bool parse_time(struct word word, uint64_t *time_ns)
 {
-    size_t whole = strspn(word.text, DIGITS), places = word.length - whole - 2;
-    uint64_t seconds, fraction;
+    if (!ends_in_colon(word))
+        return false;
 
-    if (!ends_in_colon(word) || (word.text[whole] != '.' && word.text[whole] != ',') ||
-        places < 3 || places > 9 || !parse_decimal(word.text, whole, &seconds) ||
+    size_t whole = 0;
+    while (word.text[whole] >= '0' && word.text[whole] <= '9')
+        whole++;
+
+    size_t places = word.length - whole - 2;
+    uint64_t seconds, fraction;
+    if ((word.text[whole] != '.' && word.text[whole] != ',') || places < 3 || places > 9 ||
+        !parse_decimal(word.text, whole, &seconds) ||
         !parse_decimal(word.text + whole + 1, places, &fraction))
         return false;
     while (places++ < 9)
@@ -78,14 +89,14 @@ static bool parse_time(struct word word, uint64_t *time_ns)
 /* "U", "KM" and so on. */
 static bool is_misc(struct word word)
 {
-    return word.length <= 3 && strspn(word.text, "KUHGgMESp") == word.length;
+    return word.length <= 3 && *word.text > '9' && strspn(word.text, "KUHGgMESp") == word.length;
 }
 
 /* "2024-01-31" or "12:00:00.000001". */
 static bool is_time_of_day(struct word word)
 {
-    return word.length >= 8 && strspn(word.text, DIGITS "-:.") == word.length &&
-           strspn(word.text, DIGITS) <= 4;
+    return word.length >= 8 && word.text[0] <= '9' &&
+           strspn(word.text, DIGITS "-:.") == word.length && strspn(word.text, DIGITS) <= 4;
 }
 
 /* A command's name can hold blanks and digits, so these are read from the right. */
@@ -116,14 +127,14 @@ static enum heading_kind parse_after_time(char *at, struct heading *heading)
     uint64_t address;
 
     heading->rest = first.text;
-    if (strncmp(first.text, SIDEBAND, strlen(SIDEBAND)) == 0)
+    if (*first.text == 'P' && strncmp(first.text, SIDEBAND, strlen(SIDEBAND)) == 0)
         return HEADING_SIDEBAND;
     if (ends_in_colon(first)) {
         cut_event(first, heading);
         return HEADING_SAMPLE;
     }
     if (!first.length ||
-        (first.width >= ADDRESS_WIDTH && parse_address(first, &address) && !ends_in_colon(second)))
+        (first.width >= ADDRESS_WIDTH && !ends_in_colon(second) && parse_address(first, &address)))
         return HEADING_SAMPLE;
     if (!(heading->has_period = parse_decimal(first.text, first.length, &heading->period)))
         return HEADING_DAMAGED;

@@ -2,6 +2,7 @@
 
 #include "lib/support/name.h"
 #include "lib/support/number.h"
+#include "plugins/importers/perf_script/word.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,7 +45,8 @@ static int hold_frame(struct stream *stream, const struct pmux_frame *frame)
     struct held_frame held = {.address = frame->address,
                               .source = SIZE_MAX,
                               .line = stream->lines.number,
-                              .is_inlined = frame->module && !strcmp(frame->module, INLINED)};
+                              .is_inlined = frame->module && *frame->module == *INLINED &&
+                                            !strcmp(frame->module, INLINED)};
 
     if (stream->held.count == FRAME_LIMIT)
         return -E2BIG;
@@ -149,7 +151,7 @@ static int begin_sample(struct stream *stream, const struct heading *heading)
     if (stream->tally.series.items[series].is_tracepoint || !heading->rest)
         return 0;
 
-    const char *rest = heading->rest + strspn(heading->rest, " \t");
+    const char *rest = skip_blanks(heading->rest);
     enum frame_kind kind = *rest ? frame_parse(heading->rest, &frame) : FRAME_NONE;
     if (kind == FRAME_DAMAGED || (kind == FRAME_NONE && *rest && !is_other_field(rest)))
         enter(stream, OTHER_FIELDS);
@@ -161,7 +163,7 @@ static int take_sideband(const struct stream *stream, const char *text)
 {
     static const char lost[] = "PERF_RECORD_LOST lost ";
     struct pmux_record record = {
-        .size = sizeof record, .kind = PMUX_RECORD_LOST, .name = "samples"};
+        .size = sizeof record, .kind = PMUX_RECORD_LOST, .name = PMUX_LOST_SAMPLES};
 
     if (strncmp(text, lost, strlen(lost)) != 0)
         return 0;
@@ -260,11 +262,11 @@ static int take_line(struct stream *stream, char *text, size_t length, bool is_c
 
     unwrap_cell(text, length);
 
-    char *start = text + strspn(text, " \t");
-    if ((stream->is_after_gap = !*start))
-        return 0;
+    stream->is_after_gap = false;
     if (is_stack_line(text))
         return take_frame(stream, text, is_after_gap);
+    if ((stream->is_after_gap = !*skip_blanks(text)))
+        return 0;
     if (*text == '#' && (!text[1] || text[1] == ' ' || text[1] == '\t')) {
         take_comment(stream, text);
         return stream->tally.series.count ? enter(stream, FOREIGN) : 0;

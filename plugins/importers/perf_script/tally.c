@@ -84,16 +84,29 @@ static int declare_series(struct tally *tally, const struct heading *heading, si
     return rc < 0 || ARRAY_PUSH(tally->series, series) ? rc : -ENOMEM;
 }
 
+/* As map_add. A sample is usually of the same event and place as the last. */
+static int add_key(struct map *map, int *last, const void *key, size_t length)
+{
+    const struct map_entry *entry =
+        (size_t)*last < map->entries.count ? &map->entries.items[*last] : NULL;
+
+    if (!entry || entry->length != length || memcmp(entry->key, key, length) != 0)
+        *last = map_add(map, key, length);
+    return *last;
+}
+
 int tally_find_series(struct tally *tally, const struct heading *heading)
 {
     size_t length = strlen(heading->event), cluster = cluster_of(tally, heading);
-    char key[NAME_LIMIT + 2] = {(char)cluster, (char)heading->has_period};
+    char key[NAME_LIMIT + 2];
     int index, rc;
 
     if (length > NAME_LIMIT)
         return -E2BIG;
+    key[0] = (char)cluster;
+    key[1] = (char)heading->has_period;
     memcpy(key + 2, heading->event, length);
-    index = map_add(&tally->series_keys, key, length + 2);
+    index = add_key(&tally->series_keys, &tally->last_series, key, length + 2);
     if (index < 0 || (size_t)index < tally->series.count)
         return index;
     if (index == EVENT_LIMIT)
@@ -107,7 +120,7 @@ static struct tally_place *find_place(struct tally *tally, const struct heading 
     uint32_t flags =
         (heading->has_cpu ? PMUX_ROW_CPU : 0u) | (heading->has_thread ? PMUX_ROW_THREAD : 0u);
     uint32_t key[] = {flags, heading->cpu, heading->pid, heading->tid};
-    int index = map_add(&tally->place_keys, key, sizeof key);
+    int index = add_key(&tally->place_keys, &tally->last_place, key, sizeof key);
 
     if (index >= 0 && (size_t)index == tally->places.count &&
         !ARRAY_PUSH(tally->places, (struct tally_place){.row = {.size = sizeof(struct pmux_row),

@@ -42,6 +42,7 @@ struct tally {
     ARRAY_OF(struct tally_series) series;
     ARRAY_OF(struct tally_place) places;
     ARRAY_OF(uint32_t) first_tids; /* by name */
+    int last_series, last_place;
     size_t total_count;
     uint64_t sample_count, first_ns, last_ns;
     bool has_times, lacks_periods;

@@ -17,16 +17,25 @@ struct word {
     size_t width; /* with the blanks before it */
 };
 
+static inline bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static inline char *skip_blanks(char *at)
+{
+    while (is_blank(*at))
+        at++;
+    return at;
+}
+
 static inline struct word next_word(char *at)
 {
-    struct word word = {at, 0, 0};
+    char *start = skip_blanks(at), *end = start;
 
-    while (*word.text == ' ' || *word.text == '\t')
-        word.text++;
-    while ((unsigned char)word.text[word.length] > ' ' || !strchr(BLANKS, word.text[word.length]))
-        word.length++;
-    word.width = (size_t)(word.text - at) + word.length;
-    return word;
+    while ((unsigned char)*end > ' ' || (*end && !is_blank(*end)))
+        end++;
+    return (struct word){start, (size_t)(end - start), (size_t)(end - at)};
 }
 
 static inline char *end_of(struct word word)
@@ -34,17 +43,23 @@ static inline char *end_of(struct word word)
     return word.text + word.length;
 }
 
+/* Returns what follows the hexadecimal digits. */
+static inline char *scan_address(char *at, uint64_t *address)
+{
+    static const unsigned char successors[256] = {['0'] = 1, 2,  3,          4,  5,  6,  7,  8,
+                                                  9,         10, ['a'] = 11, 12, 13, 14, 15, 16};
+    uint64_t value = 0;
+
+    for (unsigned digit; (digit = successors[(unsigned char)*at]); at++)
+        value = value << 4 | (digit - 1);
+    *address = value;
+    return at;
+}
+
 static inline bool parse_address(struct word word, uint64_t *address)
 {
-    *address = 0;
-    for (size_t i = 0; i < word.length; i++) {
-        unsigned digit = (unsigned)word.text[i] - '0', letter = (unsigned)word.text[i] - 'a';
-
-        if (digit > 9 && letter > 5)
-            return false;
-        *address = *address << 4 | (digit <= 9 ? digit : letter + 10);
-    }
-    return word.length && word.length <= ADDRESS_WIDTH;
+    return word.length && word.length <= ADDRESS_WIDTH &&
+           scan_address(word.text, address) == end_of(word);
 }
 
 static inline bool is_padded_address(struct word word)

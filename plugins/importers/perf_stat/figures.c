@@ -56,14 +56,13 @@ static size_t unit_length(const char *text, size_t limit)
     return length;
 }
 
-/* Without a unit, and with an underscore, it is a fraction that -M printed before Linux 6.1. */
+/* Before Linux 6.1, perf named no unit beside the events of --topdown, and -M printed fractions. */
 const struct figure *figure_named(const struct line *line)
 {
     struct span comment = line->comment;
     size_t unit = unit_length(comment.text, comment.length);
 
-    if (!line->figure.length || (!unit && span_count(comment, '_')) ||
-        (!unit && span_is(comment, "Retiring") && !span_starts(line->event, "topdown")))
+    if (!line->figure.length || (!unit && !span_starts(line->event, "topdown")))
         return NULL;
     return find_figure((struct span){comment.text + unit, comment.length - unit});
 }

@@ -57,15 +57,20 @@ static struct span join(struct span first, struct span last)
     return span_between(first.text, last.text + last.length);
 }
 
-static bool is_numeric(struct span field)
+static inline bool starts_number(struct span field)
 {
-    if (!field.length)
-        return false;
-    if (!is_digit(*field.text))
-        return *field.text == '<' ||
-               (*field.text == '-' && field.length > 1 && is_digit(field.text[1]));
+    return field.length && (is_digit(*field.text) || *field.text == '<' ||
+                            (*field.text == '-' && field.length > 1 && is_digit(field.text[1])));
+}
+
+/* An event can start with a digit too. */
+static inline bool is_numeric(struct span field)
+{
+    if (!starts_number(field) || *field.text == '<')
+        return starts_number(field);
     for (size_t i = 1; i < field.length; i++)
-        if (isalpha((unsigned char)field.text[i]) && (field.text[i] | ' ') != 'e')
+        if (field.text[i] > '9' && isalpha((unsigned char)field.text[i]) &&
+            (field.text[i] | ' ') != 'e')
             return false;
     return true;
 }
@@ -82,11 +87,19 @@ static size_t find_value(const struct fields *fields)
     for (size_t i = 0; i <= PREFIX_LIMIT && i + 2 < fields->count; i++) {
         const struct span *field = &fields->items[i];
 
-        if (field[2].length && !is_numeric(field[1]) && !is_numeric(field[2]) &&
-            is_numeric(field[0]))
+        if (field[2].length && !starts_number(field[1]) && !is_numeric(field[2]) &&
+            starts_number(field[0]))
             return i;
     }
     return FIELD_LIMIT;
+}
+
+static bool is_time(struct span field)
+{
+    for (size_t i = 0; i < field.length; i++)
+        if (field.text[i] > '9' || field.text[i] == '-')
+            return is_numeric(field) && !is_place(field);
+    return starts_number(field);
 }
 
 /* A thread's name can hold the separator. */
@@ -94,7 +107,7 @@ static bool parse_prefix(const struct span *fields, size_t count, struct line *l
 {
     size_t at = 0;
 
-    if (count && !is_place(fields[0]) && (is_numeric(fields[0]) || span_is(fields[0], "summary")))
+    if (count && (is_time(fields[0]) || span_is(fields[0], "summary")))
         line->time = fields[at++];
     if (at == count)
         return true;

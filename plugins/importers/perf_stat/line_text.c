@@ -9,12 +9,21 @@ enum { WORD_LIMIT = 4, THREAD_WORD_LIMIT = 4 };
 
 static const char *skip_blanks(const char *text)
 {
-    return text + strspn(text, " \t");
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
+static const char *skip_word(const char *text)
+{
+    while ((unsigned char)*text > ' ' || (*text && *text != ' ' && *text != '\t'))
+        text++;
+    return text;
 }
 
 struct span take_word(const char **at)
 {
-    struct span word = {*at, strcspn(*at, " \t")};
+    struct span word = span_between(*at, skip_word(*at));
 
     *at = skip_blanks(word.text + word.length);
     return word;
@@ -23,7 +32,7 @@ struct span take_word(const char **at)
 /* Some locales put plain spaces between thousands. */
 static struct span take_value(const char **at)
 {
-    const char *start = *at, *end = start + strcspn(start, *start == '<' ? ">" : " \t");
+    const char *start = *at, *end = *start == '<' ? start + strcspn(start, ">") : skip_word(start);
 
     if (*end == '>')
         end++;
