@@ -6,12 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Counters that pmux gained after its first release. Users may have had these names before. */
-static const char *const yielding_names[] = {
-    "critical_ns",     "inclusive_share",       "whole_stacks",     "on_cpu_time",
-    "off_cpu_time",    "starved_time",          "throttled_time",   "crowded_time",
-    "sleep_wait_time", "disk_wait_time",        "socket_wait_time", "pipe_wait_time",
-    "lock_wait_time",  "accelerator_wait_time", "other_wait_time"};
+/* The counters that pmux gained after its first release yield their names, which users may have
+ * had before. They are these of the host's backend, and every derived one but those below. */
+static const char *const later_host_names[] = {
+    "on_cpu_time",    "off_cpu_time",    "starved_time",          "throttled_time",
+    "crowded_time",   "sleep_wait_time", "disk_wait_time",        "socket_wait_time",
+    "pipe_wait_time", "lock_wait_time",  "accelerator_wait_time", "other_wait_time"};
+
+static const char *const first_derived_names[] = {"duration_time",
+                                                  "dispatches",
+                                                  "dispatch_ns",
+                                                  "copies",
+                                                  "copy_bytes",
+                                                  "accelerator_compute_ns",
+                                                  "accelerator_copy_ns",
+                                                  "accelerator_idle_ns",
+                                                  "samples",
+                                                  "calls",
+                                                  "total_ns",
+                                                  "share",
+                                                  "mean_ns",
+                                                  "min_ns",
+                                                  "max_ns",
+                                                  "stddev_ns"};
 
 static const char *const machine_names[] = {"smt_on",   "threads_per_core", "core_wide",
                                             "num_cpus", "num_cores",        "num_sockets"};
@@ -28,7 +45,10 @@ static int index_in(const char *const *names, size_t count, const char *name)
 
 static bool is_yielding_name(const char *name)
 {
-    return index_in(yielding_names, COUNT_OF(yielding_names), name) >= 0;
+    for (enum derived which = 0; which < DERIVED_COUNT; which++)
+        if (name_equal(derivations[which].name, name))
+            return index_in(first_derived_names, COUNT_OF(first_derived_names), name) < 0;
+    return index_in(later_host_names, COUNT_OF(later_host_names), name) >= 0;
 }
 
 static bool is_counter_name(const struct model *model, const char *name)
@@ -383,7 +403,7 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
         return rc;
     if (own.metric && own.exact && own.metric != self)
         return use_metric(model, &own, device, resolved, error);
-    if (!own.metric && is_yielding_name(or_empty(after_builtin_prefix(name))))
+    if (!own.metric && after_builtin_prefix(name) && is_yielding_name(after_builtin_prefix(name)))
         return resolve_builtin_counter(model, device, after_builtin_prefix(name), resolved, error);
     if (is_yielding_name(name) && file->author == AUTHOR_PMUX) {
         setting = find_builtin_setting(model, device, name);
