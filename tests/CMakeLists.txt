@@ -38,6 +38,19 @@ function(pmux_add_script_test file)
   endif()
 endfunction()
 
+# pmux_add_browser_test(FILE.py) runs a file of tests that use support/browser.py in Chromium, and
+# as NAME_firefox, which only CI runs, in Firefox.
+function(pmux_add_browser_test file)
+  get_filename_component(name ${file} NAME_WE)
+  pmux_add_script_test(${file} LABELS slow)
+  if(PYTHON)
+    get_test_property(${name} ENVIRONMENT environment)
+    add_test(NAME ${name}_firefox COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name}_firefox PROPERTIES LABELS "slow;exhaustive" TIMEOUT 600
+                         ENVIRONMENT "${environment};PMUX_BROWSER=firefox")
+  endif()
+endfunction()
+
 # pmux_add_workload(NAME SOURCES ... [LIBRARIES ...]) builds tests/bin/NAME, for tests to measure.
 function(pmux_add_workload name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
