@@ -1,4 +1,5 @@
-// The scripts of a page are joined into one, so each sees what the others in its folder declare.
+// The scripts of a page are joined into one, so each sees what the others in its folder declare,
+// and the shared ones under lib/.
 const fs = require('node:fs');
 const path = require('node:path');
 const {execFileSync} = require('node:child_process');
@@ -28,8 +29,8 @@ const declarations = new Map(pageScripts.map(file => [file, declaredIn(file)]));
 const globalsOf = files => Object.fromEntries(files.flatMap(file => declarations.get(file)));
 
 /** @param {string} file */
-const neighboursOf = file =>
-  pageScripts.filter(other => other !== file && path.dirname(other) === path.dirname(file));
+const neighboursOf = file => pageScripts.filter(other =>
+  other !== file && (other.startsWith('lib/') || path.dirname(other) === path.dirname(file)));
 
 module.exports = [
   configs.recommended,
