@@ -31,7 +31,8 @@ def of_encoding(guest, device, encoding):
     if name == "slots" or name in REGISTER:
         return width(guest, device) * REGISTER.get(name, 255) / 255
     terms = {key: int(value, 0) for key, value in re.findall(r"(\w+)=(\w+)", encoding)}
-    if "event" not in terms or not encoding.startswith("cpu"):
+    # An offcore event's code depends on the register that the kernel gives it.
+    if "event" not in terms or "offcore_rsp" in terms or not encoding.startswith("cpu"):
         return None
     code, cmask = (terms["event"] & 255, terms.get("umask", 0) & 255), terms.get("cmask", 0)
     code = PSEUDO_CODES.get(code, code)
