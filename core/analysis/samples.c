@@ -74,6 +74,16 @@ static int add_to_line(struct sums *sums, const struct pmux_frame *frame, struct
     return is_asked ? add_sample(sums, SCOPE_LINE, line, of_clock) : 0;
 }
 
+static int link_targets(struct sums *sums, const char *caller)
+{
+    const struct addend *period = &sums->addends.items[0];
+
+    FOR_EACH (target, sums->targets)
+        if (!scope_link(target->scope, target->subject, caller, period->series, period->number))
+            return manifest_no_memory(sums->manifest);
+    return 0;
+}
+
 /* Inlined code counts toward the function that holds it, at its own line. */
 static int add_to_code(struct sums *sums, const struct pmux_record *record, bool of_clock)
 {
@@ -89,6 +99,8 @@ static int add_to_code(struct sums *sums, const struct pmux_record *record, bool
         return rc;
     function = find_function(sums, holder);
     rc = add_sample(sums, SCOPE_FUNCTION, function, of_clock);
+    if (rc == 0 && record->frame_count == 1)
+        rc = link_targets(sums, NULL);
     return rc < 0 ? rc : add_to_line(sums, innermost, function, of_clock);
 }
 
@@ -96,7 +108,6 @@ static int add_to_code(struct sums *sums, const struct pmux_record *record, bool
 static int add_to_callers(struct samples *samples, const struct pmux_record *record)
 {
     struct sums *sums = samples->sums;
-    const struct addend *period = &sums->addends.items[0];
     const char *caller = NULL;
 
     for (uint32_t i = record->frame_count; i--;) {
@@ -109,12 +120,9 @@ static int add_to_callers(struct samples *samples, const struct pmux_record *rec
             return -ENOMEM;
         if (function->last_stack != samples->count) {
             function->last_stack = samples->count;
-            if ((rc = sums_touch(sums, SCOPE_FUNCTION, function)) < 0)
+            if ((rc = sums_touch(sums, SCOPE_FUNCTION, function)) < 0 ||
+                (rc = link_targets(sums, caller)) < 0)
                 return rc;
-            FOR_EACH (target, sums->targets)
-                if (!scope_link(target->scope, target->subject, caller, period->series,
-                                period->number))
-                    return manifest_no_memory(sums->manifest);
         }
         samples->has_stacks |= caller != NULL;
         caller = function->label.id;
@@ -207,7 +215,8 @@ int samples_take(struct samples *samples, struct pmux_record *record)
     of_clock = fired->is_clock || record->reading_count > 1;
     sums_add_derived(sums, HOST_DEVICE, DERIVED_SAMPLES, 1);
     if ((rc = add_to_code(sums, record, of_clock)) < 0 ||
-        (rc = add_to_callers(samples, record)) < 0 || (rc = count_stack(samples, record)) < 0)
+        (record->frame_count > 1 && (rc = add_to_callers(samples, record)) < 0) ||
+        (rc = count_stack(samples, record)) < 0)
         return rc;
     return add_to_places(sums, record->reading_count, of_clock);
 }

@@ -41,14 +41,19 @@ struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t
     return subject->newest = tally;
 }
 
-bool scope_link(struct scope *scope, const struct subject *subject, const char *name,
-                uint32_t series, double weight)
+bool scope_link(struct scope *scope, struct subject *subject, const char *name, uint32_t series,
+                double weight)
 {
     struct link link = {name, (uint32_t)(subject - scope->subjects.items), series};
-    int index = map_add(&scope->links, &link, sizeof link);
+    int index = (int)subject->last_link - 1;
 
-    if (index < 0 || !ARRAY_EXTEND(scope->link_weights, (size_t)index + 1))
-        return false;
+    if (index < 0 || (size_t)index >= scope->link_weights.count ||
+        memcmp(scope->links.entries.items[index].key, &link, sizeof link) != 0) {
+        index = map_add(&scope->links, &link, sizeof link);
+        if (index < 0 || !ARRAY_EXTEND(scope->link_weights, (size_t)index + 1))
+            return false;
+        subject->last_link = (uint32_t)index + 1;
+    }
     scope->link_weights.items[index] += weight;
     return true;
 }

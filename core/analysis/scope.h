@@ -36,6 +36,7 @@ struct subject {
     uint64_t last_stack; /* the number of the last stack that it was met in */
     uint32_t outer, inner; /* in a crossed scope: the two subjects, or the part and the subject */
     uint32_t highest_run;  /* of the newest tally's part */
+    uint32_t last_link;    /* from 1; most samples repeat it */
     uint32_t last_member;  /* from 1 */
     bool excluded;
 };
@@ -74,8 +75,8 @@ struct tally *scope_tally(struct scope *scope, struct subject *subject, uint32_t
                           uint32_t run);
 
 /* False if memory ran out. */
-bool scope_link(struct scope *scope, const struct subject *subject, const char *name,
-                uint32_t series, double weight);
+bool scope_link(struct scope *scope, struct subject *subject, const char *name, uint32_t series,
+                double weight);
 struct link scope_link_at(const struct scope *scope, size_t index);
 
 void timing_add(struct timing *timing, uint64_t duration_ns, uint64_t id);
