@@ -2,6 +2,7 @@
 
 #include "lib/perf_event/silence.h"
 #include "lib/perf_event/syntax.h"
+#include "lib/support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,13 +176,30 @@ static int complete(struct perf_source *source, struct perf_counter *counter, co
     return !base->encoding || source->arena.failed ? fail_memory(error) : 0;
 }
 
+/* Turns perf's NAME/period=N/ into the name alone, and gives N; else 0. */
+static uint64_t take_period(const struct perf_source *source, struct perf_syntax *syntax)
+{
+    uint64_t period;
+
+    if (!syntax->pmu[0] || is_named(source, syntax->pmu) ||
+        strncmp(syntax->body, "period=", 7) != 0 || !number_parse_u64(syntax->body + 7, &period))
+        return 0;
+    memcpy(syntax->body, syntax->pmu, sizeof syntax->pmu);
+    syntax->pmu[0] = '\0';
+    return period;
+}
+
 static int build(struct perf_source *source, const char *name, struct perf_counter *counter,
                  struct pmux_error *error)
 {
     struct perf_syntax syntax;
+    uint64_t period;
     int result;
 
-    if (!perf_syntax_split(&syntax, name) || (syntax.pmu[0] && !is_named(source, syntax.pmu)))
+    if (!perf_syntax_split(&syntax, name))
+        return -ENOENT;
+    period = take_period(source, &syntax);
+    if (syntax.pmu[0] && !is_named(source, syntax.pmu))
         return -ENOENT;
     *counter = (struct perf_counter){
         .base = {.size = sizeof counter->base, .name = name},
@@ -193,6 +211,8 @@ static int build(struct perf_source *source, const char *name, struct perf_count
         counter->base.instances = source->box_count;
     result = syntax.pmu[0] ? resolve_terms(source, syntax.body, counter, error)
                            : resolve_name(source, syntax.body, counter, error);
+    if (period)
+        counter->attr.sample_period = period;
     return result < 0 ? result : complete(source, counter, syntax.modifiers, error);
 }
 
