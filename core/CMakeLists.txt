@@ -1,6 +1,6 @@
 # The command and libpmux.so each link this, so that none of it becomes public.
-file(GLOB sources CONFIGURE_DEPENDS *.c analysis/*.c catalog/*.c expr/*.c model/*.c plan/*.c)
-pmux_add_library(pmux_core SOURCES ${sources} LIBRARIES pmux_stacks pmux_yaml ${CMAKE_DL_LIBS} m)
+file(GLOB sources CONFIGURE_DEPENDS *.c analysis/*.c catalog/*.c expr/*.c findings/*.c model/*.c plan/*.c)
+pmux_add_library(pmux_core SOURCES ${sources} LIBRARIES pmux_render pmux_stacks pmux_yaml ${CMAKE_DL_LIBS} m)
 target_compile_definitions(pmux_core PUBLIC PMUX_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(regions)

@@ -10,6 +10,7 @@ struct analysis_options {
     const struct writer *writer;   /* NULL: evaluate nothing, and only feed the store */
     const struct pmux_sink *store; /* optional: gets all that the sink gets, and the definitions */
     bool live;                     /* counts come from the session's backends, by a plan */
+    bool findings;                 /* give them to the writer even if the request does not ask */
 };
 
 int analysis_open(struct session *session, const struct analysis_options *options,

@@ -34,11 +34,12 @@ struct plan {
     ARRAY_OF(struct plan_group) groups;
     ARRAY_OF(const struct plan_counter *) unavailable;
     ARRAY_OF(struct pmux_pair) facts;
-    struct strings samples; /* the events that locate the metrics which were named one by one */
-    unsigned depth;         /* the level of the deepest node */
-    bool has_cpu_tree;      /* in which a bottleneck can be found */
-    bool uses_duration;     /* some metric needs duration_time */
-    bool samples_groups;    /* each group is to be sampled as one */
+    struct strings
+        samples;         /* the events that locate rules, and metrics that were named one by one */
+    unsigned depth;      /* the level of the deepest node */
+    bool has_cpu_tree;   /* in which a bottleneck can be found */
+    bool uses_duration;  /* some metric needs duration_time */
+    bool samples_groups; /* each group is to be sampled as one */
     uint32_t pass_count;
     struct arena memory;
 };

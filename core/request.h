@@ -30,6 +30,8 @@ struct request {
     struct crossings crossings;
     unsigned top;
     bool no_multiplex;
+    bool findings;       /* `pmux why`: the default metrics and the rules, whatever a configuration
+                            selects */
     bool is_handed_over; /* by `pmux stat`, to a program with regions */
     bool verbose;        /* prints debug lines to stderr */
 };

@@ -8,6 +8,7 @@ metrics:
     tree: elapsed
     range: [0, 100]
     description: Some accelerator was running a kernel
+    where: kernel
     advice: Start with the kernel that has the largest share. Its own tree says what limits it.
   - name: Copy_Bound
     expr: 100 * accelerator_copy_ns / duration_time
@@ -23,8 +24,7 @@ metrics:
     tree: elapsed
     range: [0, 100]
     description: Every accelerator was idle, while the host worked or waited
-    advice: The host's trees say whether it worked or waited, and --by function says where. If
-      kernels are many and short, fuse them and wait for them less often.
+    advice: If kernels are many and short, fuse them and wait for them less often.
   - name: Mean_Dispatch_Time
     expr: dispatch_ns / dispatches
     unit: ns

@@ -1,9 +1,10 @@
 description: Where time went, and what the kernel counts for any program
 trees:
-  - {name: wall_time, title: Wall time, partition: true}
+  - {name: wall_time, title: Wall time, partition: true, explains: Host_Bound}
   - {name: thread_time, title: Thread time, partition: true}
   # Under -a, this takes the place of the other two.
   - {name: cpu_time, title: CPU time, partition: true}
+include: [rules.yaml]
 metrics:
   - name: Wall_Time_Total
     expr: none if has(idle_time) else on_cpu_time + starved_time + off_cpu_time
@@ -18,7 +19,8 @@ metrics:
     partition: true
     range: [0, 100]
     description: At least one thread was running
-    advice: Find the hot code with --by function.
+    where: function
+    advice: Do less work in the hottest function, call it less often, or spread it over more CPUs.
   - name: User_Code
     expr: On_CPU - Kernel_Code
     unit: "%"
@@ -26,8 +28,8 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: The program's own code and its libraries were running
-    advice: Find the hot code with --by function. Where there is a PMU, the top-down tree says what
-      holds it up.
+    advice: Do less work in the hottest function, or call it less often. Check that it is built with
+      optimization. Where there is a PMU, the top-down tree says what holds it up.
   - name: Kernel_Code
     expr: On_CPU * ratio(system_time if Has_Enough_Ticks else estimate(system_time),
       user_time + system_time)
@@ -36,8 +38,9 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: The kernel was running its system calls, page faults and interrupts
-    advice: Find the callers with -g. Make fewer and larger system calls. If there are many faults,
-      reuse memory or use huge pages.
+    where: caller
+    advice: Make fewer and larger system calls. If there are many faults, reuse memory or use huge
+      pages.
   - name: CPU_Starved
     expr: 100 * (starved_time / Wall_Time_Total)
     unit: "%"
@@ -46,6 +49,7 @@ metrics:
     partition: true
     range: [0, 100]
     description: A thread was ready to run, but none had a CPU
+    where: function
     advice: Check the cgroup's CPU quota, the affinity mask and other load on the machine.
   - name: CPU_Quota
     expr: 100 * (throttled_time / Wall_Time_Total)
@@ -80,7 +84,8 @@ metrics:
     partition: true
     range: [0, 100]
     description: Every thread was blocked
-    advice: Find the waits with --by wait.
+    where: wait
+    advice: Wait less often, or do other work meanwhile.
   - name: Sleep_Wait
     expr: 100 * (sleep_wait_time / Wall_Time_Total)
     unit: "%"
@@ -88,7 +93,8 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It slept, or waited for a timer to run out
-    advice: Find the sleep with --by wait. Wait for the event itself instead of polling for it.
+    where: wait/sleep
+    advice: Sleep less, or wait for the event itself instead of polling for it.
   - name: Disk_Wait
     expr: 100 * (disk_wait_time / Wall_Time_Total)
     unit: "%"
@@ -96,8 +102,8 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It waited for a file to be read, written or synced, or for a page to be brought in
-    advice: Find the file with --by wait. Sync less often, transfer larger blocks, or keep several
-      requests in flight.
+    where: wait/disk
+    advice: Sync less often, transfer larger blocks, or keep several requests in flight.
   - name: Socket_Wait
     expr: 100 * (socket_wait_time / Wall_Time_Total)
     unit: "%"
@@ -105,7 +111,8 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It waited for the other end of a socket
-    advice: Find the peer with --by wait, and look there. Batch requests, or send several at once.
+    where: wait/socket
+    advice: Look at the peer. Batch requests, or send several at once.
   - name: Pipe_Wait
     expr: 100 * (pipe_wait_time / Wall_Time_Total)
     unit: "%"
@@ -113,6 +120,7 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It waited for the other end of a pipe or message queue
+    where: wait/pipe
     advice: Measure the program at the other end, or the whole pipeline under sh -c.
   - name: Lock_Wait
     expr: 100 * (lock_wait_time / Wall_Time_Total)
@@ -121,7 +129,8 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It waited for a lock while none of its threads ran
-    advice: Find the lock with --by wait, and who holds it. lslocks lists the locks on files.
+    where: wait/lock
+    advice: Find who holds the lock, and for how long. lslocks lists the locks on files.
   - name: Accelerator_Wait
     expr: 100 * (accelerator_wait_time / Wall_Time_Total)
     unit: "%"
@@ -129,6 +138,7 @@ metrics:
     threshold: 5
     range: [0, 100]
     description: It waited for an accelerator's driver
+    where: wait/accelerator
     advice: Measure with the accelerator's backend, and overlap the host's work with the device's.
   - name: Other_Wait
     expr: 100 * (other_wait_time / Wall_Time_Total)
@@ -138,7 +148,7 @@ metrics:
     range: [0, 100]
     description: It waited for something else, such as a terminal, a signal or a process that was
       not measured
-    advice: Find the wait with --by wait.
+    advice: See what it waits for, and measure that too.
 
   # Idle threads can outvote the busy one in thread_time, so its nodes are over their thresholds
   # only where elapsed time bears them out.

@@ -47,6 +47,7 @@ int analysis_open(struct session *session, const struct analysis_options *option
     analysis->manifest.saving.store = options->store;
     connect_parts(analysis, options->writer);
     if ((rc = manifest_open(&analysis->manifest)) >= 0) {
+        analysis->report.writer_wants_findings = options->findings;
         *out = analysis;
         return 0;
     }

@@ -82,9 +82,9 @@ int declare_given(struct manifest *manifest, const struct pmux_series *given)
     return id;
 }
 
-int declare_count(struct manifest *manifest, const char *name)
+int declare_count(struct manifest *manifest, const char *name, const char *unit)
 {
-    struct pmux_counter counter = {.size = sizeof counter, .name = name};
+    struct pmux_counter counter = {.size = sizeof counter, .name = name, .unit = unit};
 
     return declare(manifest, HOST_DEVICE, &(struct pmux_series){0}, &counter);
 }

@@ -109,7 +109,7 @@ int devices_take_constant(struct manifest *manifest, const char *device, const c
 /* ---- declare.c: each gives the series' id, declaring it if need be ---- */
 
 int declare_given(struct manifest *manifest, const struct pmux_series *given);
-int declare_count(struct manifest *manifest, const char *name);
+int declare_count(struct manifest *manifest, const char *name, const char *unit);
 int declare_derived(struct manifest *manifest, size_t device, enum derived which);
 
 /* Declares these as having been read, so that only scopes with a value of one show it. Gives 0. */

@@ -76,6 +76,8 @@ int report_publish(struct report *report)
                              .start_ns = report->manifest->start_ns,
                              .facts = report->pairs.items,
                              .notes = report->pairs.items + fact_end,
-                             .definitions = report->pairs.items + note_end};
+                             .definitions = report->pairs.items + note_end,
+                             .findings = report->findings.lines.items,
+                             .finding_count = report->findings.lines.count};
     return 0;
 }

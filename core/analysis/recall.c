@@ -12,6 +12,7 @@
 #define FACT_BY FACT_REQUEST "by"
 #define FACT_SMT FACT_REQUEST "smt"
 #define FACT_LIVE FACT_REQUEST "live"
+#define FACT_FINDINGS FACT_REQUEST "findings"
 #define FACT_OPTIONS FACT_REQUEST "options"
 
 static const char *const remembered_options[] = {"kernel", "device", "cpus"};
@@ -92,6 +93,8 @@ int recall_save_request(struct manifest *manifest)
         SAVE(&manifest->saving, fact, FACT_LEVEL, level);
     if (request->smt)
         SAVE(&manifest->saving, fact, FACT_SMT, request->smt == PMUX_SMT_ON ? "on" : "off");
+    if (request->findings)
+        SAVE(&manifest->saving, fact, FACT_FINDINGS, "1");
     if (manifest->live)
         SAVE(&manifest->saving, fact, FACT_LIVE, "1");
     return rc < 0 ? rc : save_scopes(manifest);
@@ -193,6 +196,8 @@ int recall_fact(struct manifest *manifest, const char *key, const char *value)
         if (given->smt)
             return 0;
         request->smt = smt_of_text(value);
+    } else if (strcmp(key, FACT_FINDINGS) == 0) {
+        request->findings |= !selects && !given->by;
     } else if (strcmp(key, FACT_LIVE) == 0) {
         manifest->was_live = true;
     } else if (starts_with(key, FACT_ROOT)) {

@@ -108,6 +108,9 @@ int report_record(struct report *report, const struct pmux_record *record)
     struct manifest *manifest = report->manifest;
     int rc;
 
+    if (report_has_findings(report) && record->kind == PMUX_RECORD_SAMPLE &&
+        (rc = findings_see_sample(&report->findings, record, &manifest->error)) < 0)
+        return rc;
     if (!writer || !writer->calls.record)
         return 0;
     if (record->kind > PMUX_RECORD_SAMPLE && !(writer->calls.flags & PMUX_WRITE_ALL_KINDS))
@@ -131,7 +134,8 @@ int report_finish(struct report *report)
                         report->division_count, report->division_count == 1 ? "" : "s",
                         or_empty(report->first_division));
     report->division_count = 0;
-    if ((rc = report_publish(report)) < 0 || !writer)
+    if ((rc = findings_finish(&report->findings, &report->manifest->error)) < 0 ||
+        (rc = report_publish(report)) < 0 || !writer)
         return rc;
     return writer->calls.finish(writer->self, &report->published, &report->manifest->error);
 }
@@ -140,6 +144,7 @@ void report_free(struct report *report)
 {
     for (size_t i = 0; i < STREAM_COUNT; i++)
         layout_free(&report->stream_layouts[i]);
+    findings_free(&report->findings);
     free(report->pairs.items);
     free(report->rows.items);
     free(report->cells.items);

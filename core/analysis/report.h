@@ -6,6 +6,7 @@
 #include "core/analysis.h"
 #include "core/analysis/layout.h"
 #include "core/analysis/samples.h"
+#include "core/findings/findings.h"
 
 /* The streams of intervals, in the order of place_scopes, and then that of dispatches. */
 enum { DISPATCH_STREAM = PLACE_SCOPE_COUNT, STREAM_COUNT };
@@ -18,6 +19,8 @@ struct report {
     const struct samples *samples;
     const struct members *members;
 
+    bool writer_wants_findings;
+    struct findings findings;
     struct pmux_report published;
     ARRAY_OF(struct pmux_pair) pairs;
     struct layout stream_layouts[STREAM_COUNT];
@@ -28,6 +31,11 @@ struct report {
     uint64_t division_count;
     const char *first_division;
 };
+
+static inline bool report_has_findings(const struct report *report)
+{
+    return report->writer && (report->writer_wants_findings || report->manifest->request.findings);
+}
 
 void report_free(struct report *report);
 

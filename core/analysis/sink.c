@@ -93,7 +93,7 @@ static int take_loss(struct sums *sums, const struct pmux_record *record)
 
     name_fold(folded, what);
     snprintf(name, sizeof name, "lost_%.100s", folded);
-    if ((id = declare_count(sums->manifest, name)) < 0)
+    if ((id = declare_count(sums->manifest, name, NULL)) < 0)
         return id;
     sums->lost_records |= record->id && strcmp(what, PMUX_LOST_SAMPLES) != 0;
     if (record->id)

@@ -173,6 +173,41 @@ static int compare_rows(const void *left, const void *right, void *context)
     return order ? order : (a->subject > b->subject) - (a->subject < b->subject);
 }
 
+/* Leaves the cells of the first row in the report's. */
+static int evaluate_first(struct summary *summary, const struct row *rows)
+{
+    struct report *report = summary->report;
+    int rc = layout_update(&summary->layout, rows, 1);
+
+    if (rc < 0)
+        return rc;
+    if (!ARRAY_RESERVE(report->cells, summary->layout.columns.count + 1))
+        return manifest_no_memory(report->manifest);
+    return layout_evaluate(&summary->layout, report->members, rows, 1, report->cells.items);
+}
+
+/* Before --top cuts the rows. */
+static int show_to_findings(struct summary *summary, const struct row *rows, size_t count)
+{
+    struct report *report = summary->report;
+    int duration = derived_series(report->manifest, HOST_DEVICE, DERIVED_DURATION), rc;
+    struct layout *layout = &summary->layout;
+
+    if (!report_has_findings(report) || is_crossed(summary))
+        return 0;
+    findings_see_rows(&report->findings, report->manifest, summary->scope, rows, count);
+    if (summary->scope != SCOPE_TOTAL && summary->scope != SCOPE_KERNEL)
+        return 0;
+    if ((rc = evaluate_first(summary, rows)) < 0)
+        return rc;
+    if (summary->scope == SCOPE_TOTAL)
+        findings_see_total(&report->findings, layout, report->cells.items,
+                           values_at(&rows->values, duration).number);
+    else
+        findings_see_kernel(&report->findings, layout, report->cells.items);
+    return 0;
+}
+
 static int arrange(struct summary *summary, struct group *group)
 {
     size_t top = summary->report->manifest->request.top;
@@ -181,6 +216,8 @@ static int arrange(struct summary *summary, struct group *group)
     qsort_r(group->rows, group->count, sizeof *group->rows, compare_rows, summary);
     for (size_t i = 0; i < group->count; i++)
         group->weight += group->rows[i].weight + group->rows[i].lesser_weight * 1e-9;
+    if (rc == 0)
+        rc = show_to_findings(summary, group->rows, group->count);
     if (summary->layout.family >= FAMILY_KERNELS && top && group->count > top)
         group->count = top;
     return rc < 0 ? rc : layout_update(&summary->layout, group->rows, group->count);
@@ -307,6 +344,9 @@ static void remark_on_lack(const struct summary *summary)
     char name[64];
 
     name_scope(summary, name, sizeof name);
+    /* Nobody asked `why` for these, and its findings say what there is. */
+    if (manifest->request.findings && by & BY_WAIT)
+        by &= ~(unsigned)(BY_WAIT | BY_FUNCTION);
     if (by & BY_DISPATCH)
         by |= BY_KERNEL;
     if (summary->report->sums->scopes[SCOPE_REGION_THREAD].subjects.count)
@@ -413,11 +453,8 @@ int report_bottleneck(struct report *report, struct bottleneck *found)
     const struct layout *layout = &summary.layout;
     int rc = gather(&summary);
 
-    if (rc == 0 && (rc = layout_update(&summary.layout, summary.rows.items, 1)) == 0)
-        rc = ARRAY_RESERVE(report->cells, layout->columns.count + 1)
-                 ? layout_evaluate(layout, report->members, summary.rows.items, 1,
-                                   report->cells.items)
-                 : manifest_no_memory(report->manifest);
+    if (rc == 0)
+        rc = evaluate_first(&summary, summary.rows.items);
     for (size_t i = 0; i < layout->columns.count && rc == 0; i++) {
         const struct recipe *recipe = &layout->recipes.items[i];
         const struct pmux_device *owner = &report->manifest->hardware.devices.items[recipe->device];

@@ -47,6 +47,32 @@ static int note_line(struct sums *sums, struct subject *subject, const char *sou
     return subject->label.source ? 0 : manifest_no_memory(sums->manifest);
 }
 
+/* NULL where only the runtime is above the waiter, as at the start of a thread. */
+static const char *caller_of(const struct pmux_record *record, uint32_t waiter)
+{
+    const struct pmux_frame *frame =
+        waiter + 1 < record->frame_count ? &record->frames[waiter + 1] : NULL;
+
+    return frame && !is_runtime_code(frame->function, frame->module) ? frame->function : NULL;
+}
+
+/* Adds the time to the total too, where a formula can compare it with the elapsed time. */
+static int add_contention(struct sums *sums, uint64_t duration_ns)
+{
+    struct place place = sums->place;
+    int series = declare_count(sums->manifest, "lock_contention_time", "ns"), rc;
+
+    if (series < 0)
+        return series;
+    sums->manifest->table.series.items[series].read = true;
+    sums->addends.items[sums->addends.count++] =
+        addend_of_count(series, PMUX_KIND_CUMULATIVE, duration_ns);
+    sums->place.flags = 0;
+    rc = places_add(sums, 1);
+    sums->place = place;
+    return rc;
+}
+
 int waits_take(struct sums *sums, const struct pmux_record *record)
 {
     struct manifest *manifest = sums->manifest;
@@ -55,17 +81,19 @@ int waits_take(struct sums *sums, const struct pmux_record *record)
     uint32_t at = waiter_find(record);
     struct pmux_frame frame =
         at < record->frame_count ? record->frames[at] : (struct pmux_frame){0};
-    const char *caller = at + 1 < record->frame_count ? record->frames[at + 1].function : NULL;
+    const char *caller = caller_of(record, at);
     struct subject *subject;
     int rc = declare_derived_range(manifest, HOST_DEVICE, DERIVED_CRITICAL_NS, DERIVED_SHARE);
 
     if (rc < 0)
         return rc;
+    sums->addends.count = 0;
     if (record->flags & PMUX_WAIT_IDLE) {
         caller = frame.function;
         frame = (struct pmux_frame){.function = IDLE_THREADS};
+    } else if (waiter_is_contending(record, at) && (rc = add_contention(sums, duration_ns)) < 0) {
+        return rc;
     }
-    sums->addends.count = 0;
     sums_add_derived(sums, HOST_DEVICE, DERIVED_CALLS, record->id ? record->id : 1);
     sums_add_derived(sums, HOST_DEVICE, DERIVED_TOTAL_NS, duration_ns);
     /* Other tools do not find out which waits held the program up. */

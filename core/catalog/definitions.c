@@ -1,6 +1,7 @@
 #include "core/catalog/definitions.h"
 
 #include "core/request.h"
+#include "core/scopes.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
 
@@ -301,6 +302,7 @@ static int add_tree(struct reader *reader, const struct yaml_node *node, void *u
         {"name", read_name, offsetof(struct tree, name)},
         {"title", read_text, offsetof(struct tree, title)},
         {"partition", read_flag, offsetof(struct tree, partition)},
+        {"explains", read_name, offsetof(struct tree, explains)},
         {0}};
     struct tree tree = {0};
     int rc = read_fields(reader, node, fields, &tree);
@@ -375,6 +377,21 @@ static int index_metric(struct reader *reader, const struct metric *metric)
     return rc;
 }
 
+/* A scope, and for waits a reason; or "caller". */
+static int read_where(struct reader *reader, const struct yaml_node *node, void *out)
+{
+    struct metric *metric = out;
+    int rc = read_name(reader, node, &metric->where);
+    struct pmux_error unknown;
+    unsigned by = 0;
+
+    if (rc < 0 || strcmp(metric->where, "caller") == 0 || strncmp(metric->where, "wait/", 5) == 0)
+        return rc;
+    if (scopes_parse(metric->where, &by, NULL, &unknown) < 0)
+        return FAIL(reader, node, "'where': %s, caller", unknown.message);
+    return 0;
+}
+
 #define AT(member) offsetof(struct metric, member)
 
 static int add_metric(struct reader *reader, const struct yaml_node *node, void *reported)
@@ -388,6 +405,8 @@ static int add_metric(struct reader *reader, const struct yaml_node *node, void 
                                           {"threshold", read_node, AT(threshold)},
                                           {"aliases", read_names, AT(aliases)},
                                           {"advice", read_text, AT(advice)},
+                                          {"finding", read_text, AT(finding)},
+                                          {"where", read_where, 0},
                                           {"domain", read_text, AT(domain)},
                                           {"area", read_text, AT(area)},
                                           {"range", read_range, 0},

@@ -34,6 +34,7 @@ struct metric {
     const struct yaml_node *node, *expr, *threshold, *parent;
     const char *name, *guid, *unit, *description, *advice, *tree, *unavailable;
     const char *domain, *area, *usage;
+    const char *finding, *where; /* for `pmux why` */
     struct names aliases, groups, siblings, samples;
     double low, high;
     size_t position; /* in file->metrics */
@@ -41,7 +42,7 @@ struct metric {
 };
 
 struct tree {
-    const char *name, *title;
+    const char *name, *title, *explains;
     bool partition;
 };
 

@@ -183,6 +183,22 @@ static int plan_inputs(struct collector *collector, const struct round *round,
     return rc == 0 && !regroup(plan, leading) ? fail_memory(collector->error) : rc;
 }
 
+/* `why` has one run. It samples the clock, which needs no counter and is in the unit of waits, and
+ * the events that locate its rules. */
+static int plan_for_findings(struct collector *collector, struct round *round)
+{
+    struct strings events = {0};
+    bool complete = ARRAY_PUSH(events, "cpu-clock");
+    int rc;
+
+    FOR_EACH (event, round->counted.samples)
+        complete = complete && ARRAY_PUSH(events, *event);
+    rc = complete ? plan_working(collector, events.items, events.count, &round->sampled)
+                  : fail_memory(collector->error);
+    free(events.items);
+    return rc == 0 && round->sampled.groups.count ? name_leader(collector, "cpu-clock") : rc;
+}
+
 /* ---- Rounds ---- */
 
 bool sampling_is_wanted(const struct collector *collector)
@@ -201,9 +217,12 @@ int sampling_plan_first(struct collector *collector, struct round *round)
     struct plan leading = {0};
     bool comes_later;
     const char *clock;
-    int rc = request->events.count ? plan_events(collector, request->events, &leading)
-                                   : plan_working(collector, named->items, named->count, &leading);
+    int rc;
 
+    if (request->findings)
+        return plan_for_findings(collector, round);
+    rc = request->events.count ? plan_events(collector, request->events, &leading)
+                               : plan_working(collector, named->items, named->count, &leading);
     comes_later = !request->events.count && !leading.groups.count && request->by & BY_CODE &&
                   round->counted.has_cpu_tree && collector_can_rerun(collector);
     if (rc == 0 && request->metrics.count) {

@@ -9,9 +9,10 @@
 /* The counters that pmux gained after its first release yield their names, which users may have
  * had before. They are these of the host's backend, and every derived one but those below. */
 static const char *const later_host_names[] = {
-    "on_cpu_time",    "off_cpu_time",    "starved_time",          "throttled_time",
-    "crowded_time",   "sleep_wait_time", "disk_wait_time",        "socket_wait_time",
-    "pipe_wait_time", "lock_wait_time",  "accelerator_wait_time", "other_wait_time"};
+    "on_cpu_time",    "off_cpu_time",         "starved_time",   "throttled_time",
+    "crowded_time",   "sleep_wait_time",      "disk_wait_time", "socket_wait_time",
+    "pipe_wait_time", "lock_contention_time", "lock_wait_time", "accelerator_wait_time",
+    "other_wait_time"};
 
 static const char *const first_derived_names[] = {"duration_time",
                                                   "dispatches",

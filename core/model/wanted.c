@@ -164,7 +164,8 @@ static void want_defaults(struct selector *selector, bool only_trees)
     for (size_t device = 0; device < selector->device_count; device++)
         FOR_EACH (entry, selector->outlines[device]) {
             const struct metric *metric = entry->metric;
-            bool is_default = !only_trees && names_include(&metric->groups, "default");
+            bool is_rule = metric->finding && !entry->tree && selector->model->request->findings;
+            bool is_default = !only_trees && (is_rule || names_include(&metric->groups, "default"));
 
             if (metric->hidden ||
                 !catalog_is_primary(selector->model->session->catalog, metric->file))
@@ -459,7 +460,8 @@ static int want_requested(struct selector *selector)
     FOR_EACH (list, request->metrics)
         if ((rc = want_list(selector, *list)) < 0)
             return rc;
-    if (!request->metrics.count && !configured && (!request->events.count || request->level))
+    if (request->findings ||
+        (!request->metrics.count && !configured && (!request->events.count || request->level)))
         want_defaults(selector, request->events.count);
     return 0;
 }

@@ -322,7 +322,8 @@ static void describe_metrics(struct planner *planner)
         plan->has_cpu_tree |=
             is_compared &&
             survey->hardware.devices.items[chosen->instance.device].kind == PMUX_DEVICE_CPU;
-        if (chosen->unfolded && !is_compared)
+        if ((chosen->unfolded && !is_compared) ||
+            (survey->model.request->findings && chosen->instance.metric->finding && !chosen->level))
             FOR_EACH (event, chosen->instance.metric->samples)
                 planner->failed |= !ARRAY_PUSH(plan->samples, *event);
     }

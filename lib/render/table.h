@@ -18,16 +18,23 @@ static inline bool table_is_of(const struct pmux_table *table, const char *scope
     return strcmp(slash ? slash + 1 : table->scope, scope) == 0;
 }
 
+/* A built-in name has a prefix where a user has taken it. */
+static inline bool is_builtin_name(const char *shown, const char *name)
+{
+    static const char prefix[] = "builtin:";
+
+    return strcmp(strncmp(shown, prefix, strlen(prefix)) ? shown : shown + strlen(prefix), name) ==
+           0;
+}
+
 /* The index of the core's statistic of this name, or -1. */
 static inline int table_statistic(const struct pmux_table *table, const char *name)
 {
     for (uint32_t c = 0; c < table->column_count; c++) {
         const struct pmux_column *column =
             PMUX_AT(const struct pmux_column, table->columns, table->column_stride, c);
-        const char *colon = strchr(column->name, ':'); /* "builtin:", where a user has the name */
 
-        if (column->flags & PMUX_COLUMN_STATISTIC &&
-            strcmp(colon ? colon + 1 : column->name, name) == 0)
+        if (column->flags & PMUX_COLUMN_STATISTIC && is_builtin_name(column->name, name))
             return (int)c;
     }
     return -1;

@@ -55,17 +55,42 @@ static bool is_runtime_function(const char *name)
     return false;
 }
 
+bool is_runtime_code(const char *function, const char *module)
+{
+    return (module && is_runtime_module(module)) || (function && is_runtime_function(function));
+}
+
+static const struct pmux_frame *frame_at(const struct pmux_record *record, uint32_t index)
+{
+    return PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, index);
+}
+
 uint32_t waiter_find(const struct pmux_record *record)
 {
     uint32_t at = 0;
 
-    for (; at + 1 < record->frame_count; at++) {
-        const struct pmux_frame *frame =
-            PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, at);
-
-        if (!(frame->module && is_runtime_module(frame->module)) &&
-            !(frame->function && is_runtime_function(frame->function)))
-            break;
-    }
+    while (at + 1 < record->frame_count &&
+           is_runtime_code(frame_at(record, at)->function, frame_at(record, at)->module))
+        at++;
     return at;
+}
+
+bool waiter_is_contending(const struct pmux_record *record, uint32_t waiter)
+{
+    static const char *const signs[] = {"mutex", "rwlock",   "lll_lock",     "flock",   "fcntl",
+                                        "lockf", "critical", "omp_set_lock", "take_gil"};
+    bool takes_lock = false;
+
+    if (!record->name || strcmp(record->name, "lock") != 0)
+        return false;
+    for (uint32_t at = 0; at <= waiter && at < record->frame_count; at++) {
+        const char *function = frame_at(record, at)->function;
+
+        for (size_t i = 0; function && i < COUNT_OF(signs); i++)
+            takes_lock |= strcasestr(function, signs[i]) != NULL;
+        /* Its argument's type can be a mutex. */
+        if (function && (strstr(function, "condition_variable") || strstr(function, "Condvar")))
+            return false;
+    }
+    return takes_lock;
 }

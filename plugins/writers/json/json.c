@@ -128,6 +128,19 @@ static void add_object(struct buffer *out, const char *key, const struct pmux_pa
     buffer_puts(out, "},\n");
 }
 
+static void add_texts(struct buffer *out, const char *key, const char *kind,
+                      const struct pmux_pair *pairs, size_t count)
+{
+    buffer_printf(out, "\"%s\":[", key);
+    for (size_t i = 0; i < count; i++) {
+        buffer_printf(out, "%s\n{\"%s\"", i ? "," : "", kind);
+        add_text(out, ":", pairs[i].key);
+        add_text(out, ",\"text\":", pairs[i].value);
+        buffer_putc(out, '}');
+    }
+    buffer_putc(out, ']');
+}
+
 static int finish(void *self, const struct pmux_report *report, struct pmux_error *error)
 {
     struct records *records = self;
@@ -137,13 +150,12 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
     buffer_puts(out, "\n],\n");
     add_object(out, "facts", report->facts, report->fact_count);
     add_object(out, "definitions", report->definitions, report->definition_count);
-    buffer_puts(out, "\"notes\":[");
-    for (size_t i = 0; i < report->note_count; i++) {
-        add_text(out, i ? ",\n{\"level\":" : "\n{\"level\":", report->notes[i].key);
-        add_text(out, ",\"text\":", report->notes[i].value);
-        buffer_putc(out, '}');
+    if (report->finding_count) {
+        add_texts(out, "findings", "kind", report->findings, report->finding_count);
+        buffer_puts(out, ",\n");
     }
-    buffer_puts(out, "]}\n");
+    add_texts(out, "notes", "level", report->notes, report->note_count);
+    buffer_puts(out, "}\n");
     rc = records_flush(records, error);
     /* A program that reports its own regions can ask for another report. */
     buffer_puts(out, START);

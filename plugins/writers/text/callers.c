@@ -147,5 +147,6 @@ void print_callers(struct page *page, const struct kept *kept)
     page->out.failed |= grid.text.failed;
     grid_free(&grid);
     print_omitted(page, kept);
-    print_values(page, table);
+    if (!page->has_findings || page->unfold)
+        print_values(page, table);
 }

@@ -2,6 +2,7 @@
 #include "plugins/writers/text/text.h"
 
 #include "lib/plugin/entry.h"
+#include "lib/render/findings.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@ enum {
     RANKED_ROW_LIMIT = 20,
     ROW_LIMIT = 256,
     PART_ROW_LIMIT = 5,
+    EVIDENCE_ROW_LIMIT = 8,
     CALLER_ROW_LIMIT = 8,
     KERNEL_NAME_LIMIT = 200
 };
@@ -90,6 +92,17 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
     struct page *page = &writer->page;
     int rc;
 
+    page->has_findings = report->finding_count;
+    FOR_EACH (kept, writer->shelf.tables)
+        page->has_code |= is_ranked(&kept->table);
+    if (page->has_findings) {
+        buffer_putc(&page->out, '\n');
+        findings_print(report, page->color, &page->out);
+        FOR_EACH (kept, writer->shelf.tables)
+            if (!writer->output.top && is_ranked(&kept->table) &&
+                kept->table.row_count > EVIDENCE_ROW_LIMIT)
+                kept->table.row_count = EVIDENCE_ROW_LIMIT;
+    }
     page_heading(page, report);
     FOR_EACH (kept, writer->shelf.tables)
         if (is_scope(&kept->table, "total"))

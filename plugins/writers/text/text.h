@@ -44,6 +44,8 @@ struct remark {
 
 struct page {
     bool color, unfold;
+    bool has_findings; /* which have said what the verdicts would */
+    bool has_code;     /* some table says where in the code the time went */
     double elapsed_ns; /* 0 if unknown */
     struct buffer out;
     struct arena scratch;

@@ -99,7 +99,7 @@ static void add_node(struct page *page, struct grid *grid, const struct pmux_tab
 
 static bool is_tree(const struct pmux_column *column, const char *tree)
 {
-    return column->level && strcmp(column->tree, tree) == 0;
+    return column->level && is_builtin_name(column->tree, tree);
 }
 
 /* The node of wall_time with this name, or the bottleneck for NULL; NULL if it has no value. */
@@ -109,7 +109,7 @@ static const struct pmux_cell *wall_time_cell(const struct pmux_table *table, co
         const struct pmux_cell *cell = cell_at(table, c);
 
         if (is_tree(table_column(table, c), "wall_time") && cell_has_value(cell) &&
-            (name ? strcmp(table_column(table, c)->name, name) == 0
+            (name ? is_builtin_name(table_column(table, c)->name, name)
                   : cell->flags & PMUX_CELL_BOTTLENECK))
             return cell;
     }
@@ -133,9 +133,10 @@ static const char *verdict_lead(struct page *page, const struct pmux_table *tabl
 /* A CPU's tree explains the time in which the program ran, which may be little of it. */
 static void print_reach(struct page *page, const struct pmux_table *table, size_t first)
 {
-    const struct pmux_cell *user_code = wall_time_cell(table, "User_Code");
+    const struct pmux_cell *user_code;
 
-    if (user_code && is_tree(table_column(table, first), "topdown"))
+    if (is_tree(table_column(table, first), "topdown") &&
+        (user_code = wall_time_cell(table, "User_Code")))
         page_say(page, STYLE_FAINT,
                  arena_printf(&page->scratch,
                               "This tree explains User_Code, which is %s of the elapsed time.",
@@ -159,13 +160,16 @@ static void print_verdict(struct page *page, const struct pmux_table *table, siz
         if (flags & (PMUX_CELL_ON_PATH | PMUX_CELL_BOTTLENECK) && *column->advice)
             advice = column->advice;
     }
-    if (!bottleneck || !(*bottleneck->description || advice))
+    if (!bottleneck || page->has_findings || !(*bottleneck->description || advice))
         return;
     buffer_putc(&page->out, '\n');
     if (*bottleneck->description)
         page_explain(page, STYLE_PLAIN, lead, bottleneck->description);
     if (advice)
         page_explain(page, STYLE_CALM, "Try: ", advice);
+    if (is_tree(bottleneck, "wall_time") && !page->has_code)
+        page_say(page, STYLE_FAINT,
+                 "`pmux why` names the function and line; so do --by function and --by wait.");
 }
 
 static void print_passed_over(struct page *page, const struct pmux_table *table, size_t first,
