@@ -7,6 +7,7 @@
 /* As with diff(1), a script can tell a check that failed from trouble. */
 enum { EXIT_CHECK_FAILED = 1, EXIT_TROUBLE = 2, EXIT_STAT_FAILED = 125 };
 
+int command_why(int argc, char **argv);
 int command_stat(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_merge(int argc, char **argv);

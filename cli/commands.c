@@ -7,6 +7,7 @@ static const struct command {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"why", "Say what makes a command slow, and where in its code", command_why},
     {"stat", "Measure a command, a process or the machine", command_stat},
     {"report", "Report on saved profiles or other tools' captures", command_report},
     {"diff", "Compare two runs, and fail on a regression", command_diff},
@@ -29,8 +30,8 @@ void commands_print_help(FILE *stream)
         fprintf(stream, "  %-15s%s\n", commands[i].name, commands[i].summary);
     fputs(
         "\nExamples:\n"
-        "  pmux stat -- gzip -k big.tar           where did the time go?\n"
-        "  pmux stat --by function -- ./app       and in which functions?\n"
+        "  pmux why -- gzip -k big.tar            what took the time, and where?\n"
+        "  pmux stat -- ./app                     only count it\n"
         "  pmux stat --save run.pmux -- ./app     keep the raw counts\n"
         "  pmux report run.pmux -o run.html       a page to explore them in\n"
         "\n`pmux COMMAND --help` lists a command's options. `pmux --version` gives the version.\n",

@@ -1,6 +1,8 @@
 /* Sets up an analysis with its report and its profile, and ends them in the right order. */
 #include "cli/cli.h"
 
+#include "lib/render/findings.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,8 +56,22 @@ int reporting_open(struct reporting *reporting, struct options *options, bool li
     reporting->session->request.top = request->top;
     return analysis_open(reporting->session,
                          &(struct analysis_options){reports ? &reporting->output.writer : NULL,
-                                                    reporting->saved, live},
+                                                    reporting->saved, live,
+                                                    strcmp(reporting->format, "html") == 0},
                          &reporting->analysis, error);
+}
+
+/* Whoever asked why is told so, wherever the report goes. */
+static void say_findings(struct reporting *reporting)
+{
+    const struct pmux_report *report = analysis_report(reporting->analysis);
+    struct buffer text = {0};
+
+    if (!reporting->session->request.findings || reporting->output.settings.stream == stderr)
+        return;
+    findings_print(report, output_wants_color(stderr), &text);
+    fputs(buffer_text(&text), stderr);
+    buffer_free(&text);
 }
 
 /* For formats that have no place for notes. Beside a report on stderr, only warnings are worth
@@ -81,10 +97,12 @@ int reporting_close(struct reporting *reporting, int rc, struct pmux_error *erro
     struct pmux_error unsaved;
     int saving = 0;
 
-    if (rc >= 0 && reporting->analysis && (rc = analysis_finish(reporting->analysis, error)) == 0)
+    if (rc >= 0 && reporting->analysis && (rc = analysis_finish(reporting->analysis, error)) == 0) {
+        say_findings(reporting);
         say_report_notes(reporting);
-    else if (rc != -EPIPE)
+    } else if (rc != -EPIPE) {
         say_notes(reporting->session, PMUX_LEVEL_WARNING);
+    }
     analysis_close(reporting->analysis);
     if (reporting->saved)
         saving = reporting->store.close(reporting->saved, rc >= 0, &unsaved);

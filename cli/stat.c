@@ -1,6 +1,5 @@
-#include "cli/cli.h"
+#include "cli/stat.h"
 
-#include "core/collect.h"
 #include "lib/support/number.h"
 
 #include <mntent.h>
@@ -10,13 +9,7 @@
 
 enum { RUN_LIMIT = 100000, MILLISECOND_LIMIT = 1000000000 };
 
-struct stat_options {
-    struct options shared;
-    struct collect_options collect;
-    bool all_cpus, drill;
-};
-
-static int take_pids(void *context, const char *text, struct pmux_error *error)
+int stat_take_pids(void *context, const char *text, struct pmux_error *error)
 {
     struct stat_options *options = context;
     char *list = arena_strdup(&options->shared.memory, text), *word;
@@ -89,8 +82,14 @@ static int take_runs(void *context, const char *text, struct pmux_error *error)
     return rc;
 }
 
+int stat_take_children(void *context, const char *text, struct pmux_error *error)
+{
+    (void)text, (void)error;
+    ((struct stat_options *)context)->collect.children = true;
+    return 0;
+}
+
 OPTION_TAKER(take_all_cpus, stat_options, (options->all_cpus = true))
-OPTION_TAKER(take_children, stat_options, (options->collect.children = true))
 OPTION_TAKER(take_drill, stat_options, (options->drill = true))
 OPTION_TAKER(take_stacks, stat_options, (options->collect.stacks = true))
 OPTION_TAKER(take_no_multiplex, stat_options, (options->shared.request.no_multiplex = true))
@@ -109,9 +108,7 @@ static const struct command_spec command = {
         OPTIONS_HARDWARE | OPTIONS_SELECTION | OPTIONS_OUTPUT | OPTIONS_REPORT | OPTIONS_SAVE,
     .own =
         (const struct option_spec[]){
-            {'p', "pid", "PIDS", "Measure running processes", take_pids},
-            {0, "children", NULL, "With -p, also the processes that they have started",
-             take_children},
+            STAT_PROCESS_OPTIONS,
             {'a', "all-cpus", NULL, "Measure everything on the machine", take_all_cpus},
             {'G', "cgroup", "NAME", "Measure a cgroup's tasks", take_cgroup},
             {'I', "interval", "MS", "Also report every MS milliseconds", take_interval},
@@ -147,7 +144,8 @@ static int choose_target(struct stat_options *options, struct pmux_error *error)
     else if (has_command)
         collect->kind = PMUX_TARGET_COMMAND;
     else
-        return fail(error, -EINVAL, "give a command to measure, or -p, -a or --cgroup");
+        return fail(error, -EINVAL, "give a command to measure, or -p%s",
+                    options->shared.request.findings ? "" : ", -a or --cgroup");
     return 0;
 }
 
@@ -213,14 +211,15 @@ static int measure(struct stat_options *options, struct collect_result *result,
     return reporting_close(&reporting, rc, error);
 }
 
-int command_stat(int argc, char **argv)
+int stat_run(const struct command_spec *spec, struct stat_options options, int argc, char **argv)
 {
-    struct stat_options options = {.shared = {.output = {.stream = stderr}},
-                                   .collect = {.runs = 1}};
     struct collect_result result = {0};
     struct pmux_error error;
-    int rc = options_parse(&command, &options, argc, argv, &options.shared, &error);
+    int rc;
 
+    options.shared.output.stream = stderr;
+    options.collect.runs = 1;
+    rc = options_parse(spec, &options, argc, argv, &options.shared, &error);
     if (rc == 0 && (rc = settle(&options, &error)) == 0)
         rc = measure(&options, &result, &error);
     options_free(&options.shared);
@@ -230,4 +229,9 @@ int command_stat(int argc, char **argv)
     if (rc >= 0 || result.not_started)
         return result.status;
     return rc == -EINVAL ? EXIT_TROUBLE : EXIT_STAT_FAILED;
+}
+
+int command_stat(int argc, char **argv)
+{
+    return stat_run(&command, (struct stat_options){0}, argc, argv);
 }

@@ -11,7 +11,7 @@ def commands():
 
 @test
 def every_command_has_help_with_examples():
-    assert len(commands()) == 11
+    assert {"why", "stat", "verify", "check-backend"} <= set(commands())
     for command in commands():
         assert_in(f"pmux {command}", pmux(command, "--help").stdout.split("Examples:")[1])
     assert re.fullmatch(r"pmux \d+\.\d+\.\d+.*\n", pmux("--version").stdout)

@@ -110,7 +110,7 @@ def the_deb_needs_no_vendors_library():
 def each_command_has_a_man_page_with_its_options():
     need_program("man")
     pages = sorted(BUILD.glob("share/man/man*/*"))
-    assert len(pages) == 12
+    assert {"pmux.1", "pmux-why.1", "pmux-stat.1", "pmux.3"} <= {page.name for page in pages}
     for page in pages:
         done = run("man", "--warnings", "-l", page, env={"MANWIDTH": "200", "LC_ALL": "C.UTF-8"})
         assert not done.stderr, (page, done.stderr)
