@@ -26,6 +26,18 @@ static const char *device_name(const struct perf_pmu *pmu)
     return is_lone ? "cpu" : pmu->name;
 }
 
+/* Adds the newest PMU, a core's, to the ring of those before it. */
+static void link_core(const struct instance *instance, struct perf_source *source)
+{
+    FOR_EACH (other, instance->pmus) {
+        if (*other == source || (*other)->device.kind != PMUX_DEVICE_CPU)
+            continue;
+        source->next_core = (*other)->next_core ? (*other)->next_core : *other;
+        (*other)->next_core = source;
+        return;
+    }
+}
+
 static int add_pmu(void *context, const char *name)
 {
     struct instance *instance = context;
@@ -57,6 +69,8 @@ static int add_pmu(void *context, const char *name)
                              .pmu = pmu,
                              .finish = pmu_finish,
                              .context = instance};
+    if (pmu->is_core)
+        link_core(instance, source);
     return 0;
 }
 
