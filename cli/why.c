@@ -15,7 +15,7 @@ static const struct command_spec command = {
 int command_why(int argc, char **argv)
 {
     struct stat_options options = {
-        .shared = {.request = {.by = BY_FUNCTION | BY_WAIT, .findings = true}},
+        .shared = {.request = {.by = BY_PROCESS | BY_FUNCTION | BY_WAIT, .findings = true}},
         .collect = {.stacks = true}};
 
     return stat_run(&command, options, argc, argv);

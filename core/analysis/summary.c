@@ -161,7 +161,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct summary *summary = context;
     int order;
 
-    if (summary->layout.family == FAMILY_PLACES) {
+    if (summary->layout.family == FAMILY_PLACES && summary->scope != SCOPE_PROCESS) {
         if (a->order != b->order)
             return a->order < b->order ? -1 : 1;
     } else if (a->weight != b->weight) {
@@ -346,7 +346,7 @@ static void remark_on_lack(const struct summary *summary)
     name_scope(summary, name, sizeof name);
     /* Nobody asked `why` for these, and its findings say what there is. */
     if (manifest->request.findings && by & BY_WAIT)
-        by &= ~(unsigned)(BY_WAIT | BY_FUNCTION);
+        by &= ~(unsigned)(BY_PROCESS | BY_FUNCTION | BY_WAIT);
     if (by & BY_DISPATCH)
         by |= BY_KERNEL;
     if (summary->report->sums->scopes[SCOPE_REGION_THREAD].subjects.count)

@@ -212,18 +212,22 @@ static void add_line(struct inquiry *inquiry, struct winner function)
         buffer_printf(&inquiry->text, ", through %s", brief_at(inquiry, callee.node));
 }
 
-/* The next caller that is the program's own. */
+/* Stripped code is named by its module and offset. */
+static bool has_name(const char *function)
+{
+    return function[0] != '[' && !strstr(function, "+0x") && strcmp(function, "_start") != 0;
+}
+
+/* The next caller that is the program's own, and has a name. */
 static int caller_of(const struct stack_tree *tree, int node)
 {
-    const char *own = name_at(tree, node, false);
+    const char *own = name_at(tree, node, false), *name;
 
-    do
+    do {
         node = holder_of(tree, parent_of(tree, node));
-    while (node != NO_NODE &&
-           (layer_of(tree, node) != LAYER_OWN || strcmp(name_at(tree, node, false), own) == 0));
-    if (node == NO_NODE || name_at(tree, node, false)[0] == '[' ||
-        strcmp(name_at(tree, node, false), "_start") == 0)
-        return NO_NODE;
+        name = name_at(tree, node, false);
+    } while (node != NO_NODE &&
+             (layer_of(tree, node) != LAYER_OWN || !has_name(name) || strcmp(name, own) == 0));
     return node;
 }
 
@@ -257,9 +261,11 @@ static void write_sentence(struct inquiry *inquiry, const char *of_what)
         return;
     if (function.weight < LEAST_SHARE * inquiry->weight)
         buffer_puts(&inquiry->text, "No function stands out: at most ");
-    buffer_printf(&inquiry->text, "%s%% of %s is in %s",
-                  percent(function.weight, inquiry->weight).text, of_what,
-                  brief_at(inquiry, function.node));
+    buffer_printf(&inquiry->text, "%s%% of %s is in ",
+                  percent(function.weight, inquiry->weight).text, of_what);
+    if (name_at(inquiry->tree, function.node, false)[0] == '[')
+        buffer_puts(&inquiry->text, "code without names (see the notes), ");
+    buffer_puts(&inquiry->text, brief_at(inquiry, function.node));
     keep_function(inquiry, function);
     add_line(inquiry, function);
     add_callers(inquiry, function);
@@ -277,7 +283,7 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
 {
     struct inquiry inquiry = {.tree = tree, .memory = memory};
     int root = find_root(tree, event);
-    const char *of_what = "it", *sentence = NULL;
+    const char *of_what = "it", *sentence;
 
     if (root == NO_NODE)
         return NULL;
@@ -299,8 +305,10 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
         }
     }
     write_sentence(&inquiry, of_what);
-    if (inquiry.count)
+    if (inquiry.count > 1)
         sentence = arena_strdup(memory, buffer_text(&inquiry.text));
+    else
+        sentence = "There are too few samples to say where.";
     memory->failed |= inquiry.text.failed;
     free(inquiry.suspects.items);
     buffer_free(&inquiry.text);

@@ -94,12 +94,29 @@ static const char *describe_row(struct findings *findings, const struct manifest
     return sentence;
 }
 
+static void see_processes(struct findings *findings, const struct row *rows, size_t count)
+{
+    double whole = 0, named = 0;
+
+    for (const struct row *row = rows; row < rows + count; row++) {
+        whole += row->weight;
+        if (rows->label.name && strcmp(or_empty(row->label.name), rows->label.name) == 0)
+            named += row->weight;
+    }
+    if (count > 1 && named > 0)
+        findings->busiest_process = arena_printf(
+            &findings->memory, "The program %s has %s%% of the CPU time.", rows->label.name,
+            readable_count((uint64_t)(100 * named / whole + 0.5)).text);
+}
+
 void findings_see_rows(struct findings *findings, const struct manifest *manifest,
                        enum scope_id scope, const struct row *rows, size_t count)
 {
     const char *name = scope_rules[scope].name;
     size_t length = strlen(name);
 
+    if (scope == SCOPE_PROCESS)
+        see_processes(findings, rows, count);
     FOR_EACH (finding, findings->all) {
         const char *where = or_empty(finding->where);
         struct ranking ranking = {rows, count, NULL, NULL};
@@ -142,14 +159,16 @@ static void add_line(struct findings *findings, const char *kind, const char *te
 
 static void place_in_code(struct findings *findings, struct finding *finding)
 {
-    const char *where = or_empty(finding->where);
+    bool by_caller = strcmp(or_empty(finding->where), "caller") == 0;
 
-    if (strcmp(where, "function") == 0)
+    if (!by_caller && strcmp(or_empty(finding->where), scope_rules[SCOPE_FUNCTION].name) != 0)
+        return;
+    finding->place =
+        culprit_describe(&findings->stacks, finding->event,
+                         by_caller ? CULPRIT_CALLER : CULPRIT_RUNNING, &findings->memory);
+    if (finding->place && finding == findings->all.items && findings->busiest_process)
         finding->place =
-            culprit_describe(&findings->stacks, finding->event, CULPRIT_RUNNING, &findings->memory);
-    else if (strcmp(where, "caller") == 0)
-        finding->place =
-            culprit_describe(&findings->stacks, finding->event, CULPRIT_CALLER, &findings->memory);
+            arena_printf(&findings->memory, "%s %s", finding->place, findings->busiest_process);
 }
 
 /* Places come before any advice, so that the first lines name the code. The finest cause has the

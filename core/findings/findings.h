@@ -22,6 +22,7 @@ struct finding {
 struct findings {
     struct stack_tree stacks;
     ARRAY_OF(struct finding) all;
+    const char *busiest_process; /* a sentence, where there are several */
     ARRAY_OF(struct pmux_pair) lines;
     struct arena memory; /* whose `failed` stands for every failure here */
 };

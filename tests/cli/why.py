@@ -33,6 +33,13 @@ def page_faults_are_placed_by_their_own_samples():
 
 
 @test
+def of_several_programs_the_busiest_is_named():
+    take_precedence()
+    said = opening(run_planted(["pmux", "why"], "user", "sh"))
+    assert re.search(r"The program planted has (9\d|100)% of the CPU time", said), said
+
+
+@test
 def where_no_cause_stands_out_it_says_so():
     take_precedence()
     said = pmux("why", "--", "sh", "-c", "planted user 300; planted sleep 300").stderr

@@ -28,8 +28,8 @@ static bool is_scope(const struct pmux_table *table, const char *scope)
 
 static bool is_ranked(const struct pmux_table *table)
 {
-    static const char *const scopes[] = {"module", "function", "line",
-                                         "wait",   "kernel",   "dispatch"};
+    static const char *const scopes[] = {"process", "module", "function", "line",
+                                         "wait",    "kernel", "dispatch"};
 
     for (size_t i = 0; i < COUNT_OF(scopes); i++)
         if (table_is_of(table, scopes[i]))
@@ -86,6 +86,16 @@ static void print_kernels(struct page *page, const struct kept *kernels)
                              strlen(name) > KERNEL_NAME_LIMIT ? "…" : ""));
 }
 
+static void trim_evidence(struct shelf *shelf)
+{
+    FOR_EACH (kept, shelf->tables) {
+        if (is_ranked(&kept->table) && kept->table.row_count > EVIDENCE_ROW_LIMIT)
+            kept->table.row_count = EVIDENCE_ROW_LIMIT;
+        if (is_scope(&kept->table, "process") && kept->rows_seen == 1)
+            kept->table.row_count = 0;
+    }
+}
+
 static int finish(void *self, const struct pmux_report *report, struct pmux_error *error)
 {
     struct writer *writer = self;
@@ -98,10 +108,8 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
     if (page->has_findings) {
         buffer_putc(&page->out, '\n');
         findings_print(report, page->color, &page->out);
-        FOR_EACH (kept, writer->shelf.tables)
-            if (!writer->output.top && is_ranked(&kept->table) &&
-                kept->table.row_count > EVIDENCE_ROW_LIMIT)
-                kept->table.row_count = EVIDENCE_ROW_LIMIT;
+        if (!writer->output.top && !page->unfold)
+            trim_evidence(&writer->shelf);
     }
     page_heading(page, report);
     FOR_EACH (kept, writer->shelf.tables)
@@ -113,11 +121,15 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
     FOR_EACH (kept, writer->shelf.tables)
         if (is_scope(&kept->table, "total"))
             print_lists(page, &kept->table);
-    FOR_EACH (kept, writer->shelf.tables)
+    FOR_EACH (kept, writer->shelf.tables) {
+        if (!kept->table.row_count || is_scope(&kept->table, "total") ||
+            is_scope(&kept->table, "kernel"))
+            continue;
         if (has_callers(&kept->table))
             print_callers(page, kept);
-        else if (!is_scope(&kept->table, "total") && !is_scope(&kept->table, "kernel"))
+        else
             print_rows(page, kept);
+    }
     page_ending(page, report);
     rc = flush(writer, error);
     page_free(page);
