@@ -58,7 +58,7 @@ static void check_pmu(struct exam *exam)
         tell(exam, PMUX_LEVEL_WARNING, "PMU",
              "there is no CPU PMU, so cycles, cache misses and top-down cannot be counted; thread "
              "time and software events do not need one",
-             NO_PMU_FIX);
+             "have the hypervisor pass the PMU through (QEMU: -cpu host), or use bare metal");
 }
 
 /* Whether the call reaches the kernel's own checks. */

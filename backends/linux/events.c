@@ -205,10 +205,11 @@ int system_describe(struct instance *instance, const char *name, const struct pm
     if (!(absent = ARENA_NEW(&source->arena, struct perf_counter, 1)) ||
         !(name = arena_strdup(&source->arena, name)))
         return fail_memory(error);
-    absent->base = (struct pmux_counter){.size = sizeof absent->base,
-                                         .name = name,
-                                         .encoding = name,
-                                         .unavailable = "this machine has no CPU PMU; " NO_PMU_FIX};
+    absent->base =
+        (struct pmux_counter){.size = sizeof absent->base,
+                              .name = name,
+                              .encoding = name,
+                              .unavailable = "this machine has no CPU PMU; see `pmux doctor`"};
     absent->source = source;
     *out = &absent->base;
     return 0;

@@ -5,8 +5,6 @@
 #include "backends/linux/account/account.h"
 #include "lib/perf_event/counter.h"
 
-#define NO_PMU_FIX "have the hypervisor pass the PMU through (QEMU: -cpu host), or use bare metal"
-
 struct instance {
     const struct pmux_host *host;
     enum pmux_target_kind target_kind;

@@ -2,20 +2,26 @@
 #include "lib/perf_event/set.h"
 #include "backends/linux/account/family.h"
 #include "backends/linux/internal.h"
+#include "lib/perf_event/access.h"
 #include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Counts of faults may differ by one part in so many, and by those from before the exec. */
+enum { FAULT_PARTS = 32, EXEC_FAULTS = 100 };
+
 struct slot {
     int event;                       /* its place among the perf events, or -1 */
     enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
     enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
+    bool is_outdone;                 /* by its twin, which is then given */
     const char *refusal;             /* why it has no event */
     uint64_t enabled_ns, running_ns; /* these give a figure's coverage */
 };
 
 struct set {
+    const struct pmux_host *host;
     void *events;
     struct account *account; /* NULL if no figure is needed */
     bool is_all_events;
@@ -105,6 +111,7 @@ static struct account *open_account(struct instance *instance, struct set *set,
         return account_of_cgroup(target->cgroup);
     default:
         set->is_family = true;
+        set->host = instance->host;
         family = family_join(&instance->family, instance->host, target, set->wanted, NULL,
                              &set->is_further);
         return family ? &family->account : NULL;
@@ -177,6 +184,7 @@ static void update_shown(struct set *set)
     shown->missing = now.missing | set->base.missing;
     shown->estimated = now.estimated;
     shown->is_final = now.is_final;
+    shown->clock_ran_ahead = now.clock_ran_ahead;
     shown->events_fell_short = now.events_fell_short;
     FOR_EACH_FIGURE (figure, used & (shown->missing | shown->estimated)) {
         bool lacks_base = set->base.missing & FIGURE_BIT(figure);
@@ -228,7 +236,7 @@ static void make_up_for_event(const struct set *set, const struct slot *slot,
     if (reading->status == PMUX_UNAVAILABLE)
         return;
     reading->status = PMUX_ESTIMATED;
-    reading->reason = "a process could not be followed, as happens to one that is set-user-ID";
+    reading->reason = NOT_FOLLOWED;
     if (slot->twin && !(shown->missing & FIGURE_BIT(slot->twin)))
         reading->value.u64 =
             (uint64_t)greater((int64_t)reading->value.u64, shown->value[slot->twin]);
@@ -252,6 +260,11 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
         result = set->event_readings[slot->event];
         if (shown->events_fell_short)
             make_up_for_event(set, slot, &result);
+        if (shown->clock_ran_ahead && slot->twin == FIGURE_CPU_NS &&
+            result.status == PMUX_MEASURED) {
+            result.status = PMUX_ESTIMATED;
+            result.reason = CLOCK_RAN_AHEAD;
+        }
     } else if (slot->figure) {
         result.reason = shown->reason[slot->figure];
     }
@@ -259,17 +272,23 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
     *reading = result;
 }
 
-/* Every process faults, and events follow even one that nobody waits for. So more faults than the
- * accounts have show a loss that is too small to show in CPU time. */
-static void check_faults(struct set *set)
+/* Both count faults. Events follow even a process that nobody waits for, so more in them shows a
+ * loss too small to show in CPU time. Without privilege they miss those that system calls take. */
+static void compare_faults(struct set *set, struct slot *slot)
 {
-    int64_t accounted = set->shown.value[FIGURE_FAULTS];
+    struct pmux_reading *reading = &set->event_readings[slot->event];
+    int64_t counted = (int64_t)reading->value.u64, accounted = set->shown.value[slot->twin];
 
-    for (const struct slot *slot = set->slots; slot < set->slots + set->count; slot++)
-        if (slot->twin == FIGURE_FAULTS && !slot->refusal &&
-            (int64_t)set->event_readings[slot->event].value.u64 > accounted + accounted / 32)
-            figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
-                          "the kernel's accounts lack a process that nobody waited for");
+    if (set->shown.is_final && counted > accounted + accounted / FAULT_PARTS)
+        figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
+                      "the kernel's accounts lack a process that nobody waited for");
+    if (!slot->is_outdone && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS) {
+        struct perf_access access = perf_access_read(set->host);
+
+        slot->is_outdone = access.paranoid > 1 && !access.is_capable;
+    }
+    if (slot->is_outdone)
+        reading->value.u64 = (uint64_t)greater(counted, accounted);
 }
 
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
@@ -288,8 +307,10 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    if (set->shown.is_final)
-        check_faults(set);
+    for (struct slot *slot = set->slots; set->is_family && slot < set->slots + set->count; slot++)
+        if (FIGURE_BIT(slot->twin) & FIGURES_FAULTS && !slot->refusal &&
+            slot->twin != FIGURE_MAJOR_FAULTS)
+            compare_faults(set, slot);
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));
     return rc;

@@ -272,17 +272,17 @@ metrics:
     expr: peak_rss
     unit: bytes
     groups: [default, system]
-    description: The most memory that one process had resident
+    description: The most resident in the largest process
   - name: IO_Read
     expr: read_bytes
     unit: bytes
     groups: [default, system, io]
-    description: Data from read calls, on any kind of file, but not from recv or mapped files
+    description: By read calls on any file; not recv or mappings
   - name: IO_Written
     expr: written_bytes
     unit: bytes
     groups: [default, system, io]
-    description: Data given to write calls, on any kind of file, but not to send or mapped files
+    description: By write calls on any file; not send or mappings
   - name: Storage_Read
     expr: storage_read_bytes
     unit: bytes

@@ -104,6 +104,16 @@ struct value value_of_count(uint64_t count, quality word)
     return value;
 }
 
+/* A source that scales for itself may have said what it missed, which need not be multiplexing. */
+static quality with_coverage(const struct series *series, quality word, double coverage)
+{
+    quality covered = quality_of_coverage(coverage), reason = word & UINT16_MAX;
+
+    if (series->scaled && quality_status(word) == PMUX_ESTIMATED && reason >= REASON_FIXED_COUNT)
+        covered = (covered & ~(quality)UINT16_MAX) | reason;
+    return quality_worst(word, covered);
+}
+
 /* Time in which a counter never ran is made up for as multiplexed time is. */
 static struct value amount_value(const struct amount *amount, const struct series *series)
 {
@@ -114,7 +124,7 @@ static struct value amount_value(const struct amount *amount, const struct serie
     if (!amount->slices)
         return amount->lack ? value_of_number(0, amount->lack) : (struct value){0};
     if (amount->running_ns < amount->enabled_ns || makes_up)
-        word = quality_worst(word, quality_of_coverage((double)amount->running_ns / wanted_ns));
+        word = with_coverage(series, word, (double)amount->running_ns / wanted_ns);
     else if (amount->lack)
         word = quality_worst(word, GAPS);
     if (makes_up)

@@ -66,19 +66,23 @@ static figure_set make_up_for_threads(const struct family *family, struct figure
                : FIGURES_OF_THREADS & ~FIGURES_SWITCHES;
 }
 
-/* The most that wake-ups can have been delayed, going by the delays that are known. */
+/* What wake-ups may have been delayed by: each as long as those that could be checked, and one as
+ * long as any delay. Other waits for a CPU count as one more of those checked. */
 static int64_t hidden_delay_ns(const struct threads *threads, struct delays unchecked)
 {
-    int64_t usual_ns = share_of(threads->known.total_ns, unchecked.count, threads->known.count);
+    int64_t other_ns = share_of(threads->known.total_ns, 1, threads->known.count);
+    int64_t usual_ns =
+        share_of(threads->checked.total_ns + other_ns, unchecked.count, threads->checked.count + 1);
 
-    return lesser(unchecked.total_ns, 2 * usual_ns + threads->longest_delay_ns);
+    return lesser(unchecked.total_ns, usual_ns + threads->longest_delay_ns);
 }
 
 static void check_wake_ups(const struct threads *threads, struct figures *figures)
 {
     static const char reason[] = "threads that ended soon after they woke may have waited longer "
                                  "for a CPU than could be seen";
-    int64_t in_gaps_ns = hidden_delay_ns(threads, threads->elapsed.unchecked);
+    int64_t in_gaps_ns =
+        lesser(hidden_delay_ns(threads, threads->elapsed.unchecked), threads->unchecked.total_ns);
 
     figures_allow_for(figures, FIGURES_NOT_RUNNING, hidden_delay_ns(threads, threads->unchecked),
                       reason);
@@ -97,12 +101,18 @@ static void check_excess(const struct family *family, struct figures *figures)
 
     if (is_tolerable(excess_ns, value[FIGURE_CPU_NS]))
         return;
+    if (!family->processes.lost_count) {
+        figures->clock_ran_ahead = true;
+        figures_doubt(figures, FIGURE_RANGE(FIGURE_ON_CPU_NS, FIGURE_STARVED_NS), CLOCK_RAN_AHEAD);
+    }
     if (family->processes.count == 1 && !family->processes.lost_count) {
         value[FIGURE_CPU_NS] -= excess_ns;
         value[FIGURE_RUNQUEUE_NS] += excess_ns;
         return;
     }
-    doubt_share(figures, FIGURES_OF_PROCESSES, excess_ns, value[FIGURE_CPU_NS],
+    doubt_share(figures,
+                FIGURES_OF_PROCESSES | (family->processes.lost_count ? 0 : FIGURES_NOT_RUNNING),
+                excess_ns, value[FIGURE_CPU_NS],
                 family->processes.lost_count
                     ? LOST_PROCESS
                     : "the processes were charged less CPU time than they ran for: one ended "
@@ -125,7 +135,7 @@ static void check_records(const struct family *family, struct figures *figures)
                !is_tolerable(family->unseen_cpu_ns - exits_ns - processes->blur_ns, cpu_ns)) {
         figures->events_fell_short = true;
         doubt_share(figures, make_up_for_threads(family, figures), family->unseen_cpu_ns, cpu_ns,
-                    "a process could not be followed, as happens to one that is set-user-ID");
+                    NOT_FOLLOWED);
     }
     check_wake_ups(threads, figures);
     check_excess(family, figures);
@@ -156,7 +166,8 @@ static void check_causes(const struct elapsed *elapsed, struct figures *figures)
                           "some waits were too short to be looked at one by one");
     if (!elapsed->quota.is_known)
         figures_allow_for(figures, FIGURE_BIT(FIGURE_THROTTLED_NS),
-                          figures->value[FIGURE_STARVED_NS], "the cgroup's cpu.stat was not read");
+                          figures->value[FIGURE_STARVED_NS],
+                          "the cgroup's CPU quota could not be read in time");
 }
 
 static void check_processes(const struct family *family, struct figures *figures)

@@ -134,7 +134,11 @@ static void look_beside_records(struct family *family)
     family->has_exits = false;
     processes_look(&family->processes);
     find_escapees(family);
-    family->excess_cpu_ns = *recorded_ns - kernel_cpu_ns(family) - family->processes.blur_ns;
+    family->excess_cpu_ns = *recorded_ns - kernel_cpu_ns(family);
+    /* The coarse fields of living processes can explain some of it, unless something else does. */
+    if (family->at_exec || is_tolerable(family->excess_cpu_ns, *recorded_ns) ||
+        proc_stolen_ticks() == family->stolen_ticks)
+        family->excess_cpu_ns -= family->processes.blur_ns;
     threads_check(&family->threads);
     take_records(family);
     family->unseen_cpu_ns = greater(family->unseen_cpu_ns, kernel_cpu_ns(family) - *recorded_ns);
@@ -143,10 +147,9 @@ static void look_beside_records(struct family *family)
 static void look_alone(struct family *family)
 {
     int64_t before_ns = kernel_cpu_ns(family);
-    uint64_t now_ns;
+    uint64_t now_ns = clock_now_ns();
 
     discover(family, 0, false);
-    now_ns = clock_now_ns();
     processes_look(&family->processes);
     threads_poll(&family->threads, now_ns, kernel_cpu_ns(family) - before_ns,
                  family->processes.command);
@@ -158,10 +161,18 @@ static void look_at_limits(struct family *family)
 {
     struct processes *processes = &family->processes;
     const struct process *process = processes_find(processes, family->threads.last_ready_pid);
+    struct elapsed *elapsed = &family->threads.elapsed;
+    int pid = 0;
 
     if (!process && processes->members.count)
         process = &processes->members.items[processes->members.count - 1];
-    elapsed_look(&family->threads.elapsed, process && process->is_alive ? process->pid : 0);
+    if (process && process->is_alive)
+        pid = process->pid;
+    /* A command that ended before the first look was under the limits of pmux. */
+    else if (processes->command && !elapsed->quota.folder.length &&
+             !is_tolerable(elapsed->fresh.starved_ns, 0))
+        pid = getpid();
+    elapsed_look(elapsed, pid);
 }
 
 static void look(struct family *family)
@@ -194,18 +205,15 @@ static void probe_thread(struct family *family, struct thread *thread)
         thread_check(&family->threads, thread);
 }
 
-/* Finds out what the blocked threads wait for: more often while waits go by unseen, and not at all
- * while no elapsed time is lost to them and nobody listens. */
+/* Finds out what the blocked threads wait for, more often while waits that matter go by unseen. */
 static void probe(struct family *family)
 {
     struct threads *threads = &family->threads;
     struct elapsed *elapsed = &threads->elapsed;
     int64_t period_ns = (int64_t)family->probe_period_ns;
     uint64_t began_ns = own_cpu_ns();
-    bool is_needed =
-        family->listener.report || elapsed->gap_ns > family->probed_gap_ns || !family->has_records;
 
-    for (size_t i = 0, done = 0; is_needed && i < threads->all.count && done < PROBE_LIMIT; i++) {
+    for (size_t i = 0, done = 0; i < threads->all.count && done < PROBE_LIMIT; i++) {
         struct thread *thread = &threads->all.items[family->probe_position++ % threads->all.count];
 
         if (waiter_is_unseen(thread->waiter)) {
@@ -216,7 +224,6 @@ static void probe(struct family *family)
     period_ns = elapsed->gaps.missed_ns > period_ns / 16 ? 0 : period_ns + period_ns / 8;
     period_ns = lesser(greater(period_ns, PROBE_LEAST_NS), PROBE_MOST_NS);
     family->probe_period_ns = (uint64_t)period_ns;
-    family->probed_gap_ns = elapsed->gap_ns;
     elapsed->gaps.missed_ns = 0;
     /* The clock's low digits keep it from falling into step with the program. */
     family->next_probe_ns = clock_now_ns();
@@ -232,6 +239,15 @@ static void settle(struct family *family, bool is_last)
     family->settled_ns = clock_now_ns();
 }
 
+/* How late the watcher is shows how long others may have waited after a wake-up. */
+static void note_own_delay(struct family *family, uint64_t now_ns)
+{
+    int64_t *longest_ns = &family->threads.longest_delay_ns;
+
+    if (family->threads.all.count || !family->threads.elapsed.until_ns)
+        *longest_ns = greater(*longest_ns, (int64_t)(now_ns - family->due_ns));
+}
+
 static uint64_t tick(void *context)
 {
     struct family *family = context;
@@ -239,6 +255,7 @@ static uint64_t tick(void *context)
     uint64_t now_ns = clock_now_ns(), next_ns;
 
     pthread_mutex_lock(&family->lock);
+    note_own_delay(family, now_ns);
     take_records(family);
     looks = now_ns >= (family->has_exits ? family->rested_ns : family->next_look_ns);
     if (looks)
@@ -251,19 +268,21 @@ static uint64_t tick(void *context)
     next_ns = family->next_look_ns;
     if (probes && family->has_records && family->next_probe_ns < next_ns)
         next_ns = family->next_probe_ns;
+    family->due_ns = next_ns;
     pthread_mutex_unlock(&family->lock);
     return next_ns;
 }
 
 /* ---- Samples ---- */
 
-/* Samples in quick succession share a look, but the one after the command's exit has its own. */
+/* A stream of samples in quick succession share looks, but the one after the command's exit has its
+ * own. */
 static bool is_look_due(const struct family *family, uint64_t now_ns)
 {
     const struct processes *processes = &family->processes;
     bool may_have_ended = !threads_has_living(&family->threads, processes->command);
 
-    if (!family->has_records)
+    if (!family->has_records || (!processes->command && family->sample_count < 2))
         return true;
     return now_ns - family->sampled_ns >= POLL_PERIOD_NS || now_ns >= family->next_look_ns ||
            (may_have_ended && !processes->has_command_ended &&
@@ -295,13 +314,15 @@ static void sample(struct account *account, struct figures *figures)
         return;
     }
     pthread_mutex_lock(&family->lock);
+    note_own_delay(family, now_ns);
     take_records(family);
     if (is_look_due(family, now_ns))
         look(family);
-    if (!family->sampled_ns && family->at_exec && family->has_records)
+    if (!family->sample_count && family->at_exec && family->has_records)
         family->has_command_escaped = proc_escaped_at_exec(
             family->processes.command, (uint64_t)family->threads.value[FIGURE_CPU_NS]);
     family->sampled_ns = now_ns;
+    family->sample_count++;
     settle(family, family->processes.has_command_ended);
     family_audit(family, figures);
     tell_cost(family);
@@ -399,16 +420,13 @@ static void add_root(struct family *family, const struct pmux_target *target)
         follow(family, root.pid);
     threads->elapsed.gaps.blur_ns = family->has_records ? MILLISECOND / 10 : POLL_PERIOD_NS;
     if (!family->at_exec) {
+        family->stolen_ticks = proc_stolen_ticks();
         discover(family, first, true);
         processes_look(&family->processes);
         family->prior_cpu_ns =
             family->processes.value[FIGURE_CPU_NS] - threads->value[FIGURE_CPU_NS];
     } else if (family->has_records) {
-        struct thread_look unborn = {0};
-
-        /* Its life begins with the first record, but the scheduler's count has begun already. */
-        proc_look_at_thread(root, false, &unborn);
-        threads->first_wait_ns = unborn.wait_ns;
+        proc_look_at_thread(root, false, &threads->unborn);
     } else {
         adopt_thread(family, root, false);
     }
@@ -417,6 +435,7 @@ static void add_root(struct family *family, const struct pmux_target *target)
     family->account.counts_from_exec = family->at_exec && family->has_records;
     if (!family->account.counts_from_exec)
         threads_begin(threads, family->looked_ns);
+    family->due_ns = family->looked_ns + WATCHER_FIRST_REST_NS;
     watcher_start(&family->watcher, &family->switches);
 }
 

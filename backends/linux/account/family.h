@@ -19,6 +19,8 @@ struct wait_listener {
     void (*report)(void *context, const struct wait *wait);
 };
 
+enum { WATCHER_FIRST_REST_NS = 2 * MILLISECOND };
+
 /* A thread that calls `tick` soon, then when that asks for it and when a ring is filling. */
 struct watcher {
     uint64_t (*tick)(void *context); /* returns the time of the next call */
@@ -26,6 +28,7 @@ struct watcher {
     pthread_t thread;
     struct pollfd *waits; /* the request to stop, then the rings; NULL if there is no thread */
     size_t wait_count;
+    bool is_for_one; /* the rings follow one thread, so they tell when all is over */
 };
 
 struct family {
@@ -52,14 +55,15 @@ struct family {
     int64_t prior_cpu_ns;  /* the part of it from before the start */
     int64_t unseen_cpu_ns; /* by which it is more */
     int64_t excess_cpu_ns; /* by which it is less */
+    int64_t stolen_ticks;  /* of the machine, at the attach */
     bool has_escapee;      /* a process left the records at an exec */
     bool has_command_escaped;
 
     bool has_exits, has_told_cost;
     uint64_t looked_ns, next_look_ns, rested_ns, sampled_ns, settled_ns;
+    uint64_t due_ns; /* of the next tick */
     uint64_t next_probe_ns, probe_period_ns;
-    int64_t probed_gap_ns;
-    size_t probe_position;
+    size_t probe_position, sample_count;
 };
 
 /* Joins *shared if that is for this target, or makes a family and leaves it there. All running

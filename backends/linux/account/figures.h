@@ -73,8 +73,13 @@ struct figures {
     const char *reason[FIGURE_COUNT];
     bool is_final;              /* the target has ended */
     bool events_fell_short;     /* some of it was beyond the reach of perf events */
+    bool clock_ran_ahead;       /* task-clock went on while its threads did not */
     float unseen[FIGURE_COUNT]; /* of an estimate: the share that was not observed, if known */
 };
+
+#define NOT_FOLLOWED "a process could not be followed, as happens to one that is set-user-ID"
+#define CLOCK_RAN_AHEAD                                                                            \
+    "time on a CPU includes some that a hypervisor or interrupts seem to have taken"
 
 /* The first reason given for a figure stands. Reasons are static text. */
 void figures_miss(struct figures *figures, figure_set set, const char *reason);

@@ -48,7 +48,7 @@ static struct step take_step(struct threads *threads, struct thread *thread, uin
     }
     if (before.is_dead)
         return (struct step){.has_slept = true};
-    look.time_ns = now_ns;
+    look.time_ns = now_ns > before.time_ns ? now_ns : before.time_ns;
     threads->lacks_times |= look.lacks_times;
     threads->cut_count += look.is_dead && thread->task.tid != last_tid;
     thread_credit(threads->value, &before, &look);

@@ -11,7 +11,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { STATUS_SIZE = 16384, BLOCK_BYTES = 512, FLAG_EXITING = 4 };
+enum { STATUS_SIZE = 16384, BLOCK_BYTES = 512, FLAG_EXITING = 4, STOLEN_COLUMN = 8 };
 
 /* Numbered as in proc(5). */
 enum stat_field {
@@ -88,6 +88,21 @@ int64_t proc_field(const char *text, const char *key)
 int64_t proc_tick_ns(void)
 {
     return 1000000000 / sysconf(_SC_CLK_TCK);
+}
+
+int64_t proc_stolen_ticks(void)
+{
+    int descriptor = open("/proc/stat", O_RDONLY | O_CLOEXEC), rc;
+    char text[256], *at = text + strlen("cpu");
+    int64_t ticks = 0;
+
+    if (descriptor < 0)
+        return 0;
+    rc = read_text(descriptor, text, sizeof text);
+    close(descriptor);
+    for (int column = 0; rc == 0 && column < STOLEN_COLUMN; column++)
+        ticks = strtoll(at, &at, 10);
+    return ticks;
 }
 
 int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIGURE_COUNT])

@@ -30,7 +30,8 @@ struct thread_look {
     bool lacks_times; /* this kernel has no schedstat */
 };
 
-#define NO_SCHEDULER_TIMES "this kernel does not time waits for a CPU; it needs CONFIG_SCHED_INFO"
+#define NO_SCHEDULER_TIMES                                                                         \
+    "a thread's schedstat cannot be read; that needs /proc, and CONFIG_SCHED_INFO"
 
 /* Whether /proc numbers tasks as this process does. */
 bool proc_is_ours(void);
@@ -63,6 +64,9 @@ void figures_from_rusage(const struct rusage *usage, int64_t figures[FIGURE_COUN
 int64_t proc_field(const char *text, const char *key);
 
 int64_t proc_tick_ns(void);
+
+/* The ticks that a hypervisor has taken from all CPUs; 0 if unknown. */
+int64_t proc_stolen_ticks(void);
 
 /* Why a figure is missing, after a call failed with `code`. */
 const char *proc_explain(int code);

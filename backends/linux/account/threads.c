@@ -64,8 +64,10 @@ void thread_enter(struct threads *threads, struct thread *thread, enum thread_st
         waiter_leave(gaps, thread->waiter, now_ns, has_exited(threads, thread->task.pid));
     else
         waiter_wake(gaps, thread->waiter, now_ns);
-    if (state == THREAD_READY)
+    if (state == THREAD_READY) {
         threads->last_ready_pid = thread->task.pid;
+        thread->ready_ns = now_ns;
+    }
 }
 
 /* It is counted in no state until it enters one. */
@@ -113,13 +115,25 @@ void threads_begin(struct threads *threads, uint64_t now_ns)
         threads->elapsed.until_ns = now_ns;
 }
 
-static void forget(struct threads *threads, const struct thread *thread)
+static void move_late_time(struct threads *threads, struct thread *thread, int64_t late_ns)
 {
-    if (thread->wake_count) {
-        threads->unchecked.count += thread->wake_count;
-        threads->unchecked.total_ns += thread->blocked_ns;
-    }
-    thread->waiter->is_gone = true;
+    thread->known_wait_ns += late_ns;
+    threads->value[FIGURE_RUNQUEUE_NS] += late_ns;
+    threads->value[FIGURE_BLOCKED_NS] -= late_ns;
+}
+
+/* The scheduler can no longer be asked, so what was foreseen of its wake-ups has to do. */
+static void forget(struct threads *threads, struct thread *thread)
+{
+    struct waiter *waiter = thread->waiter;
+    unsigned in_gaps = (unsigned)lesser(waiter->gap_wake_count, thread->possible.count);
+
+    move_late_time(threads, thread, thread->foreseen.total_ns);
+    waiter_was_late(waiter, thread->foreseen.total_ns);
+    waiter->gap_wake_count = in_gaps;
+    waiter->is_gone = true;
+    threads->unchecked.count += thread->possible.count;
+    threads->unchecked.total_ns += thread->possible.total_ns;
 }
 
 static void drop(struct threads *threads, struct thread *thread)
@@ -151,10 +165,11 @@ void threads_free(struct threads *threads)
 
 /* ---- From records ---- */
 
-static void note_delays(struct threads *threads, int64_t number, int64_t total_ns)
+static void note_delays(struct threads *threads, struct delays *delays, int64_t number,
+                        int64_t total_ns)
 {
-    threads->known.count += number;
-    threads->known.total_ns += total_ns;
+    delays->count += number;
+    delays->total_ns += total_ns;
     threads->longest_delay_ns = greater(threads->longest_delay_ns, total_ns / number);
 }
 
@@ -172,7 +187,6 @@ static void spend(struct threads *threads, struct thread *thread, enum thread_st
     } else if (state == THREAD_READY) {
         threads->value[FIGURE_RUNQUEUE_NS] += span_ns;
         thread->known_wait_ns += span_ns;
-        note_delays(threads, 1, span_ns);
     } else if (state == THREAD_BLOCKED) {
         threads->value[FIGURE_BLOCKED_NS] += span_ns;
         thread->blocked_ns += span_ns;
@@ -192,6 +206,13 @@ static void drop_former_self(struct threads *threads, const struct change *exec)
     }
 }
 
+/* Whatever time the command took to get to its exec, beyond the usual, it waited for a CPU. */
+static int64_t wait_before_exec_ns(const struct threads *threads, uint64_t exec_ns)
+{
+    return threads->unborn.wait_ns +
+           greater((int64_t)(exec_ns - threads->unborn.time_ns) - MILLISECOND, 0);
+}
+
 static struct thread *thread_of(struct threads *threads, const struct change *change)
 {
     struct thread *thread = threads_find(threads, change->task.tid);
@@ -204,8 +225,20 @@ static struct thread *thread_of(struct threads *threads, const struct change *ch
         drop(threads, thread);
     /* Of one that was not seen from its birth, the scheduler's earlier waits are unknown. */
     if (change->kind != CHANGE_BIRTH)
-        look.wait_ns = threads->elapsed.until_ns ? -1 : threads->first_wait_ns;
+        look.wait_ns =
+            threads->elapsed.until_ns ? -1 : wait_before_exec_ns(threads, change->time_ns);
     return insert(threads, change->task, &look);
+}
+
+static void foresee(struct threads *threads, struct thread *thread)
+{
+    struct lateness lateness = waiter_lateness(&threads->elapsed.gaps, thread->waiter);
+    struct delays *delays = lateness.is_known ? &thread->foreseen : &thread->possible;
+
+    delays->count++;
+    delays->total_ns += lateness.ns;
+    if (lateness.is_known)
+        threads->longest_delay_ns = greater(threads->longest_delay_ns, lateness.ns);
 }
 
 static void run(struct threads *threads, struct thread *thread, const struct change *change)
@@ -214,9 +247,13 @@ static void run(struct threads *threads, struct thread *thread, const struct cha
 
     spend(threads, thread, has_woken ? THREAD_BLOCKED : THREAD_READY, change->time_ns);
     thread->wake_count += has_woken;
+    if (thread->state == THREAD_READY)
+        note_delays(threads, &threads->known, 1, (int64_t)(change->time_ns - thread->ready_ns));
     threads->value[FIGURE_MIGRATIONS] += thread->cpu >= 0 && thread->cpu != change->cpu;
     thread->cpu = change->cpu;
     thread_enter(threads, thread, THREAD_RUNNING, change->time_ns);
+    if (has_woken)
+        foresee(threads, thread);
 }
 
 static void leave_cpu(struct threads *threads, struct thread *thread, const struct change *change)
@@ -286,17 +323,16 @@ void thread_check(struct threads *threads, struct thread *thread)
     if (thread->look.wait_ns < 0)
         thread->known_wait_ns = look.wait_ns;
     late_ns = lesser(greater(look.wait_ns - thread->known_wait_ns, 0), thread->blocked_ns);
-    thread->known_wait_ns += late_ns;
-    threads->value[FIGURE_RUNQUEUE_NS] += late_ns;
-    threads->value[FIGURE_BLOCKED_NS] -= late_ns;
+    move_late_time(threads, thread, late_ns);
     waiter_was_late(thread->waiter, late_ns);
     if (thread->wake_count)
-        note_delays(threads, thread->wake_count, late_ns);
+        note_delays(threads, &threads->checked, thread->wake_count, late_ns);
     /* The present sleep has its wake-up yet to come. */
     thread->blocked_ns = thread->state == THREAD_BLOCKED
                              ? (int64_t)(thread->since_ns - thread->waiter->stay.begin_ns)
                              : 0;
     thread->wake_count = 0;
+    thread->foreseen = thread->possible = (struct delays){0};
     thread->look = look;
 }
 

@@ -17,11 +17,14 @@ struct thread {
     struct waiter *waiter;
     struct thread_look look; /* the last */
     enum thread_state state;
-    uint64_t since_ns;
+    uint64_t since_ns; /* its time is counted up to here */
+    uint64_t ready_ns; /* when it last became so */
     int cpu;
     int64_t known_wait_ns; /* how much of the scheduler's wait_ns is accounted for */
     /* Since the last look. Each wake-up may hide a wait for a CPU. */
     int64_t blocked_ns, wake_count;
+    struct delays foreseen; /* those of them that were due at a known time */
+    struct delays possible; /* the others, with the most that they can hide */
 };
 
 /* Zeroed, it has no threads. */
@@ -31,9 +34,11 @@ struct threads {
     struct elapsed elapsed;
     int64_t value[FIGURE_COUNT];
     int last_ready_pid;
-    int64_t first_wait_ns; /* the scheduler's wait_ns for the thread of the first record */
+    struct thread_look unborn; /* at the command, before its exec */
 
-    struct delays known, unchecked;
+    struct delays known;     /* that the records show */
+    struct delays checked;   /* after wake-ups */
+    struct delays unchecked; /* the possible ones of threads that are gone */
     int64_t longest_delay_ns;
     int64_t unrecorded_ns; /* elapsed time whose records were lost */
     int64_t blur_ns;       /* by which polling may have missed an overlap */

@@ -7,12 +7,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { FIRST_REST_NS = 2 * MILLISECOND };
-
 static void *watch(void *context)
 {
     struct watcher *watcher = context;
-    int64_t rest_ns = FIRST_REST_NS;
+    int64_t rest_ns = WATCHER_FIRST_REST_NS;
 
     for (;;) {
         struct timespec rest = {rest_ns / SECOND, rest_ns % SECOND};
@@ -20,12 +18,12 @@ static void *watch(void *context)
         if ((ppoll(watcher->waits, watcher->wait_count, &rest, NULL) < 0 && errno != EINTR) ||
             watcher->waits[0].revents)
             return NULL;
-        /* A ring hangs up when those that it was opened for have ended. */
+        /* A ring hangs up when its thread has ended, with all that it started. */
+        if (watcher->is_for_one && watcher->waits[1].revents & POLLHUP)
+            return NULL;
         for (size_t i = 1; i < watcher->wait_count; i++)
             if (watcher->waits[i].revents & ~POLLIN)
                 watcher->waits[i].fd = -1;
-        if (watcher->wait_count > 1 && watcher->waits[1].revents & POLLHUP)
-            continue;
         rest_ns = (int64_t)watcher->tick(watcher->context);
         rest_ns = greater(rest_ns - (int64_t)clock_now_ns(), 0);
     }
@@ -44,6 +42,7 @@ void watcher_start(struct watcher *watcher, const struct switches *switches)
         waits[i + 1] = (struct pollfd){switches->rings.items[i].mapped.descriptor, POLLIN, 0};
     watcher->waits = waits;
     watcher->wait_count = switches->rings.count + 1;
+    watcher->is_for_one = switches->rings.count && !switches->further.count;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     if (waits[0].fd < 0 || pthread_create(&watcher->thread, NULL, watch, watcher) != 0) {

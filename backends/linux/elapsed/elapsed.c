@@ -15,12 +15,6 @@ static int64_t pass(struct elapsed *elapsed, uint64_t now_ns)
     return span_ns;
 }
 
-static void add_gap(struct elapsed *elapsed, int64_t span_ns)
-{
-    gaps_add(&elapsed->gaps, span_ns);
-    elapsed->gap_ns += span_ns;
-}
-
 void elapsed_advance(struct elapsed *elapsed, uint64_t now_ns, struct thread_counts counts)
 {
     int64_t span_ns = pass(elapsed, now_ns);
@@ -34,7 +28,7 @@ void elapsed_advance(struct elapsed *elapsed, uint64_t now_ns, struct thread_cou
             elapsed->fresh.crowded_ns +=
                 share_of(span_ns, counts.ready - elapsed->cpu_count, counts.ready);
     } else if (counts.blocked) {
-        add_gap(elapsed, span_ns);
+        gaps_add(&elapsed->gaps, span_ns);
     } else {
         elapsed->fresh.vacant_ns += span_ns;
     }
@@ -49,7 +43,7 @@ void elapsed_leap(struct elapsed *elapsed, uint64_t now_ns, int64_t on_cpu_ns, i
     elapsed->fresh.on_cpu_ns += on_cpu_ns;
     elapsed->fresh.starved_ns += starved_ns;
     if (span_ns > on_cpu_ns + starved_ns)
-        add_gap(elapsed, span_ns - on_cpu_ns - starved_ns);
+        gaps_add(&elapsed->gaps, span_ns - on_cpu_ns - starved_ns);
 }
 
 void elapsed_look(struct elapsed *elapsed, int pid)

@@ -16,7 +16,6 @@ struct elapsed {
     struct gaps gaps;
     struct quota quota;
     int cpu_count; /* that the program may use; 0 if unknown */
-    int64_t gap_ns;
 
     /* Since the last settling. */
     struct {

@@ -8,6 +8,7 @@ enum {
     HANDOVER_NS = 20 * MILLISECOND, /* the most that a woken thread is taken to need to start */
     LATE_LIMIT_NS = 200 * MILLISECOND,
     EXIT_NS = 200 * MILLISECOND, /* from the end of a thread to that of its program */
+    TIMER_SLACK_NS = 100 * MICROSECOND,
     UNSETTLED_LIMIT = 2048,
     LENGTH_BITS = 56
 };
@@ -195,9 +196,8 @@ static void conclude(struct gaps *gaps, struct waiter *waiter, bool has_ended)
     wait->is_over = true;
     if (!stay->seen)
         gaps->missed_ns += gaps->report ? length_of(stay) : last_gap_ns(gaps, stay);
-    if (!has_ended)
-        wait->is_idle =
-            stay->seen && length_of(stay) / 4 > (int64_t)(stay->begin_ns - waiter->born_ns);
+    wait->is_idle = !has_ended && wait->count == 1 &&
+                    length_of(stay) / 4 > (int64_t)(stay->begin_ns - waiter->born_ns);
     if (has_ended && stay->ends_gap && is_event(wait)) {
         merits |= EVENT;
         waiter->event_count += waiter->event_count < 2;
@@ -284,6 +284,36 @@ void waiter_leave(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns, boo
     waiter_wake(gaps, waiter, now_ns);
     if (waiter->has_claim_due)
         conclude(gaps, waiter, !woke_to_exit(waiter, has_first_left));
+    gaps->exits[gaps->exit_count++ % EXIT_COUNT] = (struct exit){waiter->task, now_ns};
+}
+
+/* The last exit within the stay that can have ended it, or 0. */
+static uint64_t awaited_exit_ns(const struct gaps *gaps, const struct waiter *waiter, bool is_join)
+{
+    uint64_t last_ns = 0;
+
+    for (const struct exit *exit = gaps->exits; exit < gaps->exits + EXIT_COUNT; exit++)
+        if ((is_join ? exit->task.pid == waiter->task.pid : exit->task.pid == exit->task.tid) &&
+            exit->time_ns >= waiter->stay.begin_ns && exit->time_ns > last_ns)
+            last_ns = exit->time_ns;
+    return last_ns;
+}
+
+struct lateness waiter_lateness(const struct gaps *gaps, const struct waiter *waiter)
+{
+    const struct stay *stay = &waiter->stay;
+    const struct site *site = stay->seen ? stay->seen->site : NULL;
+    uint64_t due_ns = 0;
+
+    if (site && site->has_timed_out)
+        due_ns = site->timeout_ns ? stay->begin_ns + site->timeout_ns : site->deadline_ns;
+    else if (site && site->blocker.reason == WAIT_CHILD)
+        due_ns = awaited_exit_ns(gaps, waiter, site->blocker.is_join);
+    if (due_ns < stay->begin_ns || !due_ns)
+        return (struct lateness){length_of(stay), false};
+    /* A process has its memory to free after its exit is recorded. */
+    return (struct lateness){greater((int64_t)(stay->end_ns - due_ns) - TIMER_SLACK_NS, 0),
+                             site->has_timed_out || site->blocker.is_join};
 }
 
 bool waiter_is_unseen(const struct waiter *waiter)

@@ -22,7 +22,7 @@ struct wait {
     bool is_seen, is_over;
 };
 
-enum { LENGTH_CLASS_COUNT = 4 };
+enum { LENGTH_CLASS_COUNT = 4, EXIT_COUNT = 16 };
 
 /* When a wait was, in time and among the gaps. */
 struct stay {
@@ -64,6 +64,11 @@ struct gaps {
     bool is_open; /* the last gap still grows */
     ARRAY_OF(struct waiter *) waiters;
     ARRAY_OF(struct wait *) waits;
+    struct exit {
+        struct task task;
+        uint64_t time_ns;
+    } exits[EXIT_COUNT]; /* the latest */
+    size_t exit_count;
     uint64_t blur_ns; /* by which a stay can be shorter than its wait */
     bool has_failed;  /* memory ran out */
 
@@ -104,6 +109,14 @@ void waiter_sleep(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns);
 void waiter_wake(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns);
 /* `has_first_left` is about the first thread of its process. */
 void waiter_leave(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns, bool has_first_left);
+
+struct lateness {
+    int64_t ns;
+    bool is_known; /* or else that is the most that it can be */
+};
+
+/* For one that has just run after a wait: how long it had been ready to. */
+struct lateness waiter_lateness(const struct gaps *gaps, const struct waiter *waiter);
 
 /* Whether it waits, and nobody has seen what for. */
 bool waiter_is_unseen(const struct waiter *waiter);

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOUNT "/sys/fs/cgroup"
@@ -31,25 +32,40 @@ static bool find_folder(int pid, char folder[PATH_MAX])
     return *folder;
 }
 
-/* A container may have only the last folders of its path, mounted at the top. */
-static int64_t read_throttled(struct quota *quota)
+static const char *read_control(struct buffer *text, const char *folder, size_t length,
+                                const char *name)
 {
-    const char *folder = buffer_text(&quota->folder);
-    struct buffer text = {0};
     struct pmux_error error;
     char path[PATH_MAX];
-    int64_t total_ns = 0;
+
+    snprintf(path, sizeof path, "%.*s/%s", (int)length, folder, name);
+    text->length = 0;
+    return buffer_read_file(text, path, FILE_LIMIT, &error) < 0 ? NULL : buffer_text(text);
+}
+
+/* cpu.max has "QUOTA PERIOD". */
+static int64_t read_period_ns(struct buffer *text, const char *folder, size_t length)
+{
+    const char *period = read_control(text, folder, length, "cpu.max");
+
+    period = period ? strchr(period, ' ') : read_control(text, folder, length, "cpu.cfs_period_us");
+    return period ? strtoll(period, NULL, 10) * MICROSECOND : 0;
+}
+
+/* -1 if nothing can be read. A container has only the last folders of its path, at the top. */
+static int64_t read_throttled(struct quota *quota)
+{
+    const char *folder = buffer_text(&quota->folder), *counts;
+    struct buffer text = {0};
+    int64_t total_ns = -1, periods;
 
     for (size_t length = quota->folder.length; length >= strlen(MOUNT); length--) {
-        if ((folder[length] && folder[length] != '/') || folder[length - 1] == '/')
+        if ((folder[length] && folder[length] != '/') || folder[length - 1] == '/' ||
+            !(counts = read_control(&text, folder, length, "cpu.stat")))
             continue;
-        snprintf(path, sizeof path, "%.*s/cpu.stat", (int)length, folder);
-        text.length = 0;
-        if (buffer_read_file(&text, path, FILE_LIMIT, &error) < 0)
-            continue;
-        quota->is_known = true;
-        total_ns += proc_field(buffer_text(&text), "throttled_time ") +
-                    proc_field(buffer_text(&text), "throttled_usec ") * MICROSECOND;
+        total_ns = greater(total_ns, 0);
+        if ((periods = proc_field(counts, "nr_throttled ")))
+            total_ns += periods * read_period_ns(&text, folder, length);
     }
     buffer_free(&text);
     return total_ns;
@@ -66,7 +82,8 @@ int64_t quota_advance(struct quota *quota, int pid)
         buffer_puts(&quota->folder, folder);
         quota->throttled_ns = read_throttled(quota);
     }
-    return greater(now_ns - before_ns, 0);
+    quota->is_known |= now_ns >= 0 || quota->throttled_ns == 0;
+    return before_ns < 0 ? 0 : greater(now_ns - before_ns, 0);
 }
 
 void quota_free(struct quota *quota)

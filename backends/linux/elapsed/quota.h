@@ -1,4 +1,6 @@
-/* The time for which CPU quotas have held a process back: its cgroup's, and those above it. */
+/* The periods in which a process used up a CPU quota: its cgroup's, or one above it. In such a
+ * period it got all that it may have, so whatever kept it from a CPU, the quota is what cost the
+ * time. */
 #ifndef BACKENDS_LINUX_ELAPSED_QUOTA_H
 #define BACKENDS_LINUX_ELAPSED_QUOTA_H
 
@@ -7,8 +9,8 @@
 /* Zeroed, it has not been read. */
 struct quota {
     struct buffer folder;
-    int64_t throttled_ns; /* as last read; the kernel sums it over CPUs */
-    bool is_known;
+    int64_t throttled_ns; /* their length in all, as last read */
+    bool is_known;        /* it has been read twice, or was never used up */
 };
 
 /* The time added since the last call. From now on it is for the cgroup that `pid` is in. */

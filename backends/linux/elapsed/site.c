@@ -199,7 +199,8 @@ static void inspect_futex(const struct probe *probe)
     blocker->is_internal = is_private || !is_shared_memory(probe, probe->arguments[0]);
     blocker->is_sleep_if_due = blocker->is_internal;
     /* The kernel tells of a thread's exit through a futex that is not private. */
-    blocker->reason = blocker->is_internal && !is_private ? WAIT_CHILD : WAIT_LOCK;
+    blocker->is_join = blocker->is_internal && !is_private;
+    blocker->reason = blocker->is_join ? WAIT_CHILD : WAIT_LOCK;
     if (blocker->reason == WAIT_LOCK)
         snprintf(blocker->detail, DETAIL_SIZE, "futex 0x%" PRIx64, probe->arguments[0]);
     if (command != FUTEX_WAIT)

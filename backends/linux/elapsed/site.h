@@ -22,6 +22,7 @@ struct blocker {
     enum wait_reason reason;
     bool is_internal;     /* only another of the program's threads, or a timeout, can end it */
     bool is_sleep_if_due; /* a wait that lasts its whole timeout was only a way to sleep */
+    bool is_join;         /* its child is a thread */
     char detail[DETAIL_SIZE];
 };
 
