@@ -5,11 +5,33 @@
 
 #include <string.h>
 
+/* Waits are followed from the attach until the sets are closed, which is longer than they count. */
+static int pass_wait(const struct gate *gate, const struct pmux_record *record)
+{
+    uint64_t from_ns = __atomic_load_n(&gate->waits_from_ns, __ATOMIC_RELAXED);
+    uint64_t until_ns = __atomic_load_n(&gate->waits_until_ns, __ATOMIC_RELAXED);
+    struct pmux_record part;
+
+    if (!record->begin_ns || (record->begin_ns >= from_ns && record->end_ns <= until_ns))
+        return gate->next->record(gate->next, record);
+    if (record->end_ns <= from_ns || record->begin_ns >= until_ns)
+        return 0;
+    adopt(&part, sizeof part, record);
+    part.size = sizeof part;
+    part.begin_ns = part.begin_ns > from_ns ? part.begin_ns : from_ns;
+    part.end_ns = part.end_ns < until_ns ? part.end_ns : until_ns;
+    part.weight = (uint64_t)((double)part.weight * (double)(part.end_ns - part.begin_ns) /
+                             (double)(record->end_ns - record->begin_ns));
+    return gate->next->record(gate->next, &part);
+}
+
 static int pass_gate(const struct pmux_sink *sink, const struct pmux_record *record)
 {
     const struct gate *gate = (const struct gate *)sink;
     bool is_timed = record->kind <= PMUX_RECORD_SAMPLE && record->begin_ns;
 
+    if (record->kind == PMUX_RECORD_WAIT)
+        return pass_wait(gate, record);
     if (is_timed && record->begin_ns < __atomic_load_n(&gate->opens_ns, __ATOMIC_RELAXED))
         return 0;
     return gate->next->record(gate->next, record);
@@ -124,7 +146,7 @@ int collect(struct session *session, struct analysis *analysis,
                                   .sink = sink,
                                   .options = options,
                                   .result = result,
-                                  .gate = {*sink, sink, 0},
+                                  .gate = {.sink = *sink, .next = sink},
                                   .error = error};
     int rc = watch_open(&collector.watch, options, error);
 

@@ -10,6 +10,7 @@ struct gate {
     struct pmux_sink sink;
     const struct pmux_sink *next;
     uint64_t opens_ns;
+    uint64_t waits_from_ns, waits_until_ns; /* waits are cut to this span */
 };
 
 struct collector {

@@ -36,6 +36,12 @@ static bool takes_totals(const struct pass *pass)
            !pass->round->sampled.groups.count;
 }
 
+static void limit_waits(struct pass *pass, uint64_t from_ns, uint64_t until_ns)
+{
+    __atomic_store_n(&pass->collector->gate.waits_from_ns, from_ns, __ATOMIC_RELAXED);
+    __atomic_store_n(&pass->collector->gate.waits_until_ns, until_ns, __ATOMIC_RELAXED);
+}
+
 static int begin_records(struct pass *pass)
 {
     struct collector *collector = pass->collector;
@@ -52,6 +58,7 @@ static int begin_records(struct pass *pass)
                                 collector->pass_base, takes_totals(pass)};
     int rc = 0;
 
+    limit_waits(pass, UINT64_MAX, UINT64_MAX);
     if (request.launch && round->request)
         rc = region_channel_open(round->request, request.launch, &place, &pass->regions,
                                  collector->error);
@@ -150,6 +157,7 @@ static int follow(struct pass *pass)
     if (!delay_ns && collector->options->kind == PMUX_TARGET_COMMAND)
         pass->start_ns = clock_now_ns();
     pass->emitted_ns = pass->start_ns;
+    limit_waits(pass, pass->start_ns, UINT64_MAX);
     /* Records of the first pass can arrive with the last. */
     if (delay_ns && (pass->is_timed || !pass->round->request))
         __atomic_store_n(&collector->gate.opens_ns, pass->start_ns, __ATOMIC_RELAXED);
@@ -192,6 +200,7 @@ static int hand_over(struct pass *pass)
     struct collector *collector = pass->collector;
     int rc;
 
+    limit_waits(pass, pass->start_ns, pass->end_ns);
     if (is_left_out(pass))
         return 0;
     if (pass->is_timed) {
