@@ -170,14 +170,21 @@ static void add_header(struct sheet *sheet, const char *corner)
 static void add_bottlenecks(struct sheet *sheet, size_t row)
 {
     const char *separator = "";
+    bool has_wall_time = false;
 
     grid_add(&sheet->grid, STYLE_ALERT, "");
-    for (size_t c = 0; c < sheet->table->column_count; c++)
-        if (is_bottleneck(table_cell(sheet->table, row, c))) {
-            grid_append(&sheet->grid, separator);
-            grid_append(&sheet->grid, table_column(sheet->table, c)->name);
-            separator = ", ";
-        }
+    for (size_t c = 0; c < sheet->table->column_count; c++) {
+        const struct pmux_column *column = table_column(sheet->table, c);
+
+        /* Thread time could only repeat the verdict on elapsed time. */
+        if (!is_bottleneck(table_cell(sheet->table, row, c)) ||
+            (has_wall_time && strcmp(or_empty(column->tree), "thread_time") == 0))
+            continue;
+        has_wall_time |= strcmp(or_empty(column->tree), "wall_time") == 0;
+        grid_append(&sheet->grid, separator);
+        grid_append(&sheet->grid, column->name);
+        separator = ", ";
+    }
 }
 
 static void add_fields(struct page *page, struct sheet *sheet, size_t row)
