@@ -17,3 +17,6 @@ pmux_add_test(linux_stat
   SOURCES counts.c doctor.c live.c stress.c targets.c thread_time.c)
 pmux_add_script_test(random_trees.py SERIAL LABELS slow)
 pmux_add_script_test(random_trees_all.py SERIAL LABELS slow exhaustive)
+pmux_add_script_test(accounts.py)
+pmux_add_script_test(wall_time.py SERIAL LABELS slow)
+pmux_add_script_test(wall_time_all.py SERIAL LABELS slow exhaustive)

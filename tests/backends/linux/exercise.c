@@ -6,6 +6,7 @@
  *   getppid N    makes N system calls        copy N       reads and writes N bytes
  *   pin I        keeps to its Ith CPU        await FILE   sleeps until FILE exists
  *   mark FILE    creates FILE                address I    prints that of watched[I]
+ *   yields N     gives up the CPU N times
  *   waited       prints the nanoseconds for which the thread has waited for a CPU
  *
  * These hand all the remaining steps on:
@@ -97,6 +98,12 @@ static void naps(long count)
         nap(1);
 }
 
+static void yields(long count)
+{
+    while (count--)
+        sched_yield();
+}
+
 static void call_getppid(long count)
 {
     while (count--)
@@ -183,21 +190,14 @@ static const struct step {
     void (*alone)(long number);
     void (*with_rest)(long number, char **rest);
 } steps[] = {
-    {"touch", touch, NULL},
-    {"hit", hit, NULL},
-    {"spin", spin, NULL},
-    {"syscalls", syscalls, NULL},
-    {"nap", nap, NULL},
-    {"naps", naps, NULL},
-    {"getppid", call_getppid, NULL},
-    {"copy", copy, NULL},
-    {"pin", pin, NULL},
-    {"address", address, NULL},
-    {"threads", NULL, in_threads},
-    {"forks", NULL, in_forks},
-    {"serial", NULL, in_series},
-    {"exec", NULL, in_new_image},
-    {"orphan", NULL, in_child},
+    {"touch", touch, NULL},       {"hit", hit, NULL},
+    {"spin", spin, NULL},         {"syscalls", syscalls, NULL},
+    {"nap", nap, NULL},           {"naps", naps, NULL},
+    {"yields", yields, NULL},     {"getppid", call_getppid, NULL},
+    {"copy", copy, NULL},         {"pin", pin, NULL},
+    {"address", address, NULL},   {"threads", NULL, in_threads},
+    {"forks", NULL, in_forks},    {"serial", NULL, in_series},
+    {"exec", NULL, in_new_image}, {"orphan", NULL, in_child},
     {NULL, NULL, NULL},
 };
 

@@ -94,6 +94,7 @@ static void act(unsigned *seed)
         rand_r(seed) % 16 ? rand_r(seed) % 1000000 : 10000000 + rand_r(seed) % 10000000;
     int zero = open("/dev/zero", O_RDWR);
 
+    memset(block, 0, sizeof block); /* or read would take the faults, in the kernel */
     madvise(memory, size, MADV_NOHUGEPAGE);
     for (size_t at = 0; at < size; at += (size_t)getpagesize())
         ((volatile char *)memory)[at] = 1;
@@ -186,11 +187,9 @@ static void be_root(struct node *root, int serves)
     int ends[2];
 
     require(pipe(ends) == 0 && dup2(ends[1], LIFELINE) == LIFELINE && close(ends[1]) == 0, "pipe");
-    if (serves) {
-        require(write(STDOUT_FILENO, "", 1) == 1, "ready");
-        add_own(-1);
-        require(read(STDIN_FILENO, block, 1) == 1, "go");
-    }
+    require(!serves || write(STDOUT_FILENO, "", 1) == 1, "ready");
+    add_own(-1);
+    require(!serves || read(STDIN_FILENO, block, 1) == 1, "go");
     grow(root);
     close(LIFELINE);
     require(read(ends[0], block, 1) == 0, "lifeline");

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -150,20 +151,32 @@ Test(sets, a_threads_times_add_up_to_the_elapsed_time)
     sum = gained(0) + gained(1) + gained(2) + gained(3);
     cr_assert(sum >= 0.98 * inner_ns && sum <= 1.02 * outer_ns, "%g of %lu", sum, inner_ns);
     cr_assert_geq(gained(0) + gained(1), 30 * MS);
-    cr_assert_geq(gained(3), 50 * MS);
+    cr_assert_geq(gained(2) + gained(3), 50 * MS);
+    cr_assert_gt(gained(3), 0);
     cr_assert_eq(after[4].status, PMUX_UNAVAILABLE);
+}
+
+/* A sleep whose timer has run out before it begins does not block. */
+static void block_once(void)
+{
+    struct rusage first, last;
+
+    getrusage(RUSAGE_THREAD, &first);
+    do
+        usleep(10000);
+    while (getrusage(RUSAGE_THREAD, &last) == 0 && last.ru_nvcsw == first.ru_nvcsw);
 }
 
 Test(sets, a_stopped_set_keeps_its_counts)
 {
     COUNT(0, "page-faults", "blocked_time", "voluntary_switches");
     touch((void *)400);
-    usleep(10000);
+    block_once();
     assert_ok(backend.stop(set, &error));
     take(before);
-    cr_assert(before[0].value.u64 >= 400 && before[1].value.u64 >= 5 * MS);
+    cr_assert(before[0].value.u64 >= 400 && before[1].value.u64 > 0 && before[2].value.u64 > 0);
     touch((void *)400);
-    usleep(10000);
+    block_once();
     take(after);
     assert_near(gained(0) + gained(1) + gained(2), 0, 0);
     assert_ok(backend.start(set, &error));

@@ -36,14 +36,17 @@ Test(stress, short_lived_forks_while_intervals_are_read)
 Test(stress, counting_goes_on_through_exec)
 {
     const char *event = watch(0);
-    const char *csv = measure(
-        "", "-e %s -m thread_time -- exercise hit 3 exec 0 hit 4 threads 1 exec 0 hit 5 nap 150",
-        event);
+    const char *csv = measure("",
+                              "-e %s,task-clock -m thread_time -- exercise hit 3 exec 0 hit 4 "
+                              "threads 1 exec 0 hit 5 nap 150",
+                              event);
 
     assert_near(csv_total(csv, event), 12, 0);
     /* The thread that called exec is not left running in the books. */
-    cr_assert_lt(csv_total(csv, "user_time") + csv_total(csv, "system_time"), 100 * MS, "%s", csv);
-    cr_assert_geq(csv_total(csv, "blocked_time"), 130 * MS, "%s", csv);
+    assert_near(csv_total(csv, "user_time") + csv_total(csv, "system_time"),
+                csv_total(csv, "task-clock"), 50 * MS);
+    cr_assert_geq(csv_total(csv, "blocked_time") + csv_total(csv, "runqueue_time"), 140 * MS, "%s",
+                  csv);
 }
 
 Test(stress, a_process_that_exits_while_attached)

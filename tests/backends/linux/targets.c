@@ -146,14 +146,16 @@ Test(targets, intervals_add_up_to_the_total)
     assert_near(scope_sum(csv, "interval", "blocked_time"), csv_total(csv, "blocked_time"), 0);
 }
 
-/* A late reading must not move the later ones, so the Nth never ends before N periods, and those
- * that are on time stay close to a multiple of the period. Drift would spread them evenly. */
+/* A late reading must not move the later ones. However late each is, it then falls in a period of
+ * its own, and one after a late one comes less than a period later. With drift, none ever does. */
 Test(targets, intervals_do_not_drift)
 {
-    write_file("out.txt", measure("", "-I 4 -e task-clock -- exercise nap 500"));
-    run_ok("awk -F, '$1 == \"interval\" && $5 == \"task-clock\" { n++; early += $2 < n * 0.004 - "
-           "0.0005 }"
-           " END { exit n < 10 || early > 1 }' out.txt");
+    write_file("out.txt",
+               measure("", "-I 20 -e task-clock -- sh -c 'for i in 1 2 3 4 5 6 7 8; do "
+                           "kill -STOP $PPID; sleep 0.027; kill -CONT $PPID; sleep 0.045; done'"));
+    run_ok("awk -F, '$1 == \"interval\" && $5 == \"task-clock\" { period = int($2 / 0.02); "
+           "shared += n++ && period == int(last / 0.02); soon += $2 - last < 0.019; last = $2 }"
+           " END { exit shared > 1 || soon < 3 }' out.txt");
 }
 
 Test(targets, a_delay_skips_the_warm_up)

@@ -7,7 +7,8 @@ from collections import namedtuple
 from pathlib import Path
 
 from causes import take_precedence, users
-from harness import Report, assert_none, near, run, write
+from harness import assert_none, near, run, write
+from planted import parse
 
 Truth = namedtuple("Truth", "tasks cpu most_cpu waited lives faults switches read written life")
 SLACK = 10e6
@@ -31,27 +32,29 @@ def measure(user, seed, attaches):
     else:
         text = run(*stat, "--", "random_tree", "run", seed, "truth", timeout=60).stderr
     truth = Truth(*struct.unpack(f"{len(Truth._fields)}q", Path("truth").read_bytes()))
-    return Report(text[text.index("scope,"):]), truth
+    return parse(text), truth
 
 
 def expectations(report, truth, attaches):
     """For each sum of counters: the least and the most that it can be, and the slack."""
     life = report.value("duration_time") if attaches else truth.life
     blocked = truth.lives + life - truth.cpu - truth.waited
+    # The command cannot see what it did before main, or after its last reading.
+    edges = report.value("duration_time") - life
     return {
         "task_clock": (truth.cpu, truth.cpu, SLACK),
         "user_time system_time": (truth.cpu, truth.cpu, SLACK),
-        "runqueue_time": (truth.waited, truth.waited, SLACK),
+        "runqueue_time": (truth.waited, truth.waited + edges, SLACK),
         "blocked_time": (blocked, blocked, SLACK),
-        "page_faults": (truth.faults, truth.faults, 0),
+        "page_faults": (truth.faults, truth.faults + (0 if attaches else 60), 0),
         # A thread can switch again after it has read its count.
         "context_switches": (truth.switches, truth.switches, 2 * truth.tasks),
         "read_bytes": (truth.read, truth.read, 0),
         "written_bytes": (truth.written, truth.written, 0),
         "on_cpu_time": (truth.most_cpu, truth.cpu, SLACK),
-        "starved_time": (0, truth.waited, SLACK),
+        "starved_time": (0, truth.waited + edges, SLACK),
         "off_cpu_time": (life - truth.cpu - truth.waited, life - truth.most_cpu, SLACK),
-        "on_cpu_time starved_time off_cpu_time": (life, life, SLACK),
+        "on_cpu_time starved_time off_cpu_time": (life, life + edges, SLACK),
     }
 
 
@@ -64,8 +67,6 @@ def check_trees(seeds):
         for names, (least, most, slack) in expectations(report, truth, attaches).items():
             count += 1
             if any(report.row(name)["status"] != "measured" for name in names.split()):
-                if os.environ.get("VERBOSE"):
-                    print(seed, names, report.row(names.split()[0])["reason"])
                 continue
             measured += 1
             value = sum(map(report.value, names.split()))

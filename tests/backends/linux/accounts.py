@@ -1,0 +1,150 @@
+"""Programs whose accounts the kernel keeps in part, or twice and differently."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from causes import users
+from harness import BUILD, Skip, assert_in, assert_near, main, pmux, refusal, run, stat, test
+from planted import parse
+
+MS = 1e6
+
+
+def cpu_time(report):
+    return report.value("user_time") + report.value("system_time")
+
+
+def assert_right_or_marked(report, name, expected, relative):
+    row = report.row(name)
+    if row["status"] == "measured":
+        assert_near(report.value(name), expected, relative)
+    else:
+        assert row["reason"], row
+
+
+def wait_for(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+@contextlib.contextmanager
+def running(*steps, threads=1):
+    with subprocess.Popen(["exercise", *map(str, steps)], start_new_session=True) as target:
+        try:
+            wait_for(lambda: Path("ready").exists() and
+                     len(os.listdir(f"/proc/{target.pid}/task")) >= threads)
+            yield target.pid
+        finally:
+            os.killpg(target.pid, signal.SIGKILL)
+
+
+@test
+def a_child_of_a_parent_that_ignores_sigchld():
+    report = stat("--", "env", "--ignore-signal=CHLD", "exercise", "forks", 1, "spin", 200, "copy",
+                  1000000)
+    assert_near(cpu_time(report), 200 * MS, 0.1)
+    assert_right_or_marked(report, "IO_Written", 1000000, 0)
+
+
+@test
+def peak_memory_is_the_programs_own_in_later_runs():
+    steps = ["exercise", "touch", 500, "spin", 30]
+    alone = stat("--", *steps).value("Peak_Memory")
+    assert_near(stat("-r", 4, "--by", "function", "--", *steps).value("Peak_Memory"), alone, 0.2)
+
+
+@test
+def by_thread_keeps_threads_that_start_later_in_the_total():
+    with running("mark", "ready", "await", "go", "threads", 1, "serial", 1, "threads", 10, "spin",
+                 10, "mark", "done", "nap", 60000) as pid:
+        report = stat("-p", pid, "--by", "thread", "--", "exercise", "mark", "go", "await", "done",
+                      "nap", 300)
+    assert report.value("task_clock") > 50 * MS
+    assert cpu_time(report) > 50 * MS
+    assert report.value("task_clock", "thread", str(pid)) < 20 * MS
+    assert report.row("On_CPU")["value"]
+
+
+@test
+def short_lived_threads_on_a_busy_cpu():
+    with running("pin", 0, "mark", "ready", "spin", 60000):
+        report = stat("--", "chrt", "-b", 0, "exercise", "pin", 0, "serial", 10, "threads", 4,
+                      "naps", 2, "waited")
+    waited = sum(map(int, report.stdout.split()))
+    assert report.row("runqueue_time")["status"] == "estimated" or \
+        report.value("runqueue_time") > 0.9 * waited
+
+
+@test
+def two_thousand_threads_are_blocked_no_longer_than_the_window():
+    with running("mark", "ready", "threads", 2000, "nap", 60000, threads=2001) as pid:
+        for options in ([], ["--option", "switches=off"]):
+            report = stat("-p", pid, "-e", "blocked_time,duration_time", *options, "--", "sleep", 0.3)
+            assert 250 * MS < report.value("blocked_time") / 2001 < 1.05 * report.value("duration_time")
+
+
+@test
+def lost_records_leave_the_kernels_cpu_time_and_show_in_the_coverage():
+    report = stat("--", "sh", "-c", "kill -STOP $PPID; exercise pin 0 threads 2 yields 20000; "
+                  "sleep 0.3; kill -CONT $PPID; sleep 0.1; times")
+    shell = sum(float(word.split("m")[1][:-1]) for word in report.stdout.split()) * 1e9
+    assert_near(cpu_time(report), shell, 0.05, 40 * MS)
+    row = report.row("Off_CPU")
+    assert row["status"] == "estimated" and 0 < float(row["coverage"]) < 0.9, row
+    assert_in("lost", row["reason"])
+
+
+@test
+def a_set_user_id_child_is_counted_and_marked():
+    user = users()[-1]
+    if "--reuid=65534" not in user or "nosuid" in run("findmnt", "-no", "OPTIONS", "-T", ".").stdout:
+        raise Skip("needs root, and a folder that allows set-user-ID programs")
+    shutil.copy(BUILD / "tests/bin/exercise", "other")
+    os.chown("other", 65533, 65533)
+    os.chmod("other", 0o4755)
+    report = parse(run(*user, "pmux", "stat", "--format", "csv", "--", "sh", "-c",
+                       "./other spin 100 touch 2000; exit").stderr)
+    assert cpu_time(report) > 95 * MS and report.value("task_clock") > 95 * MS
+    assert report.value("page_faults") > 2000
+    for name in ("task_clock", "On_CPU", "Blocked"):
+        assert_in("set-user-ID", report.row(name)["reason"])
+
+
+@test
+def the_workers_of_a_server_are_named_or_included():
+    with running("forks", 2, "mark", "ready", "spin", 60000) as pid:
+        wait_for(lambda: len(Path(f"/proc/{pid}/task/{pid}/children").read_text().split()) == 2)
+        text = pmux("stat", "-p", pid, "--", "sleep", 0.05).stderr
+        report = stat("-p", pid, "--children", "--", "sleep", 0.3)
+    assert_in("2 child processes", text)
+    assert_in("--children", text)
+    assert report.value("Off_CPU") < 5
+    assert_near(cpu_time(report), report.value("task_clock"), 0.1, 20 * MS)
+    assert_in("-p", refusal("stat", "--children", "--", "true"))
+
+
+@test
+def faults_in_system_calls_count_without_privilege():
+    words = ["pmux", "stat", "--format", "csv", "--", "dd", "if=/dev/zero", "of=/dev/null",
+             "bs=1M", "count=1", "status=none"]
+    counts = [parse(run(*user, *words).stderr).value("Fault_Count") for user in users()]
+    assert min(counts) > 256, counts
+
+
+@test
+def the_cost_of_following_switches_is_told_with_its_remedy():
+    steps = ["--", "exercise", "pin", 0, "threads", 2, "yields", 30000]
+    assert_in("--option switches=off", pmux("stat", *steps).stderr)
+    assert "switches=off" not in pmux("stat", "--option", "switches=off", *steps).stderr
+    assert "switches=off" not in pmux("stat", "--", "exercise", "spin", 20, "naps", 20).stderr
+
+
+main()
