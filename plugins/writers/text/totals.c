@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { BAR_WIDTH = 20, NAME_WIDTH = 56, TREE_RANK_COUNT = 4 };
+enum { BAR_WIDTH = 20, NAME_WIDTH = 56, GLOSS_WIDTH = 48, TREE_RANK_COUNT = 4 };
 
 static const struct pmux_cell *cell_at(const struct pmux_table *table, size_t column)
 {
@@ -49,6 +49,15 @@ static void add_spread(struct grid *grid, const struct pmux_table *table, size_t
         grid_add(grid, STYLE_PLAIN, "");
 }
 
+/* A short description of one of the host's metrics stands beside it, to say what it covers. */
+static const char *gloss_of(const struct pmux_column *column)
+{
+    bool has_gloss = column->kind == PMUX_COLUMN_METRIC && !column->level && !*column->device &&
+                     strlen(column->description) <= GLOSS_WIDTH;
+
+    return has_gloss ? column->description : "";
+}
+
 static void end_line(struct page *page, struct grid *grid, const struct pmux_table *table, size_t c)
 {
     const struct pmux_cell *cell = cell_at(table, c);
@@ -62,7 +71,10 @@ static void end_line(struct page *page, struct grid *grid, const struct pmux_tab
         grid_append(grid, readable_number(cell_coverage(cell) * 100, "%").text);
         grid_append(grid, " counted");
     }
-    grid_add(grid, STYLE_ALERT, cell->flags & PMUX_CELL_BOTTLENECK ? "<== bottleneck" : "");
+    if (cell->flags & PMUX_CELL_BOTTLENECK)
+        grid_add(grid, STYLE_ALERT, "<== bottleneck");
+    else
+        grid_add(grid, STYLE_FAINT, over_ranks(table) ? "" : gloss_of(table_column(table, c)));
     page_remark(page, table_column(table, c), cell);
 }
 
