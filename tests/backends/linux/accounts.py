@@ -87,8 +87,10 @@ def short_lived_threads_on_a_busy_cpu():
 def two_thousand_threads_are_blocked_no_longer_than_the_window():
     with running("mark", "ready", "threads", 2000, "nap", 60000, threads=2001) as pid:
         for options in ([], ["--option", "switches=off"]):
-            report = stat("-p", pid, "-e", "blocked_time,duration_time", *options, "--", "sleep", 0.3)
-            assert 250 * MS < report.value("blocked_time") / 2001 < 1.05 * report.value("duration_time")
+            report = stat("-p", pid, "-e", "blocked_time,duration_time", *options, "--", "sleep",
+                          0.3)
+            each = report.value("blocked_time") / 2001
+            assert 250 * MS < each < 1.05 * report.value("duration_time")
 
 
 @test
@@ -105,7 +107,8 @@ def lost_records_leave_the_kernels_cpu_time_and_show_in_the_coverage():
 @test
 def a_set_user_id_child_is_counted_and_marked():
     user = users()[-1]
-    if "--reuid=65534" not in user or "nosuid" in run("findmnt", "-no", "OPTIONS", "-T", ".").stdout:
+    mount = run("findmnt", "-no", "OPTIONS", "-T", ".").stdout
+    if "--reuid=65534" not in user or "nosuid" in mount:
         raise Skip("needs root, and a folder that allows set-user-ID programs")
     shutil.copy(BUILD / "tests/bin/exercise", "other")
     os.chown("other", 65533, 65533)
@@ -137,6 +140,13 @@ def faults_in_system_calls_count_without_privilege():
              "bs=1M", "count=1", "status=none"]
     counts = [parse(run(*user, *words).stderr).value("Fault_Count") for user in users()]
     assert min(counts) > 256, counts
+
+
+@test
+def values_say_what_they_cover():
+    text = pmux("stat", "--", "sh", "-c", "exercise touch 10; exit").stderr
+    assert_in("largest process", text)
+    assert_in("not send", text)
 
 
 @test

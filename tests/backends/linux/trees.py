@@ -1,6 +1,5 @@
 """pmux's accounts of random trees of processes and threads, against the trees' own."""
 
-import os
 import struct
 import subprocess
 from collections import namedtuple

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from causes import CAUSES, SETTINGS, run_planted, slow_server, take_precedence, users
-from harness import (BUILD, SOURCE, Skip, assert_in, assert_near, main, need_program, pmux, refusal, report, run,
-                     stat, test, write)
+from harness import (BUILD, SOURCE, Skip, assert_in, assert_near, main, need_program, pmux,
+                     refusal, report, run, stat, test, write)
 from planted import check_cause, parse, stat_planted, undisturbed, verdict
 
 
@@ -100,7 +100,8 @@ def a_running_process_has_the_tree():
             time.sleep(0.1)
             try:
                 result = undisturbed(lambda user=user, pid=target.pid: parse(
-                    run(*user, "pmux", "stat", "--format", "csv", "-p", pid, "--", "sleep", 0.3).stderr))
+                    run(*user, "pmux", "stat", "--format", "csv", "-p", pid, "--", "sleep",
+                        0.3).stderr))
             finally:
                 target.kill()
         assert verdict(result) == ["Off_CPU", "Sleep_Wait"]
