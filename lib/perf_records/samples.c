@@ -79,8 +79,8 @@ static void add_frame(struct perf_decoder *decoder, uint64_t address, enum conte
 }
 
 /* The chain starts where the interrupt came, for which the sample's own, precise address stands. */
-static bool read_frames(struct perf_decoder *decoder, uint16_t misc,
-                        const struct perf_sample *sample)
+static bool read_frames(struct perf_decoder *decoder, const struct perf_event_attr *attr,
+                        uint16_t misc, const struct perf_sample *sample)
 {
     enum context first = context_of_mode(misc), context = first;
     bool replaced = false;
@@ -88,7 +88,11 @@ static bool read_frames(struct perf_decoder *decoder, uint16_t misc,
     decoder->frames.count = 0;
     if (!ARRAY_RESERVE(decoder->frames, sample->chain_length + 1))
         return false;
-    add_frame(decoder, sample->ip, first);
+    /* An event of user mode whose interrupt came late belongs to where user mode was left. */
+    if (first != IN_KERNEL || !attr->exclude_kernel || attr->exclude_callchain_user ||
+        sample->chain_length < 2 || sample->chain[0] != (uint64_t)PERF_CONTEXT_USER ||
+        !sample->chain[1])
+        add_frame(decoder, sample->ip, first);
     for (uint64_t i = 0; i < sample->chain_length; i++) {
         uint64_t entry = sample->chain[i];
 
@@ -179,7 +183,8 @@ int perf_decoder_take_sample(struct perf_decoder *decoder, const struct perf_eve
         return -EBADMSG;
     if (!event->name)
         return 0;
-    if (!read_counts(decoder, event, &sample) || !read_frames(decoder, record->misc, &sample))
+    if (!read_counts(decoder, event, &sample) ||
+        !read_frames(decoder, &event->attr, record->misc, &sample))
         return -ENOMEM;
     return decoder->sink->record(
         decoder->sink,

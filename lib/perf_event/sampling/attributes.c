@@ -25,7 +25,7 @@ enum {
     MOST_PRECISE = 3 /* on most CPUs, only one counter serves it */
 };
 
-bool is_clock(const struct perf_event_attr *attr)
+static bool is_clock(const struct perf_event_attr *attr)
 {
     return attr->type == PERF_TYPE_SOFTWARE &&
            (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
@@ -160,7 +160,9 @@ int choose_precision(const struct recording *recording, const struct sampled_eve
     }
     if (counter->attr.precise_ip)
         return counter->attr.precise_ip;
-    if (event->role == ROLE_FIRES) /* the others are read at the interrupt, however precise it is */
+    /* A group is read and a stack is copied at the interrupt, which a precise address would not
+     * fit. */
+    if (event->role == ROLE_FIRES || recording->stacks == STACKS_COPIED)
         return 0;
     if (!has_rival(recording, event))
         return MOST_PRECISE;

@@ -1,8 +1,8 @@
 /* Which events fire, and which are read when another does.
  *
  * Whatever a group has counted since a thread's previous sample goes to the function that the
- * thread is in now. That is fair only if the event that fires is time itself, so only cycles or a
- * clock fire for others. */
+ * thread is in now. That is fair only if the event that fires is time itself, so only cycles fire
+ * for others. */
 #include "lib/perf_event/sampling/recording.h"
 
 #include <string.h>
@@ -61,8 +61,7 @@ static int leave_alone(struct recording *recording, struct sampled_event *event,
     return is_topdown(event) ? refuse(recording, &event->counter->base, topdown_problem) : 0;
 }
 
-/* The index of the event that is to fire for those from `first` on, or -ENOENT. Software events
- * fire at each occurrence, which is exact, unless the user has set a frequency. */
+/* The index of the event that is to fire for those from `first` on, or -ENOENT. */
 static int choose_firing(struct recording *recording, const struct pmux_device *device,
                          size_t first, uint32_t number)
 {
@@ -72,8 +71,7 @@ static int choose_firing(struct recording *recording, const struct pmux_device *
     for (size_t i = first; i < recording->events.count; i++) {
         const struct sampled_event *event = &recording->events.items[i];
 
-        if (is_cycles(event->counter, cycles) ||
-            (recording->frequency && is_clock(&event->counter->attr)))
+        if (is_cycles(event->counter, cycles))
             return recording->events.count - first > 1 ? (int)i : -ENOENT;
         has_topdown |= is_topdown(event);
     }

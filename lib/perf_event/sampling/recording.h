@@ -83,7 +83,6 @@ int events_declare(struct recording *recording);
 
 /* ---- attributes.c ---- */
 
-bool is_clock(const struct perf_event_attr *attr);
 /* For each of `cpu_count` rings. */
 size_t choose_ring_bytes(const struct recording *recording, size_t cpu_count);
 /* What every event of a recording has in common. */

@@ -4,12 +4,14 @@
 
 #include <stdlib.h>
 
+enum { STARTING_FRAMES = 3 }; /* of the C library, below main; nobody misses their names */
+
 static bool in_kernel(const struct pmux_frame *frame)
 {
     return frame->module && strcmp(frame->module, PMUX_MODULE_KERNEL) == 0;
 }
 
-static bool add_frames(struct naming *naming, const struct step *step)
+static bool add_frames(struct naming *naming, const struct step *step, bool is_of_interest)
 {
     const struct site *site = step->site;
     struct module *module = site->module;
@@ -27,7 +29,8 @@ static bool add_frames(struct naming *naming, const struct step *step)
             naming->has_jit_frames = true;
         }
     }
-    module->unnamed_frames += site->has_no_symbol || site == &module->nowhere;
+    if (is_of_interest && (site->has_no_symbol || site == &module->nowhere))
+        module->unnamed_frames++;
     return true;
 }
 
@@ -43,7 +46,7 @@ static bool add_given(struct naming *naming, const struct process *process, size
     step.site = in_kernel(frame)
                     ? module_site(naming->processes.kernel, step.address - step.is_return)
                     : processes_site(&naming->processes, process, step.address - step.is_return);
-    return step.site && add_frames(naming, &step);
+    return step.site && add_frames(naming, &step, true);
 }
 
 /* Returns how many frames come before the chain of bare addresses in user mode, or -ENOMEM. */
@@ -123,8 +126,8 @@ static int add_user_frames(struct naming *naming, const struct process *process,
         if (!(first->site = processes_site(&naming->processes, process, first->address)))
             return -ENOMEM;
     }
-    FOR_EACH (step, naming->steps)
-        if (!add_frames(naming, step))
+    for (size_t i = 0; i < naming->steps.count; i++)
+        if (!add_frames(naming, &first[i], i == 0 || i + STARTING_FRAMES < naming->steps.count))
             return -ENOMEM;
     look_for_python(naming);
     return unwound;
