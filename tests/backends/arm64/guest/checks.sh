@@ -150,6 +150,9 @@ verify_skips_and_fails_the_rest() {
     expect "$status $(verdicts)" = "1 skip fail skip"
 }
 
+# shellcheck source=/dev/null
+. ./stacks.sh
+
 check() {
     rm -f "$csv"
     (
@@ -183,6 +186,8 @@ else
     check events_that_the_core_lacks_are_unavailable
     check the_default_report_has_the_stall_cycle_tree
     check samples_fall_in_the_loop
+    check callers_behind_a_wide_frame_have_their_shares
+    check stacks_are_whole_in_every_shape
     check regions_differ_by_2000000_instructions
     check a_region_pair_costs_at_most_400_instructions
     check a_region_pair_makes_no_system_call
