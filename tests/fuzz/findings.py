@@ -20,7 +20,7 @@ def targets():
 @test
 def every_target_accepts_its_fixture():
     for name, fixture, *words in targets():
-        for done in statuses(words, Path(fixture).read_text()):
+        for done in statuses(words, Path(fixture).read_text(errors="replace")):
             assert done.returncode == 0, (name, done.stderr)
 
 

@@ -172,6 +172,9 @@ struct pmux_row {
 /* A sample's first reading is the period of the event that fired. Any others are what the rest of
  * its group has counted since the thread's previous sample.
  *
+ * A mapping's `detail` is its file's build id in hexadecimal, and `tid` a thread that has it, where
+ * those are known. In a capture, one of PMUX_MODULE_KERNEL has the kernel's _text at `address`.
+ *
  * A wait's `name` is its reason: sleep, disk, socket, pipe, lock, accelerator, child or other.
  * `detail` is the file, socket or lock; `id` is the number of waits that it stands for (absent: 1);
  * and `weight` is the run's elapsed time, in nanoseconds, that was lost to it.
@@ -266,7 +269,7 @@ struct pmux_record {
     const struct pmux_frame *frames; /* a sample's or wait's stack, innermost first */
     uint32_t frame_count;
     uint32_t frame_stride;
-    const struct pmux_user_state *user; /* its frames are added after `frames` */
+    const struct pmux_user_state *user; /* unwinding it replaces the user's part of `frames` */
     const char *detail;
     uint32_t flags; /* enum pmux_record_marks */
     uint32_t reserved;

@@ -1,5 +1,6 @@
 """Names for all kinds of code, and notes where there can be none."""
 
+import ctypes.util
 import http.server
 import os
 import re
@@ -9,7 +10,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from harness import BUILD, SOURCE, assert_in, main, need, need_program, run, stat, test, write
+from harness import BUILD, SOURCE, assert_in, main, need, run, stat, test, write
 from sampling import Capture, Stacks, ordinary_user, sample
 
 CALLERS = BUILD / "tests/bin/callers"
@@ -32,12 +33,16 @@ def inlined_functions_are_frames_but_count_toward_their_caller():
     source = (SOURCE / "tests/plugins/stages/symbols/callers.c").read_text()
     first = source[: source.index("the inlined loop")].count("\n") + 1
     lines = (f"callers.c:{first}", f"callers.c:{first + 1}")
-    assert sum(float(row["value"]) for row in report.all("share", "line") if row["id"] in lines) > 70
+    assert (
+        sum(float(row["value"]) for row in report.all("share", "line") if row["id"] in lines) > 70
+    )
 
 
 def at_symbols(program, addresses):
     """The functions that pmux finds at these addresses of a program's code."""
-    segment = re.search(r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", run("readelf", "-lW", program).stdout)
+    segment = re.search(
+        r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", run("readelf", "-lW", program).stdout
+    )
     offset, begin, size = (int(number, 16) for number in segment.groups())
     capture = Capture()
     capture.map(Path(program).resolve(), begin + (1 << 32), size, offset)
@@ -104,7 +109,13 @@ def stripped_code_is_split_by_function():
 def an_overwritten_program_lends_no_names_to_another():
     for options in ([], ["--remove-section=.note.gnu.build-id"]):
         copy_with("one", "--redefine-sym=leaf=first_work", *options)
-        run("objcopy", "--redefine-sym=leaf=second_work", *options, f"{CALLERS}_with_pointers", "two")
+        run(
+            "objcopy",
+            "--redefine-sym=leaf=second_work",
+            *options,
+            f"{CALLERS}_with_pointers",
+            "two",
+        )
         script = "cp one prog; ./prog wider 200; cp two prog; ./prog wider 200"
         stacks = sample("--", "sh", "-c", script)
         stacks.expect("second_work", 30, 55)
@@ -195,7 +206,7 @@ def a_damaged_jitdump_is_named():
 
 @test
 def debuginfod_gives_symbols_where_it_is_asked_for():
-    need_program("debuginfod-find")
+    need(ctypes.util.find_library("debuginfod"), "libdebuginfod")
     build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", CALLERS).stdout)[1]
     os.makedirs(f"buildid/{build_id}")
     copy_with(f"buildid/{build_id}/debuginfo", "--only-keep-debug")

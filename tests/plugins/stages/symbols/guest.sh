@@ -2,7 +2,7 @@
 # Checks of stacks for a guest's checks.sh, which gives `expect` and `near`.
 
 # stacks ARGUMENT... samples a command.
-stacks() { pmux stat -e cpu-clock:u --by function -g --format folded -o /tmp/folded "$@"; }
+stacks() { pmux stat -e cpu-clock:u --by function -g --format folded -o /tmp/folded "$@" 2>/tmp/notes; }
 
 # share FRAMES: of the stacks that have these frames in a row, in whole percent.
 share() {
@@ -12,7 +12,7 @@ share() {
 
 whole_with() {
     expect "$(share "$1")" -ge "$2" && expect "$(share '[cut]')" -le 3 && return
-    cat /tmp/folded
+    cat /tmp/notes /tmp/folded
     return 1
 }
 

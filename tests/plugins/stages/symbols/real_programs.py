@@ -49,7 +49,9 @@ def the_distributions_programs_have_whole_stacks():
 @test
 def node_names_its_functions_in_a_map_or_a_jitdump():
     need_program("node")
-    write("up.js", "function up(n){return n<2?n:up(n-1)+up(n-2)} up(36); console.log(''+process.pid)")
+    write(
+        "up.js", "function up(n){return n<2?n:up(n-1)+up(n-2)} up(36); console.log(''+process.pid)"
+    )
     for flag in ("--perf-basic-prof", "--perf-prof"):
         stacks = sample("--", "node", flag, "up.js", user=ordinary_user())
         remove_files_of(stacks)
@@ -67,7 +69,11 @@ def the_jvm_names_its_methods_as_it_exits():
             up(41); System.out.println(ProcessHandle.current().pid()); } }""",
     )
     run("javac", "Up.java")
-    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit", "-XX:+PreserveFramePointer"]
+    flags = [
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+DumpPerfMapAtExit",
+        "-XX:+PreserveFramePointer",
+    ]
     stacks = sample("--", "java", *flags, "Up", user=ordinary_user())
     remove_files_of(stacks)
     assert share_of(stacks, r"JavaMain;.*Up\.up\(int\)") > 50, stacks.text[:3000]

@@ -1,0 +1,1 @@
+add_executable(bench_interrupted interrupted.c)
