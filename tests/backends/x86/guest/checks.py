@@ -237,6 +237,15 @@ def samples_fall_in_their_functions(result):
     assert_functions_add_up(result.report, ["instructions", "branch-misses"])
 
 
+@check(f"measure {SLOWLY} -g -m IPC,topdown -e cycles -- work spin 2500", on=["spr"], users=BOTH)
+def a_group_under_slots_gives_a_function_its_tree_and_whole_stacks(result):
+    report = result.report
+    assert_near(report.value("IPC", "function", "first"), 1.5, 0.05)
+    for name, value in zip(LEVEL_1, (20, 10, 40, 30), strict=False):
+        assert_near(report.value(name, "function", "first"), value, absolute=3)
+    assert report.value("whole_stacks") >= 0.9 * report.value("samples")
+
+
 # ---- Machines that are not whole ----
 
 
