@@ -24,7 +24,7 @@ static void make_an_error_of(int signal)
  * share it, since an arena of their own takes longer to map than they spend in malloc. */
 static void prepare_heap(void)
 {
-    enum { USUAL_BYTES = 340 << 10, STEP_BYTES = 1 << 20, POPULATE_WRITE = 23 /* Linux 5.14 */ };
+    enum { USUAL_BYTES = 460 << 10, STEP_BYTES = 1 << 20, POPULATE_WRITE = 23 /* Linux 5.14 */ };
     char *start = sbrk(0);
     void *volatile first;
 

@@ -59,6 +59,15 @@ static bool is_counter_name(const struct model *model, const char *name)
 
 /* ---- Users' names ---- */
 
+/* Most runs have none, and start sooner for not asking whose each name is. */
+static bool has_users_files(const struct model *model)
+{
+    FOR_EACH (file, model->session->catalog->files)
+        if (*file && (*file)->author == AUTHOR_USER)
+            return true;
+    return false;
+}
+
 const struct metric *model_users_metric(const struct model *model, size_t device, const char *name,
                                         size_t *home)
 {
@@ -78,7 +87,8 @@ bool model_counter_yields(const struct model *model, size_t device, const char *
 {
     size_t home;
 
-    return is_yielding_name(name) && model_users_metric(model, device, name, &home);
+    return has_users_files(model) && is_yielding_name(name) &&
+           model_users_metric(model, device, name, &home);
 }
 
 /* ---- Constants ---- */
@@ -291,7 +301,7 @@ static int find_for_builtin(const struct model *model, size_t device, const char
 {
     int rc = find_anywhere(model, device, name, AUTHOR_PMUX, found, home, error);
 
-    if (rc < 0 || found->metric || is_yielding_name(name))
+    if (rc < 0 || found->metric || !has_users_files(model) || is_yielding_name(name))
         return rc;
     rc = find_anywhere(model, device, name, AUTHOR_USER, found, home, error);
     if (found->metric && !found->exact &&
@@ -398,6 +408,7 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
     const struct setting *setting = find_setting(model, name);
     struct found_metric own;
     double value;
+    bool yields;
     int rc = view_find_metric(model->views[device], name, file, &own, error);
 
     if (rc < 0)
@@ -406,9 +417,10 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
         return use_metric(model, &own, device, resolved, error);
     if (!own.metric && after_builtin_prefix(name) && is_yielding_name(after_builtin_prefix(name)))
         return resolve_builtin_counter(model, device, after_builtin_prefix(name), resolved, error);
-    if (is_yielding_name(name) && file->author == AUTHOR_PMUX) {
+    yields = (model->settings.count || has_users_files(model)) && is_yielding_name(name);
+    if (yields && file->author == AUTHOR_PMUX) {
         setting = find_builtin_setting(model, device, name);
-    } else if (is_yielding_name(name)) {
+    } else if (yields) {
         rc = resolve_users_metric(model, self, own, device, name, resolved, error);
         if (rc < 0 || resolved->found)
             return rc;

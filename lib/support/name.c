@@ -2,16 +2,18 @@
 
 #include <string.h>
 
-static char fold(char c)
+static inline char fold(char c)
 {
-    if (c >= 'A' && c <= 'Z')
+    if (c > 'Z')
+        return c;
+    if (c >= 'A')
         return (char)(c - 'A' + 'a');
     return c == '-' || c == ' ' ? '_' : c;
 }
 
 bool name_equal(const char *a, const char *b)
 {
-    for (; *a && fold(*a) == fold(*b); a++)
+    for (; *a && (*a == *b || fold(*a) == fold(*b)); a++)
         b++;
     return !*a && !*b;
 }
