@@ -19,6 +19,11 @@ void analysis_close(struct analysis *analysis);
 
 const struct pmux_sink *analysis_sink(struct analysis *analysis);
 
+/* Keeps the sink, and so every use that it makes of the session, waiting. It gives the analysis'
+ * failure so far. The second keeps a negative `rc` as that failure, and returns it. */
+int analysis_lock(struct analysis *analysis);
+int analysis_unlock(struct analysis *analysis, int rc);
+
 /* Gives `rc` back; if the sink has failed, its own result and message instead. */
 int analysis_explain(struct analysis *analysis, int rc, struct pmux_error *error);
 

@@ -54,6 +54,25 @@ static int add_providers(struct session *session, struct backend *backend, struc
     return 0;
 }
 
+static int find_devices(struct backend *backend, struct pmux_error *error)
+{
+    struct pmux_discover_extension discovery = backend->discovery;
+
+    backend->discovery.discover = NULL;
+    fail(error, 0, "it gives no reason");
+    return discovery.discover ? discovery.discover(backend->self, error) : 0;
+}
+
+int session_discover(struct session *session, struct backend *backend, struct pmux_error *error)
+{
+    int rc;
+
+    if (!backend->discovery.discover)
+        return 0;
+    rc = find_devices(backend, error);
+    return rc < 0 ? rc : add_providers(session, backend, error);
+}
+
 static int start_backend(struct session *session, struct backend *backend, struct pmux_error *error)
 {
     struct pmux_open_request request = {sizeof request, session->target_kind, session->request.smt,
@@ -72,10 +91,16 @@ static int start_backend(struct session *session, struct backend *backend, struc
     adopt_extension(&backend->calls, PMUX_EXTENSION_SAMPLE, &backend->sample,
                     sizeof backend->sample);
     adopt_extension(&backend->calls, PMUX_EXTENSION_WAIT, &backend->wait, sizeof backend->wait);
+    adopt_extension(&backend->calls, PMUX_EXTENSION_DISCOVER, &backend->discovery,
+                    sizeof backend->discovery);
     backend->is_addition =
         backend->calls.role == PMUX_ROLE_ACCELERATOR || !backend_has_sets(&backend->calls);
     fail(error, 0, "it gives no reason");
     rc = backend->calls.open(&session->host, &request, &backend->self, error);
+    backend->is_deferred = rc >= 0 && session->takes_late_devices && backend->discovery.discover &&
+                           !backend->calls.device(backend->self, 0);
+    if (rc >= 0 && !backend->is_deferred && (rc = find_devices(backend, error)) < 0)
+        backend->calls.close(backend->self);
     if (rc >= 0 && backend->calls.role == PMUX_ROLE_ACCELERATOR)
         rc = session_add_definitions(session, "accelerator", NULL, error);
     return rc < 0 ? rc : 0;

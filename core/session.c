@@ -27,7 +27,9 @@ static void host_write_log(const struct pmux_host *host, uint32_t level, const c
 
 static const char *host_option(const struct pmux_host *host, const char *key)
 {
-    return request_option(&((const struct session *)host->context)->request, key);
+    const struct request *request = &((const struct session *)host->context)->request;
+
+    return strcmp(key, "gpu") == 0 ? request->gpu : request_option(request, key);
 }
 
 static struct catalog *catalog_of(const struct pmux_host *host)

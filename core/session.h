@@ -21,6 +21,8 @@ struct backend {
     bool is_addition;      /* it does not count the host, so the defaults run beside it */
     struct pmux_fit_extension fit;
     struct pmux_record_extension trace, sample, wait;
+    struct pmux_discover_extension discovery; /* zeroed once it has been called */
+    bool is_deferred;                         /* the run was planned without its devices */
 };
 
 /* A device as one backend offers it. Several backends can share a name, as they do "". */
@@ -42,6 +44,8 @@ struct session {
     struct modules modules;
     const char *configs; /* the folder of built-in YAML */
     struct defaults defaults;
+    /* If set, slow devices are found only once the command uses them, and declared to it. */
+    struct analysis *takes_late_devices;
     struct arena memory;
     bool backend_missing; /* one that was asked for is not open, so its names are unknown */
     bool for_reports;     /* backends only name the counters of captures */
@@ -62,6 +66,9 @@ int session_add_definitions(struct session *session, const char *folder, const c
  * and only if none is left is that an error. */
 int session_open_backends(struct session *session, enum pmux_target_kind target_kind,
                           struct pmux_error *error);
+
+/* Adds the devices of a backend that has put off finding them. */
+int session_discover(struct session *session, struct backend *backend, struct pmux_error *error);
 
 /* For reports: opens what knows the names of this device, present or not. -ENODEV, with no
  * message: nothing does. */

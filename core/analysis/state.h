@@ -23,12 +23,6 @@ struct analysis {
     struct report report;
 };
 
-/* Gives the failure so far. */
-int analysis_lock(struct analysis *analysis);
-
-/* Keeps the first failure. Gives `rc` back. */
-int analysis_unlock(struct analysis *analysis, int rc);
-
 void sink_connect(struct analysis *analysis);
 
 /* Write what waits in the streams. */

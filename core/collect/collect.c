@@ -1,6 +1,7 @@
 /* Decides how often the command runs, and what each start of it counts. */
 #include "core/collect/collector.h"
 
+#include "core/collect/late_plan.h"
 #include "lib/support/buffer.h"
 
 #include <string.h>
@@ -105,8 +106,8 @@ static int run_rounds(struct collector *collector)
 {
     const struct request *request = &collector->session->request;
     struct round round = {.request = request}, sampling = {0};
-    int rc = plan_build(collector->session, request, collector_can_rerun(collector), &round.counted,
-                        collector->error);
+    int rc = plan_build_first(collector->session, collector->sink, collector_can_rerun(collector),
+                              &round.counted, collector->error);
     bool samples_later;
 
     if (rc == 0 && sampling_is_wanted(collector))
@@ -151,6 +152,9 @@ int collect(struct session *session, struct analysis *analysis,
     int rc = watch_open(&collector.watch, options, error);
 
     collector.gate.sink.record = pass_gate;
+    /* These two run the command again for a device's counters, so they must know of it. */
+    if (!session->request.no_multiplex && !options->drill_level)
+        session->takes_late_devices = analysis;
     if (rc == 0 && (rc = session_open_backends(session, options->kind, error)) == 0 &&
         (rc = check_cpus(session, error)) == 0 && (rc = describe_start(&collector)) == 0 &&
         (rc = plan_declare_machine(session, sink)) == 0 && (rc = run_rounds(&collector)) == 0)

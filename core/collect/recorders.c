@@ -49,18 +49,37 @@ static int begin(struct recorders *recorders, struct recorder *recorder,
     return 0;
 }
 
+static bool offer_late_plan(struct recorders *recorders, struct recorder *recorder,
+                            struct backend *backend, struct pmux_record_request *request)
+{
+    struct late_plan *late;
+
+    request->late_plan = NULL;
+    if (!backend->is_deferred || request->pass)
+        return true;
+    if (!(late = ARENA_NEW(&recorders->memory, struct late_plan, 1)))
+        return false;
+    *late = (struct late_plan){.calls = {sizeof late->calls, late, late_plan_make},
+                               .session = recorders->session,
+                               .backend = backend};
+    recorder->late_plan = late;
+    request->late_plan = &late->calls;
+    return true;
+}
+
 int recorders_trace(struct recorders *recorders, const struct plan *plan,
                     struct pmux_record_request request, struct pmux_error *error)
 {
     FOR_EACH (entry, recorders->session->backends) {
-        const struct backend *backend = *entry;
+        struct backend *backend = *entry;
         struct recorder *recorder;
         int rc;
 
         if (backend->failure || !backend->trace.begin || !backend->trace.end)
             continue;
         if (!list_groups(recorders, plan, backend, true, &request) ||
-            !(recorder = add_recorder(recorders, backend, &backend->trace)))
+            !(recorder = add_recorder(recorders, backend, &backend->trace)) ||
+            !offer_late_plan(recorders, recorder, backend, &request))
             return fail_memory(error);
         if ((rc = begin(recorders, recorder, &request, error)) < 0)
             return rc;
@@ -147,6 +166,8 @@ int recorders_end(struct recorders *recorders, int rc, struct pmux_error *error)
         int ended = recorder->has_begun ? recorder->calls->end(recorder->recording, &own) : 0;
         int closed = recorder->stage ? recorders->symbols.close(recorder->stage, &of_stage) : 0;
 
+        if (recorder->late_plan)
+            plan_free(&recorder->late_plan->plan);
         if (rc >= 0 && closed < 0)
             rc = fail(error, closed, "%s", of_stage.message);
         if (rc >= 0 && ended < 0)

@@ -2,7 +2,7 @@
 #ifndef CORE_COLLECT_RECORDERS_H
 #define CORE_COLLECT_RECORDERS_H
 
-#include "core/plan.h"
+#include "core/collect/late_plan.h"
 
 #include <pmux/plugin.h>
 
@@ -11,6 +11,7 @@ struct recorder {
     const struct pmux_record_extension *calls;
     void *recording;
     const struct pmux_sink *stage; /* that names its samples' frames */
+    struct late_plan *late_plan;
     bool has_begun;
 };
 

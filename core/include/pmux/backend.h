@@ -158,6 +158,17 @@ enum pmux_record_flags {
     PMUX_RECORD_GROUPS = 2
 };
 
+/* Plans the counters of devices that the backend has put off finding. */
+struct pmux_late_plan {
+    uint32_t size;
+    void *context;
+    /* [any thread, once] Calls `discover`, and declares the devices with their constants. Returns
+     * the number of *groups, which count as the request's own and live as long. The [main thread]
+     * calls that it needs are made on the caller's thread. */
+    int (*make)(const struct pmux_late_plan *plan, const struct pmux_group *const **groups,
+                struct pmux_error *error);
+};
+
 struct pmux_record_request {
     uint32_t size;
     uint32_t flags; /* enum pmux_record_flags */
@@ -168,8 +179,9 @@ struct pmux_record_request {
     /* This pass's counters of PMUX_SCOPE_DISPATCH, or the events to sample. The backend declares
      * their series itself. */
     const struct pmux_group *const *groups;
-    const struct pmux_sink *sink;     /* lives until `end` returns */
-    const struct pmux_launch *launch; /* NULL if pmux does not start the target */
+    const struct pmux_sink *sink;           /* lives until `end` returns */
+    const struct pmux_launch *launch;       /* NULL if pmux does not start the target */
+    const struct pmux_late_plan *late_plan; /* for a trace whose devices are not in the plan yet */
 };
 
 /* Three extensions push timed records, with the same calls, made once for each run of the command.
@@ -190,6 +202,16 @@ struct pmux_record_extension {
     /* [main thread] After the target has ended, or failed to start. Pushes what is left, and
      * frees `recording` whatever the result. */
     int (*end)(void *recording, struct pmux_error *error);
+};
+
+/* For a backend that traces, and whose devices are slow to find: it may open without them. pmux
+ * calls `discover` at once where it needs them before the command starts, and otherwise leaves that
+ * to the trace's `late_plan`. */
+#define PMUX_EXTENSION_DISCOVER "pmux.discover/1"
+struct pmux_discover_extension {
+    uint32_t size;
+    /* [main thread] At most once. `device` then gives them all. */
+    int (*discover)(void *self, struct pmux_error *error);
 };
 
 struct pmux_finding {
