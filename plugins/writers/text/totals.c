@@ -271,7 +271,10 @@ static int tree_rank(const struct pmux_column *root)
 
 void print_trees(struct page *page, const struct pmux_table *table, const char *of)
 {
-    for (int rank = 0; rank < TREE_RANK_COUNT; rank++)
+    /* The last, thread time, is no evidence for a finding. */
+    int rank_count = TREE_RANK_COUNT - (page->has_findings && !page->unfold);
+
+    for (int rank = 0; rank < rank_count; rank++)
         for (size_t first = 0, end; first < table->column_count; first = end) {
             const struct pmux_column *root = table_column(table, first);
 
