@@ -83,7 +83,7 @@ static void resolve_account(const struct instance *instance, const struct accoun
 {
     const char *why_not;
 
-    counter->attr.type = ACCOUNT_ONLY;
+    counter->attr.type = PERF_TYPE_NO_EVENT;
     counter->backend_data[0] = known->figure;
     counter->base.encoding = known->name;
     counter->base.unit = known->unit;
@@ -168,7 +168,7 @@ int system_finish(struct perf_source *source, struct perf_counter *counter,
     const struct perf_event_attr *attr = &counter->attr;
     bool is_one_mode = attr->exclude_kernel || attr->exclude_user;
 
-    if (attr->type == ACCOUNT_ONLY)
+    if (attr->type == PERF_TYPE_NO_EVENT)
         return is_one_mode ? fail(error, -EINVAL, "%s takes no modifier", counter->base.encoding)
                            : 0;
     if (attr->exclude_kernel && counter->flags & PERF_COUNTER_KERNEL_ONLY)

@@ -24,9 +24,6 @@ static inline enum figure figure_of(const struct perf_counter *counter)
     return (enum figure)counter->backend_data[0];
 }
 
-/* No PMU has this type. */
-#define ACCOUNT_ONLY UINT32_MAX
-
 /* The figures that exist for this kind of target, and why the others do not. */
 figure_set figures_for(enum pmux_target_kind kind, const char **why_not);
 

@@ -7,9 +7,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 /* Counts of faults may differ by one part in so many, and by those from before the exec. */
-enum { FAULT_PARTS = 32, EXEC_FAULTS = 100 };
+enum { FAULT_PARTS = 32, FAULT_SLACK = 8, EXEC_FAULTS = 100 };
 
 struct slot {
     int event;                       /* its place among the perf events, or -1 */
@@ -26,7 +27,7 @@ struct set {
     struct account *account; /* NULL if no figure is needed */
     bool is_all_events;
     bool has_begun, is_running, at_exec;
-    bool is_family;
+    bool is_family, has_missed_process;
     bool is_further; /* another set counts for its family, of which it gives 0 */
     figure_set wanted;
     struct figures base;  /* the account at the last start */
@@ -51,7 +52,7 @@ static int open_events(struct set *set, const struct pmux_group *group,
         return fail_memory(error);
     }
     for (size_t i = 0; i < set->count; i++) {
-        bool is_event = perf_counter_of(group->counters[i])->attr.type != ACCOUNT_ONLY;
+        bool is_event = perf_counter_of(group->counters[i])->attr.type != PERF_TYPE_NO_EVENT;
 
         set->slots[i].event = is_event ? (int)events.counter_count : -1;
         if (is_event)
@@ -183,7 +184,8 @@ static void update_shown(struct set *set)
         divide_cpu_time(value, &now, shown->value);
     shown->missing = now.missing | set->base.missing;
     shown->estimated = now.estimated;
-    shown->is_final = now.is_final;
+    shown->clock_slack_ns = now.clock_slack_ns;
+    shown->is_at_rest = now.is_at_rest;
     shown->clock_ran_ahead = now.clock_ran_ahead;
     shown->events_fell_short = now.events_fell_short;
     FOR_EACH_FIGURE (figure, used & (shown->missing | shown->estimated)) {
@@ -279,7 +281,7 @@ static void compare_faults(struct set *set, struct slot *slot)
     struct pmux_reading *reading = &set->event_readings[slot->event];
     int64_t counted = (int64_t)reading->value.u64, accounted = set->shown.value[slot->twin];
 
-    if (set->shown.is_final && counted > accounted + accounted / FAULT_PARTS)
+    if (set->shown.is_at_rest && counted > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
         figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
                       "the kernel's accounts lack a process that nobody waited for");
     if (!slot->is_outdone && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS) {
@@ -291,14 +293,48 @@ static void compare_faults(struct set *set, struct slot *slot)
         reading->value.u64 = (uint64_t)greater(counted, accounted);
 }
 
+/* `lag_ns` is the time between the readings of the two. */
+static void compare_clock(struct set *set, const struct slot *slot, int64_t lag_ns)
+{
+    struct figures *shown = &set->shown;
+    int64_t counted_ns = (int64_t)set->event_readings[slot->event].value.u64;
+    int64_t missed_ns = counted_ns - shown->value[FIGURE_CPU_NS];
+
+    if (!is_tolerable(-missed_ns - shown->clock_slack_ns, counted_ns)) {
+        shown->events_fell_short = true;
+    } else if (!is_tolerable(missed_ns - shown->clock_slack_ns - lag_ns * get_nprocs(),
+                             counted_ns)) {
+        shown->value[FIGURE_CPU_NS] += missed_ns;
+        shown->value[FIGURE_USER_NS] += missed_ns;
+        set->has_missed_process = true;
+    }
+    if (set->has_missed_process)
+        figures_doubt(shown, FIGURES_ALL,
+                      "task-clock counted time that /proc did not show: a process left its parent "
+                      "between two readings");
+}
+
+static void compare_with_events(struct set *set, int64_t lag_ns)
+{
+    for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
+        if (slot->refusal || !slot->twin || set->shown.missing & FIGURE_BIT(slot->twin))
+            continue;
+        if (slot->twin == FIGURE_FAULTS || slot->twin == FIGURE_MINOR_FAULTS)
+            compare_faults(set, slot);
+        if (slot->twin == FIGURE_CPU_NS && set->shown.clock_slack_ns)
+            compare_clock(set, slot, lag_ns);
+    }
+}
+
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
 {
     struct set *set = handle;
-    uint64_t span_ns = 0;
+    uint64_t span_ns = 0, began_ns;
     int rc = 0;
 
     if (set->is_all_events)
         return perf_set_read(set->events, readings, stride, error);
+    began_ns = set->is_family ? clock_now_ns() : 0;
     if (set->is_running)
         update_shown(set);
     if (set->events)
@@ -307,10 +343,8 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    for (struct slot *slot = set->slots; set->is_family && slot < set->slots + set->count; slot++)
-        if (FIGURE_BIT(slot->twin) & FIGURES_FAULTS && !slot->refusal &&
-            slot->twin != FIGURE_MAJOR_FAULTS)
-            compare_faults(set, slot);
+    if (set->is_family)
+        compare_with_events(set, (int64_t)(clock_now_ns() - began_ns));
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));
     return rc;

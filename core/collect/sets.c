@@ -145,7 +145,8 @@ int sets_add(struct sets *sets, const struct plan_group *group, const struct pmu
     for (size_t i = 0; i < (group->scope == PMUX_SCOPE_THREAD ? target_count : 1); i++) {
         int rc = open_on_target(&(struct opening){sets, group, targets[i]});
 
-        if (rc < 0)
+        /* One of several processes may have ended since they were listed. */
+        if (rc < 0 && (rc != -ESRCH || !i))
             return rc == -ENOMEM ? fail_memory(error)
                                  : fail(error, rc, "cannot list the threads of process %d: %s",
                                         targets[i].pid, strerror(-rc));

@@ -15,6 +15,9 @@ enum perf_counter_flags {
     PERF_COUNTER_PRECISE_ALONE = 16 /* its precise samples need hardware that others want too */
 };
 
+/* No PMU has this type. It is for a counter that its backend reads in some other way. */
+#define PERF_TYPE_NO_EVENT UINT32_MAX
+
 struct perf_counter {
     struct pmux_counter base;
     struct perf_event_attr attr; /* what to count; the set adds how */

@@ -101,7 +101,7 @@ static void check_excess(const struct family *family, struct figures *figures)
 
     if (is_tolerable(excess_ns, value[FIGURE_CPU_NS]))
         return;
-    if (!family->processes.lost_count) {
+    if (family->has_steal || !family->processes.lost_count) {
         figures->clock_ran_ahead = true;
         figures_doubt(figures, FIGURE_RANGE(FIGURE_ON_CPU_NS, FIGURE_STARVED_NS), CLOCK_RAN_AHEAD);
     }
@@ -111,7 +111,7 @@ static void check_excess(const struct family *family, struct figures *figures)
         return;
     }
     doubt_share(figures,
-                FIGURES_OF_PROCESSES | (family->processes.lost_count ? 0 : FIGURES_NOT_RUNNING),
+                FIGURES_OF_PROCESSES | (figures->clock_ran_ahead ? FIGURES_NOT_RUNNING : 0),
                 excess_ns, value[FIGURE_CPU_NS],
                 family->processes.lost_count
                     ? LOST_PROCESS
@@ -119,20 +119,24 @@ static void check_excess(const struct family *family, struct figures *figures)
                       "without being waited for, or a hypervisor took the time");
 }
 
+static int64_t exits_ns(const struct processes *processes)
+{
+    return (int64_t)processes->count * EXIT_NS + processes->value[FIGURE_FAULTS] * EXIT_PAGE_NS;
+}
+
 static void check_records(const struct family *family, struct figures *figures)
 {
     const struct processes *processes = &family->processes;
     const struct threads *threads = &family->threads;
     int64_t cpu_ns = figures->value[FIGURE_CPU_NS];
-    int64_t exits_ns =
-        (int64_t)processes->count * EXIT_NS + processes->value[FIGURE_FAULTS] * EXIT_PAGE_NS;
 
     if (threads->unrecorded_ns) {
         doubt_share(figures, make_up_for_threads(family, figures), threads->unrecorded_ns,
                     elapsed_total_ns(&threads->elapsed),
                     "some records of context switches were lost");
     } else if (family->has_escapee || family->has_command_escaped ||
-               !is_tolerable(family->unseen_cpu_ns - exits_ns - processes->blur_ns, cpu_ns)) {
+               !is_tolerable(family->unseen_cpu_ns - exits_ns(processes) - processes->blur_ns,
+                             cpu_ns)) {
         figures->events_fell_short = true;
         doubt_share(figures, make_up_for_threads(family, figures), family->unseen_cpu_ns, cpu_ns,
                     NOT_FOLLOWED);
@@ -147,6 +151,7 @@ static void check_polling(const struct family *family, struct figures *figures)
     int64_t cpu_ns = figures->value[FIGURE_CPU_NS];
     figure_set doubtful = make_up_for_threads(family, figures);
 
+    figures->clock_slack_ns = family->processes.blur_ns + exits_ns(&family->processes);
     if (threads->cut_count ||
         !is_tolerable(family->unseen_cpu_ns - family->processes.blur_ns, cpu_ns))
         doubt_share(figures, doubtful, family->unseen_cpu_ns, cpu_ns,
@@ -183,6 +188,9 @@ static void check_processes(const struct family *family, struct figures *figures
                       processes->members.count
                           ? LOST_PROCESS
                           : "the process ended, and counts only up to its last reading");
+    if (processes->has_unread_peak)
+        figures_doubt(figures, FIGURE_BIT(FIGURE_PEAK_RSS),
+                      "a process that ended or called exec counts only up to its last reading");
     if (processes->is_peak_unsure)
         figures_doubt(
             figures, FIGURE_BIT(FIGURE_PEAK_RSS),
@@ -198,7 +206,9 @@ void family_audit(const struct family *family, struct figures *figures)
     FOR_EACH_FIGURE (figure, FIGURES_OF_THREADS)
         figures->value[figure] = threads->value[figure] + threads->elapsed.value[figure];
     figures->value[FIGURE_CPU_NS] = threads->value[FIGURE_CPU_NS] + family->unseen_cpu_ns;
-    figures->is_final = family->processes.has_command_ended;
+    figures->is_at_rest = family->processes.has_command_ended ||
+                          (family->has_records && family->looked_ns >= family->sampled_ns &&
+                           !threads->counts.running && !threads->counts.ready);
     check_failures(family, figures);
     if (family->has_records)
         check_records(family, figures);

@@ -84,13 +84,14 @@ static void discover(struct family *family, size_t first, bool is_start)
 
 static void note_process(struct family *family, const struct change *change)
 {
-    struct process *process;
-
     if (change->kind == CHANGE_BIRTH)
-        processes_add(&family->processes, change->task.pid, false);
-    if (change->kind == CHANGE_EXIT &&
-        (process = processes_find(&family->processes, change->task.pid)))
-        family->has_exits = process->has_exit_record = true;
+        processes_note_birth(&family->processes, change->task.pid, change->parent);
+    if (change->kind == CHANGE_EXEC && !family->processes.command)
+        family->processes.has_unread_peak = true;
+    if (change->kind == CHANGE_EXIT) {
+        processes_note_exit(&family->processes, change->task.pid);
+        family->has_exits = true;
+    }
 }
 
 static void take_records(struct family *family)
@@ -127,6 +128,18 @@ static void find_escapees(struct family *family)
     }
 }
 
+/* A command that ends before its first look is spared the reading. */
+static void look_for_steal(struct family *family)
+{
+    if (family->stolen_ticks < 0 && !family->processes.has_command_ended)
+        family->stolen_ticks = proc_stolen_ticks();
+    else if (family->stolen_ticks >= 0 &&
+             !is_tolerable(family->excess_cpu_ns, family->threads.value[FIGURE_CPU_NS]))
+        family->has_steal = proc_stolen_ticks() > family->stolen_ticks;
+    else
+        family->has_steal = false;
+}
+
 static void look_beside_records(struct family *family)
 {
     const int64_t *recorded_ns = &family->threads.value[FIGURE_CPU_NS];
@@ -135,9 +148,9 @@ static void look_beside_records(struct family *family)
     processes_look(&family->processes);
     find_escapees(family);
     family->excess_cpu_ns = *recorded_ns - kernel_cpu_ns(family);
+    look_for_steal(family);
     /* The coarse fields of living processes can explain some of it, unless something else does. */
-    if (family->at_exec || is_tolerable(family->excess_cpu_ns, *recorded_ns) ||
-        proc_stolen_ticks() == family->stolen_ticks)
+    if (!family->has_steal)
         family->excess_cpu_ns -= family->processes.blur_ns;
     threads_check(&family->threads);
     take_records(family);
@@ -457,6 +470,7 @@ static struct family *create(const struct pmux_host *host, const struct pmux_tar
         .watcher = {.tick = tick, .context = family},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_records = wanted & FIGURES_OF_THREADS && !(switches && name_equal(switches, "off")),
+        .stolen_ticks = -1,
         .processes = {.wanted = wanted},
         .inspector = {.processes = &family->processes, .wants_details = listener}};
     if (listener) {

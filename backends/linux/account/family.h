@@ -55,7 +55,8 @@ struct family {
     int64_t prior_cpu_ns;  /* the part of it from before the start */
     int64_t unseen_cpu_ns; /* by which it is more */
     int64_t excess_cpu_ns; /* by which it is less */
-    int64_t stolen_ticks;  /* of the machine, at the attach */
+    int64_t stolen_ticks;  /* of the machine, near the start; -1 until they are read */
+    bool has_steal;        /* they have grown, and may explain the excess */
     bool has_escapee;      /* a process left the records at an exec */
     bool has_command_escaped;
 

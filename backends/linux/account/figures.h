@@ -71,9 +71,11 @@ struct figures {
     int64_t value[FIGURE_COUNT];
     figure_set missing, estimated;
     const char *reason[FIGURE_COUNT];
-    bool is_final;              /* the target has ended */
-    bool events_fell_short;     /* some of it was beyond the reach of perf events */
-    bool clock_ran_ahead;       /* task-clock went on while its threads did not */
+    bool is_at_rest;        /* so events that are read a little later count no more */
+    bool events_fell_short; /* some of it was beyond the reach of perf events */
+    bool clock_ran_ahead;   /* task-clock went on while its threads did not */
+    /* Where no records have checked the CPU time: by how much task-clock may differ from it. */
+    int64_t clock_slack_ns;
     float unseen[FIGURE_COUNT]; /* of an estimate: the share that was not observed, if known */
 };
 

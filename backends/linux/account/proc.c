@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,8 @@ enum stat_field {
     STAT_CHILDREN_USER,
     STAT_CHILDREN_SYSTEM,
     STAT_THREADS = 20,
-    STAT_BIRTH = 22
+    STAT_BIRTH = 22,
+    STAT_IGNORED_SIGNALS = 33
 };
 
 bool proc_is_ours(void)
@@ -107,7 +109,7 @@ int64_t proc_stolen_ticks(void)
 
 int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIGURE_COUNT])
 {
-    int64_t field[STAT_BIRTH + 1], tick_ns = proc_tick_ns();
+    int64_t field[STAT_IGNORED_SIGNALS + 1], tick_ns = proc_tick_ns();
     char text[1024], *at;
     int rc = proc_read_file(task, "stat", text, sizeof text);
 
@@ -118,11 +120,12 @@ int proc_read_stat(struct task task, struct task_stat *stat, int64_t figures[FIG
         return -EPROTO;
     stat->state = at[2];
     at += 3;
-    for (int i = STAT_PARENT; i <= STAT_BIRTH; i++)
+    for (int i = STAT_PARENT; i <= STAT_IGNORED_SIGNALS; i++)
         field[i] = strtoll(at, &at, 10);
     if (task.tid)
         field[STAT_CHILDREN_MINOR] = field[STAT_CHILDREN_MAJOR] = field[STAT_CHILDREN_USER] =
             field[STAT_CHILDREN_SYSTEM] = 0;
+    stat->ignores_children = field[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1;
     stat->thread_count = (int)field[STAT_THREADS];
     stat->is_exiting = field[STAT_FLAGS] & FLAG_EXITING;
     stat->children_faults = field[STAT_CHILDREN_MINOR] + field[STAT_CHILDREN_MAJOR];

@@ -15,7 +15,7 @@ struct task {
 
 struct task_stat {
     char state;
-    bool is_exiting;
+    bool is_exiting, ignores_children;
     int thread_count;
     uint64_t birth; /* tells two owners of one id apart */
     /* Of the children that it has waited for, and included in the figures. */

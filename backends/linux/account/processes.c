@@ -15,7 +15,7 @@ enum { PASS_LIMIT = 3, EXEC_RSS_BYTES = 512 << 10, SMALL_RSS_BYTES = 2 << 20 };
 /* Those that one look finds gone. */
 struct departures {
     int64_t value[FIGURE_COUNT], of_outsiders[FIGURE_COUNT];
-    size_t count, unfinished_count;
+    size_t count, outsider_count, unfinished_count, abandoned_count;
     int64_t due_faults, taken_faults;
 };
 
@@ -34,6 +34,27 @@ void processes_add(struct processes *processes, int pid, bool is_outsider)
     processes->count++;
     if (!ARRAY_PUSH(processes->members, (struct process){.pid = pid, .is_outsider = is_outsider}))
         processes->failure = -ENOMEM;
+}
+
+void processes_note_birth(struct processes *processes, int pid, int parent)
+{
+    struct process *process;
+
+    processes_add(processes, pid, false);
+    if ((process = processes_find(processes, pid)))
+        process->parent = parent;
+}
+
+void processes_note_exit(struct processes *processes, int pid)
+{
+    struct process *process = processes_find(processes, pid), *parent;
+
+    if (!process)
+        return;
+    parent = processes_find(processes, process->parent);
+    process->has_exit_record = true;
+    process->is_abandoned =
+        process->parent && (!parent || parent->has_exit_record || parent->ignores_children);
 }
 
 void processes_add_command(struct processes *processes, int pid, bool is_before_exec)
@@ -92,6 +113,7 @@ static int read_stat(struct processes *processes, struct process *process,
         return -ESRCH;
     process->birth = stat.birth;
     process->is_alive = !stat.is_exiting;
+    process->ignores_children = stat.ignores_children;
     process->is_final = stat.is_exiting && stat.thread_count == 1;
     if (!process->is_outsider)
         departures->taken_faults += stat.children_faults - process->children_faults;
@@ -101,6 +123,9 @@ static int read_stat(struct processes *processes, struct process *process,
         value[FIGURE_CPU_NS] = used.tv_sec * SECOND + used.tv_nsec + stat.children_cpu_ns;
     if (processes->wanted & FIGURE_BIT(FIGURE_PEAK_RSS) && !stat.is_exiting)
         proc_read_peak_rss(process->pid, &value[FIGURE_PEAK_RSS]);
+    /* An exec starts it afresh. */
+    processes->has_unread_peak |=
+        !processes->command && value[FIGURE_PEAK_RSS] < process->value[FIGURE_PEAK_RSS] / 2;
     memcpy(process->value, value, sizeof value);
     return 0;
 }
@@ -148,7 +173,9 @@ static void depart(struct departures *departures, const struct process *process)
     add_values(process->is_outsider ? departures->of_outsiders : departures->value, process->value);
     departures->due_faults += greater(process->value[FIGURE_FAULTS], 1);
     departures->count++;
+    departures->outsider_count += process->is_outsider;
     departures->unfinished_count += !process->is_final;
+    departures->abandoned_count += !process->is_final && process->is_abandoned;
 }
 
 /* Parents are read first, so that a child that is reaped meanwhile is missed and not doubled. */
@@ -173,6 +200,9 @@ static void read_members(struct processes *processes, struct departures *departu
         if (!process->is_outsider) {
             add_values(total, process->value);
             peak = greater(peak, process->value[FIGURE_PEAK_RSS]);
+            processes->has_unread_peak |= !process->is_alive &&
+                                          process->pid != processes->command &&
+                                          (!processes->command || processes->has_command_ended);
         }
         /* A running thread's time is brought up to date at each tick, and so are these fields. */
         if (!process->is_final || process->pid != processes->command)
@@ -192,9 +222,12 @@ static void settle(struct processes *processes, const struct departures *departu
     FOR_EACH_FIGURE (figure, FIGURES_ADDED)
         processes->departed[figure] += share_of(departures->value[figure], left, due) -
                                        share_of(departures->of_outsiders[figure], due - left, due);
+    processes->has_unread_peak |= !processes->command
+                                      ? departures->count > departures->outsider_count
+                                      : left || departures->abandoned_count;
     if (left == due)
         processes->lost_count += departures->unfinished_count;
-    else if (left || departures->of_outsiders[FIGURE_FAULTS])
+    else if (left || departures->abandoned_count || departures->of_outsiders[FIGURE_FAULTS])
         processes->lost_count++;
 }
 

@@ -12,7 +12,10 @@ struct process {
     bool is_alive;    /* at its last reading */
     bool is_final;    /* that reading was of its end */
     bool has_exit_record;
-    uint64_t birth; /* 0 until it has been read */
+    bool ignores_children; /* so the kernel reaps them, and keeps nothing */
+    bool is_abandoned;     /* when it ended, its parent had, or was ignoring it */
+    int parent;            /* 0 if unknown */
+    uint64_t birth;        /* 0 until it has been read */
     int64_t children_faults;
     int64_t value[FIGURE_COUNT];
 };
@@ -31,13 +34,17 @@ struct processes {
     size_t count;                /* of all that ever were members */
     size_t lost_count;           /* of those that count only up to a reading before their end */
     int64_t blur_ns;             /* by which the CPU time can fall short */
-    bool is_peak_unsure;
+    bool is_peak_unsure;         /* that of the rusage may be pmux's */
+    bool has_unread_peak; /* some memory was let go after its last reading, and no rusage has it */
     int failure, io_failure; /* negative errnos */
 };
 
 void processes_add(struct processes *processes, int pid, bool is_outsider);
 void processes_add_command(struct processes *processes, int pid, bool is_before_exec);
 struct process *processes_find(const struct processes *processes, int pid);
+/* These two are for what the records tell. */
+void processes_note_birth(struct processes *processes, int pid, int parent);
+void processes_note_exit(struct processes *processes, int pid);
 void processes_look(struct processes *processes);
 
 /* Whether the command has exited. If so, and `usage` is given, that is filled. */

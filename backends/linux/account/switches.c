@@ -123,6 +123,7 @@ static bool interpret(const union record *record, struct change *change)
     case PERF_RECORD_EXIT:
         change->kind = record->header.type == PERF_RECORD_FORK ? CHANGE_BIRTH : CHANGE_EXIT;
         change->task = (struct task){(int)record->task.pid, (int)record->task.tid};
+        change->parent = (int)record->task.parent_pid;
         return true;
     case PERF_RECORD_COMM:
         change->kind = CHANGE_EXEC;

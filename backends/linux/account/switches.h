@@ -20,6 +20,7 @@ struct change {
     struct task task;
     enum change_kind kind;
     int cpu;
+    int parent; /* of a birth: the process that made it */
 };
 
 struct switch_ring {

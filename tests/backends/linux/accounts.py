@@ -55,6 +55,25 @@ def a_child_of_a_parent_that_ignores_sigchld():
 
 
 @test
+def without_records_the_task_clock_shows_a_process_that_left_its_parent():
+    report = stat("--option", "switches=off", "--", "sh", "-c",
+                  "exercise orphan 0 orphan 0 spin 100 mark done; exercise await done")
+    assert cpu_time(report) > 90 * MS
+    assert report.value("on_cpu_time") > 90 * MS or report.row("Off_CPU")["status"] == "estimated"
+
+
+@test
+def the_peak_of_a_process_that_ends_unread_is_right_or_marked():
+    report = stat("--", "sh", "-c",
+                  "exercise orphan 0 nap 100 touch 5000 mark done; exercise await done nap 30")
+    assert_right_or_marked(report, "Peak_Memory", 5000 * os.sysconf("SC_PAGESIZE"), 0.1)
+    with running("mark", "ready", "await", "go", "touch", 5000, "exec", 0, "mark", "over", "nap",
+                 60000) as pid:
+        report = stat("-p", pid, "--", "exercise", "mark", "go", "await", "over")
+    assert_right_or_marked(report, "Peak_Memory", 5000 * os.sysconf("SC_PAGESIZE"), 0.1)
+
+
+@test
 def peak_memory_is_the_programs_own_in_later_runs():
     steps = ["exercise", "touch", 500, "spin", 30]
     alone = stat("--", *steps).value("Peak_Memory")
@@ -113,12 +132,14 @@ def a_set_user_id_child_is_counted_and_marked():
     shutil.copy(BUILD / "tests/bin/exercise", "other")
     os.chown("other", 65533, 65533)
     os.chmod("other", 0o4755)
-    report = parse(run(*user, "pmux", "stat", "--format", "csv", "--", "sh", "-c",
-                       "./other spin 100 touch 2000; exit").stderr)
-    assert cpu_time(report) > 95 * MS and report.value("task_clock") > 95 * MS
-    assert report.value("page_faults") > 2000
-    for name in ("task_clock", "On_CPU", "Blocked"):
-        assert_in("set-user-ID", report.row(name)["reason"])
+    for switches, marked in (("on", ["task_clock", "On_CPU", "Blocked"]), ("off", ["task_clock"])):
+        report = parse(run(*user, "pmux", "stat", "--format", "csv", "--option",
+                           f"switches={switches}", "--", "sh", "-c",
+                           "./other spin 100 touch 2000; exit").stderr)
+        assert cpu_time(report) > 95 * MS and report.value("task_clock") > 95 * MS
+        assert report.value("page_faults") > 2000
+        for name in marked:
+            assert_in("set-user-ID", report.row(name)["reason"])
 
 
 @test

@@ -32,6 +32,7 @@ enum {
     READ,
     WRITTEN,
     ROOT_LIFE,
+    EARLY_SWITCHES, /* the root's, before it began */
     TRUTH_COUNT
 };
 
@@ -189,6 +190,7 @@ static void be_root(struct node *root, int serves)
     require(pipe(ends) == 0 && dup2(ends[1], LIFELINE) == LIFELINE && close(ends[1]) == 0, "pipe");
     require(!serves || write(STDOUT_FILENO, "", 1) == 1, "ready");
     add_own(-1);
+    add(EARLY_SWITCHES, -truth[SWITCHES]);
     require(!serves || read(STDIN_FILENO, block, 1) == 1, "go");
     grow(root);
     close(LIFELINE);

@@ -9,7 +9,8 @@ from causes import take_precedence, users
 from harness import assert_none, near, run, write
 from planted import parse
 
-Truth = namedtuple("Truth", "tasks cpu most_cpu waited lives faults switches read written life")
+Truth = namedtuple(
+    "Truth", "tasks cpu most_cpu waited lives faults switches read written life early_switches")
 SLACK = 10e6
 
 
@@ -47,7 +48,8 @@ def expectations(report, truth, attaches):
         "blocked_time": (blocked, blocked, SLACK),
         "page_faults": (truth.faults, truth.faults + (0 if attaches else 60), 0),
         # A thread can switch again after it has read its count.
-        "context_switches": (truth.switches, truth.switches, 2 * truth.tasks),
+        "context_switches": (truth.switches, truth.switches + truth.early_switches,
+                             2 * truth.tasks),
         "read_bytes": (truth.read, truth.read, 0),
         "written_bytes": (truth.written, truth.written, 0),
         "on_cpu_time": (truth.most_cpu, truth.cpu, SLACK),
