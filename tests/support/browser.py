@@ -142,7 +142,12 @@ class Browser:
 
     def click(self, selector, words=""):
         element = self.find(selector, words)
-        self.value("arguments[0].scrollIntoView({block: 'nearest', inline: 'nearest'})", element)
+        self.value("""(node => {
+            node.scrollIntoView({block: 'nearest'});
+            const {x, y, width, height} = node.getBoundingClientRect();
+            const isFree = node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+            if (!isFree) node.scrollIntoView({block: 'center'});
+        })(arguments[0])""", element)
         self.call(f"/element/{element[ELEMENT]}/click", {})
 
     def type(self, selector, text):
