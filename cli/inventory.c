@@ -95,7 +95,7 @@ void inventory_add_metric(struct inventory *inventory, const struct chosen *chos
                  [ITEM_USAGE] = metric->usage,
                  [ITEM_GUID] = metric->guid,
                  [ITEM_DESCRIPTION] = metric->description,
-                 [ITEM_ADVICE] = metric->advice});
+                 [ITEM_ADVICE] = chosen->advice ? chosen->advice : metric->advice});
 }
 
 void inventory_add_counter(struct inventory *inventory, const struct provider *provider,

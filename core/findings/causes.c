@@ -59,7 +59,7 @@ static bool divides_elapsed_time(const struct total *total, int node)
     return is_builtin_name(tree, "elapsed") || is_builtin_name(tree, "wall_time");
 }
 
-/* A node without a place or advice of its own has its nearest ancestor's. */
+/* A node without a place of its own has its nearest ancestor's. */
 static struct finding finding_of(const struct total *total, int node, const char *kind)
 {
     const struct pmux_column *column = column_at(total, node);
@@ -72,12 +72,9 @@ static struct finding finding_of(const struct total *total, int node, const char
         finding.inputs.items[finding.inputs.count++] = arena_strdup(memory, column->inputs[i]);
     if (!column->level && events->count)
         finding.event = events->items[0];
-    for (int at = node; at != NONE; at = recipe_at(total, at)->parent) {
-        if (!finding.where)
-            finding.where = metric_at(total, at)->where;
-        if (!finding.advice)
-            finding.advice = metric_at(total, at)->advice;
-    }
+    for (int at = node; at != NONE && !finding.where; at = recipe_at(total, at)->parent)
+        finding.where = metric_at(total, at)->where;
+    finding.advice = recipe_at(total, node)->chosen->advice;
     return finding;
 }
 

@@ -223,6 +223,18 @@ static bool are_all_chosen(const struct entry *first)
     return true;
 }
 
+/* A catalog's node without advice has that of the node that it replaces. */
+static const char *advice_of(const struct chooser *chooser, const struct entry *entry,
+                             const char *of_parent)
+{
+    struct found_metric found = {.metric = entry->metric};
+
+    while (entry->tree && found.metric && !found.metric->advice &&
+           found.metric->file->author == AUTHOR_VENDOR)
+        view_find_outranked(chooser->model->views[chooser->device], found.metric, &found);
+    return found.metric && found.metric->advice ? found.metric->advice : of_parent;
+}
+
 static int choose_siblings(struct chooser *chooser, const struct entry *first, struct chosen place);
 
 /* `place` has what the entry shares with its siblings. */
@@ -232,6 +244,7 @@ static int choose(struct chooser *chooser, const struct entry *entry, struct cho
     int index = -1, rc;
 
     chosen.name = name_of(chooser, entry);
+    chosen.advice = place.advice = advice_of(chooser, entry, place.advice);
     if (entry->wanted && entry->kept) {
         chosen.level = entry->level;
         chosen.named = entry->named;

@@ -16,6 +16,7 @@ struct chosen {
     /* As the report shows them: with their source in front where a user has taken the name. */
     const char *name, *parent_name, *tree;
     const struct tree *about_tree;
+    const char *advice; /* its own, or the nearest that there is */
     unsigned level;
     int parent; /* its index, or -1 where it is not chosen */
     const struct metric *parent_metric;

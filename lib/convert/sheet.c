@@ -1,5 +1,6 @@
 #include "lib/convert/sheet.h"
 
+#include "lib/convert/advice.h"
 #include "lib/formats/lines.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
@@ -277,6 +278,8 @@ static void write_metric(struct sheet *sheet, const struct sheet_metric *metric,
         text.unavailable = "the vendor's formula is too large";
     if (metric->level)
         find_siblings(sheet, metric, &siblings);
+    if (parent && !text.advice)
+        text.advice = advice_for_node(text.name);
     factoring->whole = metric->formula;
     text.expr = text_of(sheet, scaled, factoring);
     text.threshold = text_of(sheet, metric->threshold, NULL);
