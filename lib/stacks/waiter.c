@@ -94,3 +94,12 @@ bool waiter_is_contending(const struct pmux_record *record, uint32_t waiter)
     }
     return takes_lock;
 }
+
+const char *waiter_name(const struct pmux_record *record)
+{
+    uint32_t at = waiter_find(record);
+
+    if (at >= record->frame_count)
+        return NULL;
+    return PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, at)->function;
+}

@@ -12,6 +12,9 @@ bool is_runtime_code(const char *function, const char *module);
  */
 uint32_t waiter_find(const struct pmux_record *record);
 
+/* The function of that frame, or NULL. */
+const char *waiter_name(const struct pmux_record *record);
+
 /* Whether it waited to take a lock. A futex also stands behind the waits of idle workers. */
 bool waiter_is_contending(const struct pmux_record *record, uint32_t waiter);
 

@@ -1,1 +1,1 @@
-pmux_add_module(writers perfetto SOURCES perfetto.c)
+pmux_add_module(writers perfetto SOURCES perfetto.c LIBRARIES pmux_stacks)

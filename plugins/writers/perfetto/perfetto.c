@@ -2,6 +2,7 @@
  * records' clock. */
 #include "lib/plugin/entry.h"
 #include "lib/render/table.h"
+#include "lib/stacks/waiter.h"
 #include "lib/support/escape.h"
 #include "lib/support/map.h"
 #include "lib/support/name.h"
@@ -23,14 +24,16 @@ struct lane {
 
 struct track {
     uint32_t id;
-    ARRAY_OF(struct lane) lanes; /* of a queue */
+    ARRAY_OF(struct lane) lanes; /* of a queue, or of a thread's waits */
     uint64_t end_ns;             /* of a counter's last value */
     enum pmux_status status;
+    const char *name; /* of a thread */
 };
 
 struct trace {
     FILE *stream;
     struct buffer out, key;
+    struct map thread_names;
     struct map keys; /* a letter for the kind of track, then its name */
     ARRAY_OF(struct track) tracks;
     uint32_t last_id;
@@ -70,11 +73,17 @@ static void begin_event(struct trace *trace, char phase, const char *name, uint3
     add_u64(&trace->out, ",\"tid\":", tid);
 }
 
-static void add_track_name(struct trace *trace, uint32_t pid, uint32_t tid, const char *name)
+static void add_name(struct trace *trace, const char *kind, uint32_t pid, uint32_t tid,
+                     const char *name)
 {
-    begin_event(trace, 'M', pid == tid ? "process_name" : "thread_name", pid, tid);
+    begin_event(trace, 'M', kind, pid, tid);
     add_text(&trace->out, ",\"args\":{\"name\":", name);
     buffer_puts(&trace->out, "}}");
+}
+
+static void add_track_name(struct trace *trace, uint32_t pid, uint32_t tid, const char *name)
+{
+    add_name(trace, pid == tid ? "process_name" : "thread_name", pid, tid, name);
 }
 
 /* The track that trace->key names, or NULL. A new one is zeroed. Later calls can move it. */
@@ -104,24 +113,58 @@ static uint32_t device_process(struct trace *trace, const char *device)
     return track ? track->id : 0;
 }
 
+static struct track *find_thread(struct trace *trace, const struct pmux_record *record)
+{
+    trace->key.length = 0;
+    buffer_putc(&trace->key, 't');
+    buffer_add(&trace->key, &record->tid, sizeof record->tid);
+    return find_track(trace);
+}
+
+static void name_thread(struct trace *trace, const struct pmux_record *record)
+{
+    struct track *thread = find_thread(trace, record);
+
+    if (thread && !(thread->name = map_intern(&trace->thread_names, or_empty(record->name))))
+        trace->out.failed = true;
+    add_name(trace, "thread_name", record->pid, record->tid, or_empty(record->name));
+    if (record->pid == record->tid)
+        add_track_name(trace, record->pid, record->tid, or_empty(record->name));
+}
+
+/* Leaves it in trace->key. */
+static void name_lane(struct trace *trace, const struct pmux_record *record)
+{
+    const struct track *thread =
+        record->kind == PMUX_RECORD_WAIT ? find_thread(trace, record) : NULL;
+
+    trace->key.length = 0;
+    if (thread) {
+        buffer_printf(&trace->key, "waits of %s %u", thread->name ? thread->name : "thread",
+                      record->tid);
+        return;
+    }
+    buffer_printf(&trace->key, "%s, queue %" PRIu64,
+                  record->kind == PMUX_RECORD_COPY ? "copies" : "kernels", record->queue);
+    if (record->pid)
+        buffer_printf(&trace->key, " of process %u", record->pid);
+}
+
 static uint32_t add_lane(struct trace *trace, struct track *queue, uint32_t process,
                          const struct pmux_record *record)
 {
     struct lane lane = {record->begin_ns, record->end_ns, ++trace->last_id};
 
-    trace->key.length = 0;
-    buffer_printf(&trace->key, "%s, queue %" PRIu64,
-                  record->kind == PMUX_RECORD_COPY ? "copies" : "kernels", record->queue);
-    if (record->pid)
-        buffer_printf(&trace->key, " of process %u", record->pid);
-    add_track_name(trace, process, lane.id, buffer_text(&trace->key));
     trace->out.failed |= !ARRAY_PUSH(queue->lanes, lane);
+    name_lane(trace, record);
+    add_track_name(trace, process, lane.id, buffer_text(&trace->key));
     return lane.id;
 }
 
 static uint32_t queue_lane(struct trace *trace, uint32_t process, const struct pmux_record *record)
 {
-    uint64_t key[] = {process, record->pid, record->kind, record->queue};
+    uint64_t key[] = {process, record->pid, record->kind,
+                      record->kind == PMUX_RECORD_WAIT ? record->tid : record->queue};
     struct track *queue;
 
     trace->key.length = 0;
@@ -171,6 +214,26 @@ static void add_device_slice(struct trace *trace, const struct pmux_record *reco
     buffer_puts(out, "}}");
 }
 
+/* A record of several waits begins with the first and is as long as all together, so it need not
+ * nest with the thread's regions or other waits. */
+static void add_wait(struct trace *trace, const struct pmux_record *record)
+{
+    uint32_t lane = queue_lane(trace, record->pid, record);
+    const char *function = waiter_name(record);
+    struct buffer *out = &trace->out;
+
+    begin_event(trace, 'X', record->name ? record->name : "other", record->pid, lane);
+    add_slice_times(out, record->begin_ns, record->end_ns);
+    add_u64(out, ",\"cat\":\"wait\",\"args\":{\"waits\":", record->id ? record->id : 1);
+    if (function)
+        add_text(out, ",\"function\":", function);
+    if (record->detail)
+        add_text(out, ",\"object\":", record->detail);
+    if (record->flags & PMUX_WAIT_IDLE)
+        buffer_puts(out, ",\"idle\":true");
+    buffer_puts(out, "}}");
+}
+
 static void add_sample(struct trace *trace, const struct pmux_record *record)
 {
     const char *function = record->frame_count ? record->frames->function : NULL;
@@ -198,8 +261,16 @@ static int write_record(void *self, const struct pmux_report *report,
     struct trace *trace = self;
 
     (void)report;
-    if (!record->begin_ns && !record->end_ns) {
+    if (record->kind == PMUX_RECORD_NAME) {
+        name_thread(trace, record);
+        return flush(trace, FLUSH_SIZE, error);
+    }
+    if (record->kind > PMUX_RECORD_SAMPLE && record->kind != PMUX_RECORD_WAIT)
+        return 0;
+    if (!record->begin_ns && (!record->end_ns || record->kind == PMUX_RECORD_WAIT)) {
         trace->untimed++;
+    } else if (record->kind == PMUX_RECORD_WAIT) {
+        add_wait(trace, record);
     } else if (record->kind == PMUX_RECORD_DISPATCH || record->kind == PMUX_RECORD_COPY) {
         add_device_slice(trace, record);
     } else if (record->kind == PMUX_RECORD_SPAN) {
@@ -366,11 +437,12 @@ static void close_trace(void *self)
         free(track->lanes.items);
     free(trace->tracks.items);
     map_free(&trace->keys);
+    map_free(&trace->thread_names);
     buffer_free(&trace->key);
     buffer_free(&trace->out);
     free(trace);
 }
 
-DEFINE_WRITER("perfetto", "A trace for ui.perfetto.dev", .flags = PMUX_WRITE_INTERVALS,
-              .open = open_trace, .table = write_table, .record = write_record, .finish = finish,
-              .close = close_trace)
+DEFINE_WRITER("perfetto", "A trace for ui.perfetto.dev",
+              .flags = PMUX_WRITE_INTERVALS | PMUX_WRITE_ALL_KINDS, .open = open_trace,
+              .table = write_table, .record = write_record, .finish = finish, .close = close_trace)
