@@ -98,6 +98,7 @@ class FlameGraph {
     /** @type {Map<EventTarget | null, FlameNode>} */
     this.drawn = new Map();
     this.drawnWidth = 0;
+    this.isFresh = true;
     this.search = make('input', {type: 'search', placeholder: 'Search', 'aria-label': 'Search the stacks'});
     this.invert = make('input', {type: 'checkbox', name: 'invert'});
     this.reset = make('button', {type: 'button'}, 'Reset zoom');
@@ -160,7 +161,7 @@ class FlameGraph {
 
   orient() {
     this.root = this.invert.checked ? FlameNode.invert(this.tree.nodes) : this.tree.root;
-    this.view.scrollTop = 0;
+    this.isFresh = true;
     this.zoom(this.root);
   }
 
@@ -227,10 +228,7 @@ class FlameGraph {
 
   draw() {
     const pixels = this.drawnWidth = this.view.offsetWidth;
-    if (!pixels) {
-      // Once it has a place, the observer asks again.
-      return;
-    }
+    if (!pixels) return; // Once it has a place, the observer asks again.
     let least = 2 / pixels, boxes = this.place(least);
     while (boxes.length > FlameGraph.BOX_LIMIT && least < 0.1) boxes = this.place(least *= 2);
     const found = this.find(), elements = document.createDocumentFragment();
@@ -254,9 +252,17 @@ class FlameGraph {
     }
     this.boxes.style.height = `${((boxes.at(-1)?.depth ?? 0) + 1) * FlameGraph.ROW_PIXELS}px`;
     this.boxes.replaceChildren(elements);
+    if (this.isFresh) this.skipTrunk(boxes);
     this.reset.disabled = this.zoomed === this.root;
     this.mark(this.marked);
     this.describe(this.zoomed);
+  }
+
+  /** Scrolls past the callers that nearly all stacks share, where they would fill the view. @param {FlameBox[]} boxes */
+  skipTrunk(boxes) {
+    const end = this.invert.checked ? 0 : boxes.findLast(box => box.span > 0.9)?.depth ?? 0;
+    this.view.scrollTop = end * FlameGraph.ROW_PIXELS - 0.6 * this.view.clientHeight;
+    this.isFresh = false;
   }
 
   /** @param {FlameNode | undefined} node */

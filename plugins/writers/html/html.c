@@ -1,10 +1,12 @@
 /* The HTML report: the files under page/, with the run's data as JSON in their midst. */
 #include "lib/plugin/entry.h"
 #include "lib/render/template.h"
-#include "plugins/writers/html/data.h"
+#include "plugins/writers/html/code.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define SOURCE_OPTION "html.source"
 
 enum { PAIR_LIMIT = 200 };
 
@@ -16,6 +18,8 @@ struct page {
     struct tables tables;
     struct series_set series;
     struct timeline timeline;
+    struct stack_tree stacks;
+    bool with_source;
 };
 
 /* The page's time 0. It is settled before the total, since intervals and records come first. */
@@ -34,11 +38,14 @@ static int take_table(void *self, const struct pmux_report *report, const struct
                       struct pmux_error *error)
 {
     struct page *page = self;
-    bool taken = table->flags & PMUX_TABLE_INTERVALS
-                     ? series_add(&page->series, &page->texts, table)
-                     : tables_add(&page->tables, &page->texts, &page->timeline,
-                                  origin_of(page, report), table);
+    bool taken;
 
+    page->tables.is_crowded = page->stacks.roots.count;
+    if (table->flags & PMUX_TABLE_INTERVALS)
+        taken = series_add(&page->series, &page->texts, table);
+    else
+        taken = tables_add(&page->tables, &page->texts, &page->timeline, origin_of(page, report),
+                           table);
     return taken ? 0 : fail_memory(error);
 }
 
@@ -48,7 +55,9 @@ static int take_record(void *self, const struct pmux_report *report,
     struct page *page = self;
 
     (void)report;
-    return timeline_add(&page->timeline, record) ? 0 : fail_memory(error);
+    if (!timeline_add(&page->timeline, record))
+        return fail_memory(error);
+    return stack_tree_add(&page->stacks, record, error);
 }
 
 static void add_pairs(struct buffer *out, const char *before, struct texts *texts,
@@ -72,6 +81,8 @@ static void add_data(struct page *page, const struct pmux_report *report, struct
     add_pairs(out, ",\"definitions\":[", texts, report->definitions, report->definition_count);
     add_pairs(out, ",\"notes\":[", texts, report->notes, report->note_count);
     data_add_u64(out, ",\"noteCount\":", report->note_count);
+    add_pairs(out, ",\"findings\":[", texts, report->findings, report->finding_count);
+    code_write(&page->stacks, page->with_source, texts, out);
     tables_write(&page->tables, out);
     series_write(&page->series, origin_ns, out);
     timeline_write(&page->timeline, texts, origin_ns, out);
@@ -100,11 +111,16 @@ static int finish(void *self, const struct pmux_report *report, struct pmux_erro
 static int open_page(const struct pmux_host *host, const struct pmux_output *output, void **self,
                      struct pmux_error *error)
 {
-    struct page *page = calloc(1, sizeof *page);
+    const char *source = host->option(host, SOURCE_OPTION);
+    struct page *page;
 
-    (void)host;
-    if (!page)
+    if (source && !name_equal(source, "on") && !name_equal(source, "off"))
+        return fail(error, -EINVAL, "--option " SOURCE_OPTION ": '%s' is neither on nor off",
+                    source);
+    if (!(page = calloc(1, sizeof *page)))
         return fail_memory(error);
+    page->with_source = source && name_equal(source, "on");
+    page->stacks.with_lines = true;
     page->stream = output->stream;
     *self = page;
     return 0;
@@ -119,9 +135,10 @@ static void close_page(void *self)
     tables_free(&page->tables);
     series_free(&page->series);
     timeline_free(&page->timeline);
+    stack_tree_free(&page->stacks);
     free(page);
 }
 
-DEFINE_WRITER("html", "One interactive page that works offline", .flags = PMUX_WRITE_INTERVALS,
-              .open = open_page, .table = take_table, .record = take_record, .finish = finish,
-              .close = close_page)
+DEFINE_WRITER("html", "One interactive page that works offline",
+              .flags = PMUX_WRITE_INTERVALS | PMUX_WRITE_ALL_KINDS, .open = open_page,
+              .table = take_table, .record = take_record, .finish = finish, .close = close_page)

@@ -1,6 +1,7 @@
 /* Keeps the first rows of each scope, which the core sends in order of weight. */
 #include "plugins/writers/html/data.h"
 
+#include "lib/render/kernel_name.h"
 #include "lib/support/name.h"
 
 #include <math.h>
@@ -87,15 +88,25 @@ static void add_spreads(struct buffer *out, const struct pmux_table *table, size
     buffer_putc(out, ']');
 }
 
+/* A kernel goes by its short name, and has the whole one beside it. */
 static void add_label(struct buffer *out, struct texts *texts, const struct pmux_label *label)
 {
-    data_add_text(out, "\"label\":[", texts, label->id);
-    data_add_text(out, ",", texts, label->module);
-    data_add_text(out, ",", texts, label->source);
-    data_add_text(out, ",", texts, label->region);
-    data_add_text(out, ",", texts, label->kernel);
-    data_add_text(out, ",", texts, label->part);
-    data_add_text(out, ",", texts, label->host);
+    struct kernel_name brief = kernel_name_shorten(or_empty(label->demangled));
+    const char *const words[] = {label->demangled && !label->kernel ? brief.text : label->id,
+                                 label->module,
+                                 label->source,
+                                 label->region,
+                                 label->demangled && label->kernel ? brief.text : label->kernel,
+                                 label->part,
+                                 label->host,
+                                 label->name,
+                                 label->reason,
+                                 label->object,
+                                 label->callers,
+                                 label->demangled};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        data_add_text(out, i ? "," : "\"label\":[", texts, words[i]);
     buffer_putc(out, ']');
 }
 
@@ -137,28 +148,56 @@ static struct group *find_group(struct tables *tables, const struct pmux_table *
     return &tables->groups.items[index];
 }
 
-bool tables_add(struct tables *tables, struct texts *texts, const struct timeline *timeline,
+static bool has_room(const struct tables *tables, const struct group *group,
+                     const struct pmux_table *table, size_t row)
+{
+    size_t divisor = tables->is_crowded ? 3 : 1;
+
+    if (strcmp(table->scope, "total") == 0)
+        return true;
+    /* Dispatches come first, and must leave room for the rest. */
+    if (strcmp(table->scope, "dispatch") == 0)
+        return tables->bytes <= GROUP_BYTE_LIMIT;
+    if (strchr(table->scope, '/') && row >= PART_ROW_LIMIT)
+        return false;
+    if (group->bytes < GROUP_BYTE_FLOOR)
+        return tables->bytes <= TABLES_BYTE_LIMIT / divisor + 5 * (size_t)GROUP_BYTE_FLOOR;
+    return group->bytes <= GROUP_BYTE_LIMIT / divisor &&
+           tables->bytes <= TABLES_BYTE_LIMIT / divisor;
+}
+
+static bool rename_kernels(struct timeline *timeline, const struct pmux_table *table)
+{
+    for (size_t row = 0; row < table->row_count; row++) {
+        const struct pmux_label *label = table_label(table, row);
+
+        if (label->demangled && !timeline_rename(timeline, or_empty(label->id),
+                                                 kernel_name_shorten(label->demangled).text))
+            return false;
+    }
+    return true;
+}
+
+bool tables_add(struct tables *tables, struct texts *texts, struct timeline *timeline,
                 uint64_t origin_ns, const struct pmux_table *table)
 {
     struct group *group = find_group(tables, table);
-    bool total = strcmp(table->scope, "total") == 0;
-    /* Dispatches come first, and must leave room for the rest. */
-    size_t limit = strcmp(table->scope, "dispatch") == 0 ? GROUP_BYTE_LIMIT : TABLES_BYTE_LIMIT;
+    bool of_kernels = strcmp(table->scope, "kernel") == 0;
 
-    if (!group)
+    if (!group || (of_kernels && !rename_kernels(timeline, table)))
         return false;
     group->row_count += table->row_count;
     for (size_t row = 0; row < table->row_count; row++) {
         struct buffer *out = &group->json;
         size_t before = out->length + texts->json.length, added;
 
-        if (!total && (group->bytes > GROUP_BYTE_LIMIT || tables->bytes > limit))
+        if (!has_room(tables, group, table, row))
             break;
         if (!group->kept)
             begin_group(out, texts, table);
         buffer_puts(out, group->kept++ ? ",{" : "{");
         add_row(out, texts, table, row);
-        if (strcmp(table->scope, "kernel") == 0 && table->column_count) {
+        if (of_kernels && table->column_count) {
             buffer_puts(out, ",\"extremes\":");
             timeline_write_extremes(timeline, texts, or_empty(table_column(table, 0)->device),
                                     or_empty(table_label(table, row)->id), origin_ns, out);

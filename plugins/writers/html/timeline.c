@@ -2,6 +2,7 @@
  * and longest, and every record adds to its lane's histogram of busy time. */
 #include "plugins/writers/html/data.h"
 
+#include "lib/stacks/waiter.h"
 #include "lib/support/name.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 
 enum { BIN_COUNT = 4096 };
 
-/* A queue's kernels or copies, or a thread's spans. */
+/* A queue's kernels or copies, or a thread's spans or waits. */
 struct lane_key {
     uint64_t place; /* the queue or thread */
     uint32_t kind, device, pid;
@@ -72,15 +73,23 @@ static bool add_busy_time(struct lane *lane, uint64_t begin_ns, uint64_t end_ns)
     return true;
 }
 
+static bool is_of_thread(uint32_t kind)
+{
+    return kind == PMUX_RECORD_SPAN || kind == PMUX_RECORD_WAIT;
+}
+
 static int find_lane(struct timeline *timeline, const struct pmux_record *record, uint32_t device)
 {
-    struct lane_key key = {record->kind == PMUX_RECORD_SPAN ? record->tid : record->queue,
-                           record->kind, device, record->pid, false};
+    struct lane_key key = {is_of_thread(record->kind) ? record->tid : record->queue, record->kind,
+                           device, record->pid, false};
+    bool is_wait = record->kind == PMUX_RECORD_WAIT;
     int index = map_find(&timeline->lane_keys, &key, sizeof key);
 
     if (index >= 0)
         return index;
-    if (timeline->lanes.count >= LANE_LIMIT)
+    timeline->wait_lane_count += is_wait;
+    if (timeline->lanes.count >= LANE_LIMIT ||
+        (is_wait && timeline->wait_lane_count > WAIT_LANE_LIMIT))
         key = (struct lane_key){.kind = record->kind, .shared = true};
     index = map_add(&timeline->lane_keys, &key, sizeof key);
     if (index < 0 || !ARRAY_EXTEND(timeline->lanes, (size_t)index + 1))
@@ -135,24 +144,58 @@ static bool keep_if_extreme(struct timeline *timeline, int device, const struct 
     return true;
 }
 
+static bool name_thread(struct timeline *timeline, const struct pmux_record *record)
+{
+    uint64_t tid = record->tid;
+    int thread = map_add(&timeline->thread_keys, &tid, sizeof tid);
+    int name = map_add_text(&timeline->names, or_empty(record->name));
+
+    if (thread < 0 || name < 0 || !ARRAY_EXTEND(timeline->thread_names, (size_t)thread + 1))
+        return false;
+    timeline->thread_names.items[thread] = (uint32_t)name;
+    return true;
+}
+
+static bool is_drawn(const struct pmux_record *record)
+{
+    if (!record->end_ns || record->end_ns < record->begin_ns)
+        return false;
+    if (record->kind == PMUX_RECORD_WAIT)
+        return record->begin_ns && !(record->flags & PMUX_WAIT_IDLE);
+    return record->kind >= PMUX_RECORD_DISPATCH && record->kind <= PMUX_RECORD_SPAN;
+}
+
+static const char *region_of(const struct pmux_record *record)
+{
+    return record->kind == PMUX_RECORD_WAIT ? waiter_name(record) : record->region;
+}
+
+static uint64_t amount_of(const struct pmux_record *record)
+{
+    if (record->kind == PMUX_RECORD_WAIT)
+        return record->id ? record->id : 1;
+    return record->kind == PMUX_RECORD_COPY ? record->bytes : record->grid;
+}
+
 bool timeline_add(struct timeline *timeline, const struct pmux_record *record)
 {
-    int device, name, region, lane;
+    int device, name, region, object, lane;
     struct slice slice;
 
-    if (record->kind < PMUX_RECORD_DISPATCH || record->kind > PMUX_RECORD_SPAN || !record->end_ns ||
-        record->end_ns < record->begin_ns)
+    if (record->kind == PMUX_RECORD_NAME)
+        return name_thread(timeline, record);
+    if (!is_drawn(record))
         return true;
     if ((device = map_add_text(&timeline->names, or_empty(record->device))) < 0 ||
         (name = map_add_text(&timeline->names, or_empty(record->name))) < 0 ||
-        (region = map_add_text(&timeline->names, or_empty(record->region))) < 0 ||
+        (region = map_add_text(&timeline->names, or_empty(region_of(record)))) < 0 ||
+        (object = map_add_text(&timeline->names, or_empty(record->detail))) < 0 ||
         (lane = find_lane(timeline, record, (uint32_t)device)) < 0)
         return false;
-    slice = (struct slice){
-        record->begin_ns, record->end_ns - record->begin_ns,
-        record->id,       record->kind == PMUX_RECORD_COPY ? record->bytes : record->grid,
-        (uint32_t)lane,   (uint32_t)name,
-        (uint32_t)region};
+    slice = (struct slice){record->begin_ns, record->end_ns - record->begin_ns,
+                           record->id,       amount_of(record),
+                           (uint32_t)lane,   (uint32_t)name,
+                           (uint32_t)region, (uint32_t)object};
     if (!timeline->count++ || record->begin_ns < timeline->first_ns)
         timeline->first_ns = record->begin_ns;
     return add_busy_time(&timeline->lanes.items[lane], record->begin_ns, record->end_ns) &&
@@ -160,12 +203,28 @@ bool timeline_add(struct timeline *timeline, const struct pmux_record *record)
            (record->kind != PMUX_RECORD_DISPATCH || keep_if_extreme(timeline, device, &slice));
 }
 
+bool timeline_rename(struct timeline *timeline, const char *kernel, const char *shown)
+{
+    int from = map_find_text(&timeline->names, kernel), to;
+
+    if (from < 0)
+        return true;
+    if ((to = map_add_text(&timeline->names, shown)) < 0 ||
+        !ARRAY_EXTEND(timeline->shown_names, (size_t)from + 1))
+        return false;
+    timeline->shown_names.items[from] = (uint32_t)to + 1;
+    return true;
+}
+
 /* A name that the page lacks is left out once its texts have grown to `limit`. */
 static void write_name(const struct timeline *timeline, struct texts *texts, uint32_t number,
                        size_t limit, struct buffer *out)
 {
-    const char *name = timeline->names.entries.items[number].key;
+    const char *name;
 
+    if (number < timeline->shown_names.count && timeline->shown_names.items[number])
+        number = timeline->shown_names.items[number] - 1;
+    name = timeline->names.entries.items[number].key;
     if (*name && texts->json.length > limit && map_find_text(&texts->numbers, name) < 0)
         name = "(too many names for this page)";
     data_add_text(out, ",", texts, name);
@@ -182,6 +241,8 @@ static void write_slice(const struct timeline *timeline, struct texts *texts,
     data_add_u64(out, ",", slice->amount);
     write_name(timeline, texts, slice->name, limit, out);
     write_name(timeline, texts, slice->region, limit, out);
+    if (timeline->lanes.items[slice->lane].key.kind == PMUX_RECORD_WAIT)
+        write_name(timeline, texts, slice->object, limit, out);
     buffer_putc(out, ']');
 }
 
@@ -219,6 +280,15 @@ static void write_bins(const struct lane *lane, uint64_t origin_ns, struct buffe
     buffer_putc(out, ']');
 }
 
+static const char *thread_of(const struct timeline *timeline, const struct lane_key *key)
+{
+    int thread = map_find(&timeline->thread_keys, &key->place, sizeof key->place);
+
+    if (thread < 0 || key->shared || !is_of_thread(key->kind))
+        return NULL;
+    return timeline->names.entries.items[timeline->thread_names.items[thread]].key;
+}
+
 void timeline_write(const struct timeline *timeline, struct texts *texts, uint64_t origin_ns,
                     struct buffer *out)
 {
@@ -232,6 +302,7 @@ void timeline_write(const struct timeline *timeline, struct texts *texts, uint64
         data_add_text(out, ",\"device\":", texts,
                       lane->key.shared ? NULL
                                        : timeline->names.entries.items[lane->key.device].key);
+        data_add_text(out, ",\"thread\":", texts, thread_of(timeline, &lane->key));
         data_add_exact(out, ",\"place\":", lane->key.place);
         data_add_u64(out, ",\"pid\":", lane->key.pid);
         data_add_u64(out, ",\"shared\":", lane->key.shared);
@@ -255,6 +326,9 @@ void timeline_free(struct timeline *timeline)
     free(timeline->lanes.items);
     free(timeline->longest.items);
     free(timeline->kernels.items);
+    free(timeline->shown_names.items);
+    free(timeline->thread_names.items);
+    map_free(&timeline->thread_keys);
     map_free(&timeline->names);
     map_free(&timeline->lane_keys);
     map_free(&timeline->kernel_keys);

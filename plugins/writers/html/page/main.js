@@ -13,26 +13,11 @@ function aboutSection() {
     el('p', {class: 'hint'}, '~ marks an estimated value, ? a suspect one, and – one that is unavailable.')));
 }
 
-function setUpTheme() {
-  const root = document.documentElement, toggle = document.getElementById('theme');
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const isDark = () => root.dataset.theme ? root.dataset.theme === 'dark' : system.matches;
-  const announce = () => {
-    toggle.textContent = isDark() ? 'Light' : 'Dark';
-    document.dispatchEvent(new Event('themechange'));
-  };
-  toggle.addEventListener('click', () => {
-    root.dataset.theme = isDark() ? 'light' : 'dark';
-    announce();
-  });
-  system.addEventListener('change', announce);
-  announce();
-}
-
-const sections = present([verdictSection(), treeSection(), timelineSection(), scopeSections(),
-                          rooflineSection(), totalsSection(), aboutSection()]);
+const [timeline, roofline] = [timelineSection(), rooflineSection()];
+const sections = present([verdictSection(), codeSection(), treeSection(), timeline, scopeSections(),
+                          roofline, totalsSection(), aboutSection()]);
 refill(document.getElementById('main'), sections);
 refill(document.getElementById('nav'),
        sections.map(section => el('a', {href: `#${section.id}`}, section.dataset.title)));
 if (facts.get('command')) document.title = `${shorten(facts.get('command'), 60)} · pmux`;
-setUpTheme();
+setUpTheme(document.getElementById('theme'));

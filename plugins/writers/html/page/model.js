@@ -4,7 +4,7 @@ const STATUS = ['unavailable', 'measured', 'estimated', 'suspect'];
 const COLUMN = {shown: 1, statistic: 2, cumulative: 4};
 const CELL = {over: 4, folded: 8, onPath: 16, bottleneck: 32};
 const TABLE = {runs: 2, ranks: 4};
-const RECORD = {dispatch: 1, copy: 2, span: 3};
+const RECORD = {dispatch: 1, copy: 2, span: 3, wait: 10};
 
 const data = JSON.parse(document.getElementById('data').textContent);
 
@@ -27,9 +27,9 @@ function unpackColumn([kind, flags, level, inputs, ...words], index) {
   return column;
 }
 
-function unpackSlice([lane, begin, duration, id, amount, name, region]) {
+function unpackSlice([lane, begin, duration, id, amount, name, region, object]) {
   return {lane, begin, duration, end: begin + duration, id, amount, name: texts[name],
-          region: texts[region]};
+          region: texts[region], object: texts[object]};
 }
 
 function unpackGroup(packed) {
@@ -37,7 +37,8 @@ function unpackGroup(packed) {
   group.devices = [...new Set(group.columns.map(column => column.device).filter(name => name))];
   group.rows = packed.rows.map(row => ({
     ...row, group, extremes: row.extremes?.map(unpackSlice),
-    ...named(['id', 'module', 'source', 'region', 'kernel', 'part', 'host'], row.label),
+    ...named(['id', 'module', 'source', 'region', 'kernel', 'part', 'host', 'name', 'reason', 'object',
+              'callers', 'fullName'], row.label),
   }));
   return group;
 }
@@ -112,7 +113,7 @@ function treesOf(row) {
     if (cell.flags & (CELL.onPath | CELL.bottleneck)) tree.path.push(node);
     if (cell.flags & CELL.bottleneck) tree.bottleneck = node;
   }
-  return [...trees.values()].sort((a, b) => (b.name === 'elapsed') - (a.name === 'elapsed'));
+  return [...trees.values()].sort((a, b) => treeRank(a) - treeRank(b));
 }
 
 const isAcceleratorTree = tree => kernelGroups.some(group => group.devices.includes(tree.device));

@@ -31,6 +31,14 @@ class TableView {
     this.draw();
   }
 
+  takeOver({filter, order, descending, limit}) {
+    const field = order && this.fields.find(({title, note}) => title === order.title && note === order.note);
+    this.filter.value = filter.value;
+    Object.assign(this, {limit, order: field ?? order, descending: !descending});
+    if (this.order) this.sortBy(this.order);
+    else this.draw();
+  }
+
   // Rows without a value go last, in either direction.
   sorted(rows) {
     const {key, numeric} = this.order, sign = this.descending ? -1 : 1;
@@ -42,7 +50,7 @@ class TableView {
 
   draw() {
     const words = fold(this.filter.value.trim()), textual = this.fields.filter(field => !field.numeric);
-    let rows = this.rows.filter(row => !words || textual.some(field => fold(field.key(row)).includes(words)));
+    let rows = this.rows.filter(row => !words || textual.some(field => fold((field.words ?? field.key)(row)).includes(words)));
     if (this.order) rows = this.sorted(rows);
     refill(this.body, rows.slice(0, this.limit).map(row =>
       el('tr', null, this.fields.map(field => field.cell(row)))));
@@ -66,9 +74,19 @@ const numberField = (title, key, format) => ({
 });
 
 function nameField(group) {
-  const field = textField(group.scope, row => row.id);
-  return {...field, cell: row => !hasTree(row) ? field.cell(row) : el('td', {class: 'name'},
-    link(row.id, () => actions.showTree(row), {class: 'plain link clip', title: row.id}))};
+  const follow = row => {
+    const subject = functionOfRow(row);
+    return subject ? () => destinations.showFunction(subject) : hasTree(row) && (() => actions.showTree(row));
+  };
+  const cell = row => {
+    const title = row.fullName || row.id, showDot = destinations.dots.get(row);
+    return el('td', {class: 'name subject'}, el('div', null,
+      follow(row) ? link(row.id, follow(row), {class: 'plain link clip', title})
+                  : el('span', {class: 'clip', title}, row.id),
+      showDot && link('', showDot, {class: 'plain link dot', title: 'Show it on the roofline'}),
+      group.scope === 'rank' && row.id === facts.get('slowest_rank') && tag('slowest', 'over')));
+  };
+  return {title: group.scope.split('/').at(-1), key: row => row.id, words: row => `${row.id} ${row.fullName}`, cell};
 }
 
 // A kernel's least and greatest time lead to the dispatch that took it.
@@ -110,7 +128,8 @@ function groupTable(group) {
   const state = {exclusive: false, everything: false};
   const cellsOfRow = row => state.exclusive ? row.exclusive : row.cells;
   const filled = group.columns.filter(column => group.rows.some(row => cellOf(row, column)?.value != null));
-  const statistics = filled.filter(column => column.flags & COLUMN.statistic);
+  const statistics = filled.filter(column => column.flags & COLUMN.statistic ||
+                                             (group.scope === 'rank' && column.name === 'duration_time'));
   const others = filled.filter(column => !statistics.includes(column));
   const main = others.filter(column => column.isMetric ? column.level <= 1 : column.flags & COLUMN.shown)
                      .slice(0, 12);
@@ -125,19 +144,20 @@ function groupTable(group) {
   let view;
   function build() {
     const values = columns => columns.map(column => valueField(group, column, cellsOfRow));
-    const labels = ['part', 'host', 'kernel', 'region', 'module', 'source']
-      .filter(key => group.rows.some(row => row[key])).map(key => textField(key, row => row[key]));
+    const titles = {part: group.scope.includes('/') && group.scope.split('/')[0]};
+    const labels = (...keys) => keys.filter(key => group.rows.some(row => row[key]))
+                                    .map(key => textField(titles[key] || key, row => row[key]));
     const before = view;
     view = new TableView({
       title: group.scope === 'kernel' || group.scope === 'dispatch' ? group.devices.join(', ') : '',
       rows: group.rows, rowCount: group.rowCount, controls,
-      fields: present([nameField(group), labels, values(statistics), bottleneckField(group),
-                       values(state.everything ? others : main)]),
+      fields: present([nameField(group), labels('name'), bottleneckField(group), labels('part', 'reason', 'host', 'kernel'),
+                       values(statistics), labels('region', 'module', 'source', 'object'),
+                       values(state.everything ? others : main), labels('callers')]),
     });
-    if (before) {
-      view.filter.value = before.filter.value;
-      view.draw();
-    }
+    const slowest = group.scope === 'rank' && view.fields.find(field => field.title === 'duration_time');
+    if (before) view.takeOver(before);
+    else if (slowest && facts.has('slowest_rank')) view.sortBy(slowest);
     refill(holder, view.element);
   }
   build();
@@ -145,11 +165,13 @@ function groupTable(group) {
 }
 
 function scopeSections() {
-  const titles = {cpu: 'CPUs', dispatch: 'Dispatches'};
+  const titles = {cpu: 'CPUs', dispatch: 'Dispatches', process: 'Processes'};
+  const titleOf = (scope, outer) =>
+    (titles[scope] ?? `${scope[0].toUpperCase()}${scope.slice(1)}s`) + (outer ? ` by ${outer}` : '');
   const scopes = [...new Set(groups.map(group => group.scope))].filter(scope => scope !== 'total');
   scopes.sort((a, b) => (a === 'dispatch') - (b === 'dispatch'));
-  return scopes.map(scope => sectionOf(`by-${scope}`,
-    titles[scope] ?? `${scope[0].toUpperCase()}${scope.slice(1)}s`,
+  return scopes.map(scope => sectionOf(`by-${scope.replace('/', '-')}`,
+    titleOf(...scope.split('/').reverse()),
     groups.filter(group => group.scope === scope).map(groupTable)));
 }
 
@@ -173,10 +195,10 @@ function totalsSection() {
      cell: ({column}) => el('td', {class: 'name',
                                    title: present([column.description, column.formula]).join('\n')},
                             el('span', {class: 'clip'}, column.name))},
-    rows.some(({column}) => column.device) && textField('device', ({column}) => column.device, 'words'),
     {title: 'value', numeric: true, key: ({cell}) => cell.value,
      cell: ({column, cell}) => valueCell(total, column, cell)},
     textField('unit', ({column}) => unitInCell(column) ? '' : column.unit, 'words muted'),
+    rows.some(({column}) => column.device) && textField('device', ({column}) => column.device, 'words'),
     spreadFields(),
     textField('status', ({cell}) => describeStatus(cell), 'muted'),
   ])}).element;

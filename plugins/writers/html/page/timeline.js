@@ -45,6 +45,8 @@ class TimelineView {
       data.recordCount > data.slices.length &&
         `The ${formatWhole(data.slices.length)} longest of ${formatWhole(data.recordCount)} records ` +
         'are drawn; the grey bars give the busy time of them all, and --format perfetto has each one. ',
+      data.lanes.some(lane => lane.kind === RECORD.wait) &&
+        'A pale slice stands for several short waits, and is as long as all together. ',
       data.series.some(series => series.span > 1) &&
         'Neighbouring intervals are joined: the line is their mean, and the band their range. ',
       data.seriesCut && 'Some series were left out; CSV has them all.');
@@ -223,7 +225,7 @@ function timelineSection() {
   const section = sectionOf('timeline', 'Timeline', view.element);
   actions.showSlice = slice => {
     view.pick(slice, true);
-    section.scrollIntoView();
+    goTo(section);
     view.canvas.focus({preventScroll: true});
   };
   return section;

@@ -22,9 +22,9 @@ function colorOfName(name) {
 
 class LaneTrack {
   constructor(lane, slices) {
-    const span = lane.kind === RECORD.span;
-    const what = span ? 'regions' : lane.kind === RECORD.copy ? 'copies' : 'kernels';
-    const place = span ? `thread ${lane.place}` : `queue ${lane.place}`;
+    const span = lane.kind === RECORD.span || lane.kind === RECORD.wait;
+    const what = {[RECORD.span]: 'regions', [RECORD.wait]: 'waits', [RECORD.copy]: 'copies'}[lane.kind] ?? 'kernels';
+    const place = span ? `${texts[lane.thread] || 'thread'} ${lane.place}` : `queue ${lane.place}`;
     const ends = [];
     Object.assign(this, {lane, slices, title: `${texts[lane.device]} ${what}`.trim(),
                          note: lane.shared ? 'all others' : place});
@@ -55,7 +55,7 @@ class LaneTrack {
 
   // Slices thinner than a pixel are drawn once for each pixel.
   draw(view) {
-    const {pen, x, colors, left, right} = view, drawn = [];
+    const {pen, x, colors, left, right} = view, drawn = [], waits = this.lane.kind === RECORD.wait;
     if (this.lane.bins) this.drawActivity(view);
     for (const slice of this.slices) {
       if (slice.begin > view.end) break;
@@ -65,10 +65,13 @@ class LaneTrack {
       if (to < drawn[slice.depth]) continue;
       drawn[slice.depth] = Math.max(to, from + 1);
       pen.fillStyle = colors[colorOfName(slice.name)];
+      pen.globalAlpha = waits && slice.amount > 1 ? 0.6 : 1;
       pen.fillRect(from, y, width > 4 ? width - 1 : Math.max(width, 1), SLICE_ROW - 2);
+      pen.globalAlpha = 1;
       if (width < 36) continue;
       pen.fillStyle = colors['on-color'];
-      pen.fillText(shorten(slice.name, Math.floor((width - 8) / 6.8)), from + 4, y + 13, width - 8);
+      const words = waits && slice.region ? `${slice.name} in ${slice.region}` : slice.name;
+      pen.fillText(shorten(words, Math.floor((width - 8) / 6.8)), from + 4, y + 13, width - 8);
     }
     if (!this.slices.includes(view.picked)) return;
     const {begin, end, depth} = view.picked;
@@ -93,6 +96,11 @@ class LaneTrack {
 
 function describeSlice(slice) {
   const {kind} = data.lanes[slice.lane];
+  if (kind === RECORD.wait) {
+    return present([slice.amount > 1 && `${formatWhole(slice.amount)} waits, together`, formatTime(slice.duration),
+                    `from ${formatMoment(slice.begin, slice.duration / 10 || 1)}`,
+                    slice.region && `in ${slice.region}`, slice.object && `for ${slice.object}`]).join(' ');
+  }
   return present([
     kind === RECORD.dispatch && `dispatch ${slice.id}`,
     `${formatTime(slice.duration)} at ${formatMoment(slice.begin, slice.duration / 10 || 1)}`,
@@ -210,7 +218,7 @@ function laneTracks() {
     row.extremes &&= row.extremes.map(add);
   }
   data.slices.map(unpackSlice).forEach(add);
-  const order = ({lane}) => [RECORD.span, RECORD.dispatch, RECORD.copy].indexOf(lane.kind);
+  const order = ({lane}) => [RECORD.span, RECORD.dispatch, RECORD.copy, RECORD.wait].indexOf(lane.kind);
   return data.lanes.map((lane, i) => new LaneTrack(lane, slices[i])).sort((a, b) => order(a) - order(b));
 }
 

@@ -39,24 +39,26 @@ function inputsOf({row, column}) {
   });
 }
 
-function nodeDetails(node) {
+function nodeDetails(node, choose) {
   const {column, cell} = node;
   if (!cell) return [el('h3', null, node.title), el('p', null, `Of ${rowTitle(node.row)}.`)];
   if (node.isKernel) {
-    return [el('h3', {class: 'name'}, node.title),
+    return [el('h3', {class: 'name'}, node.row.fullName || node.title),
             definitionList(cellsOf(node.row).filter(entry => entry.column.flags & COLUMN.statistic)
               .map(entry => [entry.column.name, formatCell(entry.cell, entry.column.unit)]))];
   }
+  const metrics = metricsInFormula(node.row, column, choose);
   return [
     el('h3', null, `${node.title} · ${formatCell(cell, column.unit)}`),
     column.description && el('p', null, column.description),
     definitionList([
+      ['Try', adviceOf(node.row, column)],
       ['Status', describeStatus(cell)],
-      ['Threshold', column.threshold && [el('code', null, column.threshold),
+      ['Threshold', column.threshold && [el('span', {title: column.threshold}, thresholdInWords(node.row, column)), ' ',
                                          cell.flags & CELL.over && tag('over the threshold', 'over')]],
       ['Formula', column.formula && el('code', null, column.formula)],
+      ['Metrics', metrics.length && metrics],
       ['Inputs', column.inputs.length && inputsOf(node)],
-      ['Try', column.advice],
       ['Source', column.source],
     ]),
   ];
@@ -107,7 +109,7 @@ class TreeView {
       for (const node of parent.children.filter(child => size(child) * scale >= 0.15)) {
         const span = size(node) * scale;
         const label = `${node.title} ${formatCell(node.cell, node.column.unit)}`;
-        node.block = button(span > 3 && label, () => this.choose(node), {
+        node.block = button(span > 3 && label, () => this.choose(node, true), {
           title: label, 'aria-label': label, tabindex: -1,
           class: present([!tree.path.includes(node) && tree.bottleneck && 'quiet',
                           node.cell.status === 'suspect' && 'doubtful']).join(' '),
@@ -134,7 +136,7 @@ class TreeView {
       'aria-level': node.depth + 1, 'aria-expanded': branchesOf(node).length ? node.expanded : null,
       class: !cell || cell.flags & CELL.onPath ? 'strong' : cell.flags & CELL.folded ? 'muted' : null,
     },
-    el('span', {class: 'twig', style: `padding-left:${node.depth * 16}px`}, el('span', {class: 'twisty'}),
+    el('span', {class: 'twig', style: `--depth:${node.depth}`}, el('span', {class: 'twisty'}),
        el('span', {class: 'clip', title: node.title}, node.title), nodeTags(node)),
     cell && [meter(cell.value, node.color),
              el('span', {class: 'number'}, formatCell(cell, node.column.unit))]);
@@ -148,12 +150,17 @@ class TreeView {
     const walk = at => [at, ...at.expanded ? branchesOf(at).flatMap(walk) : []];
     this.visible = this.roots.flatMap(walk);
     refill(this.outline, this.visible.map(each => this.item(each)));
-    refill(this.detail, nodeDetails(node));
+    refill(this.detail, nodeDetails(node, column =>
+      this.choose(this.nodes.find(each => each.column === column && each.row === node.row) ?? node, true)));
+    this.detail.scrollTop = 0;
     if (focus) this.focus();
   }
 
-  focus(options) {
-    this.outline.querySelector('[aria-selected="true"]').focus(options);
+  focus() {
+    const item = this.outline.querySelector('[aria-selected="true"]');
+    item.focus({preventScroll: true});
+    this.detail.scrollIntoView({block: 'nearest'});
+    item.scrollIntoView({block: 'nearest'});
   }
 
   onKey(event) {
@@ -184,8 +191,8 @@ function treeSection() {
   const view = new TreeView(first), section = sectionOf('topdown', 'Top-down', view.element);
   actions.showTree = (row, column) => {
     view.show(row, column);
-    section.scrollIntoView();
-    view.focus({preventScroll: true});
+    goTo(section);
+    view.focus();
   };
   return section;
 }

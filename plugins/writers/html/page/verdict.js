@@ -1,7 +1,8 @@
 // The top of the page: what ran, the bottleneck, its evidence and what to try.
 
 function evidenceOf(tree) {
-  const nodes = tree.path.length > 1 ? tree.path : tree.children;
+  const withPath = node => node === tree.path[0] ? tree.path : node;
+  const nodes = tree.path.length > 1 && treeRank(tree) >= 0 ? tree.path : tree.children.flatMap(withPath);
   return el('div', {class: 'evidence'}, nodes.map(node => [
     link(node.title, () => actions.showTree(tree.row, node.column),
          {class: 'plain link clip', style: `padding-left:${(node.column.level - 1) * 12}px`}),
@@ -27,10 +28,10 @@ function foundVerdict(tree) {
   return [
     el('p', {class: 'headline'}, column.name, ' ',
        el('span', {class: 'share'}, formatCell(cell, column.unit))),
-    column.description && el('p', null, column.description),
+    !findings.length && column.description && el('p', null, column.description),
     evidenceOf(tree),
     cell.status !== 'measured' && el('p', {class: 'hint'}, describeStatus(cell)),
-    advice && el('p', {class: 'advice'}, el('b', null, 'Try: '), advice),
+    advice && !isAdvised(advice) && el('p', {class: 'advice'}, el('b', null, 'Try: '), advice),
   ];
 }
 
@@ -44,6 +45,9 @@ function verdictCards() {
   const hasValues = tree => tree.children.some(node => node.cell.value !== null);
   const trees = (total ? treesOf(total) : []).filter(
     tree => tree.name === 'elapsed' || !kernelTrees.length || !isAcceleratorTree(tree));
+  if (trees.some(tree => tree.name === 'wall_time' && hasValues(tree)) && trees.at(-1).name === 'thread_time') {
+    trees.pop();
+  }
   const cards = [
     ...(trees.some(hasValues) ? trees.filter(hasValues) : trees).map(tree => verdictCard(tree)),
     ...kernelTrees.filter(hasValues).map(tree => verdictCard(tree, `top kernel ${kernel.id}`)),
@@ -72,8 +76,9 @@ function verdictSection() {
   const about = [...['machine', 'host', 'date', 'format'].map(key => facts.get(key)),
                  status && status !== '0' && `exit status ${status}`];
   return el('section', {id: 'verdict', 'data-title': 'Verdict'},
-    el('h1', null, shorten(facts.get('command') || 'pmux report', 240)),
+    el('h1', null, shorten(facts.get('command') || facts.get('target') || facts.get('inputs') || 'pmux report', 240)),
     el('div', {class: 'muted'}, present(about).join(' · ')),
+    elapsedTime(), findingsCard(),
     el('div', {class: 'verdicts'}, verdictCards()),
     total && tiles(),
     warnings.length && el('div', {id: 'warnings', class: 'card warning'},
