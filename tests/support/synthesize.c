@@ -14,6 +14,9 @@ static const char usage[] =
     "       synthesize ranks FOLDER COUNT                    FOLDER/rank.N.pmux\n"
     "       synthesize accelerator FILE DISPATCHES\n"
     "       synthesize samples FILE COUNT                    1,000 stacks, 24 frames deep\n"
+    "       synthesize sprawl FILE COUNT                     stacks that seldom repeat, and waits\n"
+    "       synthesize program FILE SOURCE NAME              a few functions, one called NAME\n"
+    "       synthesize kernels FILE COUNT                    C++ kernels, crowded on the roofline\n"
     "       synthesize names FILE NAME...                    NAME wherever a profile has text\n";
 
 static const struct pmux_store_extension *store;
@@ -236,6 +239,128 @@ static void write_samples(uint64_t count)
     }
 }
 
+static void add_samples(uint32_t series, uint64_t period, unsigned count,
+                        const struct pmux_frame *frames, uint32_t depth)
+{
+    static uint64_t now_ns = START_NS;
+
+    for (; count--; now_ns += 250000)
+        add_record((struct pmux_record){.kind = PMUX_RECORD_SAMPLE,
+                                        .flags = PMUX_STACK_WHOLE,
+                                        .begin_ns = now_ns,
+                                        .end_ns = now_ns,
+                                        .readings = readings(series, &period, 1),
+                                        .reading_count = 1,
+                                        .frames = frames,
+                                        .frame_count = depth});
+}
+
+static void add_wait(struct pmux_record wait, uint64_t length_ns, const struct pmux_frame *frames,
+                     uint32_t depth)
+{
+    wait.kind = PMUX_RECORD_WAIT;
+    wait.end_ns = wait.begin_ns + length_ns;
+    wait.weight = length_ns;
+    wait.frames = frames;
+    wait.frame_count = depth;
+    add_record(wait);
+}
+
+/* Random walks among 50,000 functions with long names. Each tenth ends in the function `hot`. */
+static void write_sprawl(uint64_t count)
+{
+    enum { FUNCTIONS = 50000, DEPTH = 24, WAIT_EVERY = 20 };
+    static struct {
+        char name[96], source[32], path[48];
+    } functions[FUNCTIONS];
+    struct pmux_frame frames[DEPTH];
+
+    for (unsigned i = 0; i < FUNCTIONS; i++) {
+        sprintf(functions[i].name,
+                "engine::planner::Operator<engine::storage::Column<%u>, std::less<void>>::run", i);
+        sprintf(functions[i].source, "operator_%u.cc:%u", i / 50, 1 + i % 50 * 20);
+        sprintf(functions[i].path, "/src/engine/planner/operator_%u.cc", i / 50);
+    }
+    add_counter("", "cpu-clock", "ns", PMUX_SCOPE_THREAD);
+    for (uint64_t n = 0; n < count; n++) {
+        for (unsigned depth = DEPTH, at = 0; depth--;) {
+            frames[depth] = (struct pmux_frame){0x401000 + at * 0x100, functions[at].name, "engine",
+                                                functions[at].source, .path = functions[at].path};
+            at = (at * 31 + 7 + (unsigned)(-log(1 - drand48()) * 0.55) * 977) % FUNCTIONS;
+        }
+        if (n % 10 == 0)
+            frames[0] = (struct pmux_frame){0x400000, "hot", .module = "engine"};
+        add_samples(0, 250000, 1, frames, DEPTH);
+        if (n % WAIT_EVERY == 1)
+            add_wait((struct pmux_record){.name = "disk", .begin_ns = START_NS + n * 250000},
+                     1000 + n % 99991, frames, DEPTH);
+    }
+}
+
+#define STACK(...)                                                                                 \
+    (struct pmux_frame[]){__VA_ARGS__}, COUNT_OF(((struct pmux_frame[]){__VA_ARGS__}))
+#define AT(name, line, ...)                                                                        \
+    {                                                                                              \
+        .function = name, .module = "app", .source = "app.c:" #line, .path = source, __VA_ARGS__   \
+    }
+
+/* 200 ms on a CPU, 100 page faults, and 400 ms of waiting. */
+static void write_program(const char *source, const char *name)
+{
+    const struct pmux_frame copy = {.function = "copy", .module = "libc.so.6"};
+    const struct pmux_frame block = {.function = "block", .module = "libc.so.6"};
+
+    check(sink->fact(sink, "command", "./app"));
+    check(sink->fact(sink, "start_ns", "1000000000"));
+    check(sink->fact(sink, "elapsed_ns", "600000000"));
+    check(sink->fact(sink, "date", "2001-01-01T00:00:00Z"));
+    add_counter("", "cpu-clock", "ns", PMUX_SCOPE_THREAD);
+    add_counter("", "page-faults", NULL, PMUX_SCOPE_THREAD);
+    add_record((struct pmux_record){.kind = PMUX_RECORD_NAME, .name = "runner"});
+    add_samples(0, 1000000, 80, STACK(AT("sweep", 10), AT("solve", 20), AT("main", 30)));
+    add_samples(0, 1000000, 40,
+                STACK(AT("term", 3, .flags = PMUX_FRAME_INLINED), AT("sweep", 11), AT("solve", 20),
+                      AT("main", 30)));
+    add_samples(0, 1000000, 40, STACK(copy, AT("solve", 21), AT("main", 30)));
+    add_samples(0, 1000000, 20, STACK(copy, AT("load", 25), AT("main", 31)));
+    add_samples(0, 1000000, 20,
+                STACK(AT(name, 40), AT("walk", 45), AT("walk", 46), AT("main", 32)));
+    add_samples(1, 1, 100, STACK(copy, AT("load", 25), AT("main", 31)));
+    add_wait((struct pmux_record){.name = "sleep", .begin_ns = 1200000000}, 300000000,
+             STACK(block, AT("nap", 50), AT("main", 33)));
+    add_wait(
+        (struct pmux_record){.name = "socket", .begin_ns = 1500000000, .id = 5, .detail = name},
+        100000000, STACK(block, AT("fetch", 55), AT("main", 34)));
+    add_record((struct pmux_record){.kind = PMUX_RECORD_CALL,
+                                    .name = "undrawn",
+                                    .begin_ns = START_NS,
+                                    .end_ns = START_NS + 1000});
+    add_row((struct pmux_row){.duration_ns = 600000000}, (uint64_t[]){200000000, 100}, 2);
+}
+
+/* Kernel n is void demo::blend<n>(float*). Each is shorter than the one before, and each tenth does
+ * no arithmetic. */
+static void write_kernels(unsigned count)
+{
+    add_gpu("gpu0");
+    add_counter("gpu0", "operations", NULL, PMUX_SCOPE_DISPATCH);
+    add_counter("gpu0", "traffic", "bytes", PMUX_SCOPE_DISPATCH);
+    for (unsigned n = 1; n <= count; n++) {
+        uint64_t values[] = {n % 10 ? 100000000 + n * 2000000ull : 0, 20000000};
+        char name[64];
+
+        snprintf(name, sizeof name, "_ZN4demo5blendILi%uEEEvPf", n);
+        add_record((struct pmux_record){.kind = PMUX_RECORD_DISPATCH,
+                                        .name = name,
+                                        .device = "gpu0",
+                                        .id = n,
+                                        .begin_ns = START_NS + n * STEP_NS,
+                                        .end_ns = START_NS + n * STEP_NS + 90000 - n * 100,
+                                        .readings = readings(0, values, 2),
+                                        .reading_count = 2});
+    }
+}
+
 static void write_names(char **names, uint32_t count)
 {
     uint64_t values[READING_LIMIT] = {1, 1000};
@@ -295,7 +420,8 @@ int main(int argc, char **argv)
 {
     const char *scenario = argc < 4 || argc > READING_LIMIT ? "" : argv[1];
 
-    if (!strstr(" ranks accelerator samples names ", scenario) &&
+    if (!strstr(" ranks accelerator samples sprawl kernels names ", scenario) &&
+        (strcmp(scenario, "program") != 0 || argc != 5) &&
         (strcmp(scenario, "runs") != 0 || argc != 7))
         scenario = "";
     if (!*scenario) {
@@ -315,6 +441,12 @@ int main(int argc, char **argv)
         write_accelerator(number(argv[3], UINT32_MAX));
     else if (strcmp(scenario, "samples") == 0)
         write_samples(number(argv[3], UINT32_MAX));
+    else if (strcmp(scenario, "sprawl") == 0)
+        write_sprawl(number(argv[3], UINT32_MAX));
+    else if (strcmp(scenario, "program") == 0)
+        write_program(argv[3], argv[4]);
+    else if (strcmp(scenario, "kernels") == 0)
+        write_kernels(number(argv[3], 800));
     else
         write_names(argv + 3, (uint32_t)argc - 3);
     return check(store->close(sink, 1, &error));
