@@ -210,6 +210,10 @@ int set_start(void *handle, struct pmux_error *error)
         set->base = (struct figures){0};
         if (!set->is_further && (set->has_begun || !set->at_exec || !account->counts_from_exec))
             account->sample(account, &set->base);
+        /* How many of its faults a command has taken on its way to the exec is a matter of luck. */
+        if (set->at_exec && !set->has_begun)
+            FOR_EACH_FIGURE (figure, FIGURES_FAULTS)
+                set->base.value[figure] = 0;
         set->has_begun = set->is_running = true;
         set->read_ns = clock_now_ns();
     }

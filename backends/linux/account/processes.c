@@ -8,7 +8,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PASS_LIMIT = 3, EXEC_RSS_BYTES = 512 << 10, SMALL_RSS_BYTES = 2 << 20 };
+enum {
+    PASS_LIMIT = 3,
+    REAPING_NS = 200 * MICROSECOND,
+    EXEC_RSS_BYTES = 512 << 10,
+    SMALL_RSS_BYTES = 2 << 20
+};
 
 #define FIGURES_ADDED FIGURE_RANGE(FIGURE_CPU_NS, FIGURE_STORAGE_WRITTEN_BYTES)
 
@@ -111,6 +116,11 @@ static int read_stat(struct processes *processes, struct process *process,
         return rc;
     if (process->birth && process->birth != stat.birth)
         return -ESRCH;
+    /* Its parent is taking over its totals just now, and will have them at the next pass. */
+    if (stat.state == 'X') {
+        nanosleep(&(struct timespec){.tv_nsec = REAPING_NS}, NULL);
+        return -ESRCH;
+    }
     process->birth = stat.birth;
     process->is_alive = !stat.is_exiting;
     process->ignores_children = stat.ignores_children;
