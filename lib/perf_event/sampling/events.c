@@ -96,7 +96,9 @@ int events_add_group(struct recording *recording, const struct pmux_group *group
         if (counter->scope != PMUX_SCOPE_THREAD && counter->scope != PMUX_SCOPE_CORE)
             rc = refuse(recording, counter, "it does not follow a program");
         else if (event.counter->attr.type == PERF_TYPE_NO_EVENT)
-            rc = refuse(recording, counter, "it is a total that the kernel keeps, not an event");
+            rc = sink_note(recording->sink, PMUX_LEVEL_WARNING,
+                           "totals that the kernel keeps, such as user_time, are no events and "
+                           "cannot be sampled");
         else if (counter->unavailable)
             rc = refuse(recording, counter, counter->unavailable);
         else if (!ARRAY_PUSH(recording->events, event))
