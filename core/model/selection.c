@@ -21,14 +21,21 @@ struct chooser {
 
 /* ---- What is kept ---- */
 
+static bool is_none(const struct model *model, const struct instance *instance)
+{
+    const struct node *node = graph_node(&model->graph, instance->value.sum);
+
+    return !instance->value.items && node->op == OP_CONSTANT &&
+           node->tag == (QUALITY_FAILED | REASON_NONE);
+}
+
 /* Nothing here knows its inputs, or it is a node that says with `none` that it does not apply. */
 static bool instance_is_missing(const struct model *model, const struct instance *instance)
 {
     const struct node *node = graph_node(&model->graph, instance->value.sum);
 
-    return !instance->value.items && node->op == OP_CONSTANT &&
-           (quality_is_missing(node->tag) ||
-            (instance->metric->tree && node->tag == (QUALITY_FAILED | REASON_NONE)));
+    return (!instance->value.items && node->op == OP_CONSTANT && quality_is_missing(node->tag)) ||
+           (instance->metric->tree && is_none(model, instance));
 }
 
 static int find_anchor(struct chooser *chooser, const struct entry *entry, size_t *anchor)
@@ -121,6 +128,10 @@ static int keep_if_useful(struct chooser *chooser, struct entry *entry)
         return rc;
     if (!entry->named && chooser->mode != SELECT_EVERYTHING &&
         !(is_cpu && entry->matched && entry->level == 1) && instance_is_missing(model, &instance))
+        return 0;
+    /* Such a node is shown with its tree, but is no reason to show the tree. */
+    if (!entry->named && chooser->mode != SELECT_EVERYTHING && entry->parent && !entry->matched &&
+        is_none(model, &instance))
         return 0;
     for (struct entry *up = entry; up; up = up->parent)
         up->kept = true;

@@ -104,6 +104,7 @@ Test(targets, every_cpu_has_a_tree_of_its_own)
                     csv_total(csv, "CPU_Idle"),
                 100, 1e-6);
     cr_assert_null(strstr(csv, "Waiting_For_CPU"));
+    cr_assert_null(strstr(csv, "On_CPU"));
     cr_assert_null(strstr(measure("", "-- true"), "CPU_Idle"));
 }
 
