@@ -27,7 +27,7 @@ const void *bytes_take(struct bytes *bytes, uint64_t size)
     const char *first = bytes->next;
 
     if (size > bytes->left) {
-        *bytes = (struct bytes){.overrun = true};
+        *bytes = (struct bytes){.next = first, .overrun = true};
         return NULL;
     }
     bytes->next += size;
