@@ -3,6 +3,8 @@
 #include "lib/support/stride.h"
 
 #include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 enum { STARTING_FRAMES = 3 }; /* of the C library, below main; nobody misses their names */
 
@@ -71,6 +73,27 @@ static ssize_t read_given(struct naming *naming, const struct pmux_record *recor
     return (ssize_t)first;
 }
 
+/* The kernel's copy stops at a page that was never touched, as in a large buffer that is hardly
+ * used. Reading a byte of each maps the zero page there, and later copies pass. False if the copy
+ * ended for another reason. */
+static bool fill_hole(const struct naming *naming, const struct pmux_record *record,
+                      const struct unwinding *cut)
+{
+    uint64_t page = (uint64_t)getpagesize(), address = cut->stack.address + cut->stack.size;
+    struct iovec pages[LONGEST_COPY / 4096];
+    char bytes[COUNT_OF(pages)];
+    size_t count = 0;
+
+    if (address % page)
+        return false;
+    if (naming->processes.origin.is_imported || record->kind != PMUX_RECORD_SAMPLE)
+        return true;
+    for (; address < cut->frame_end && address < cut->stack.address + LONGEST_COPY; address += page)
+        pages[count++] = (struct iovec){(void *)(uintptr_t)address, 1};
+    process_vm_readv((pid_t)record->tid, &(struct iovec){bytes, count}, 1, pages, count, 0);
+    return true;
+}
+
 static int consult_history(struct naming *naming, const struct pmux_record *record,
                            struct unwinding *unwinding, int unwound)
 {
@@ -82,7 +105,9 @@ static int consult_history(struct naming *naming, const struct pmux_record *reco
     if (unwound != UNWOUND_TO_END_OF_COPY)
         return unwound;
     unwound = history_complete(&naming->history, record->tid, unwinding);
-    naming->short_copies += unwound == UNWOUND_CUT;
+    if (unwound != UNWOUND_CUT || !unwinding->frame_end || fill_hole(naming, record, unwinding))
+        return unwound;
+    naming->short_copies++;
     if (unwinding->stack.size > naming->longest_copy)
         naming->longest_copy = unwinding->stack.size;
     return unwound;

@@ -6,6 +6,8 @@
 #include "plugins/stages/symbols/deferred.h"
 #include "plugins/stages/symbols/history.h"
 
+enum { LONGEST_COPY = 64 << 10 }; /* of a stack, by the kernel */
+
 struct naming {
     const struct pmux_sink *next;
     struct processes processes;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { LISTED_FILES = 3, STRAY_ONE_IN = 200, NOTED_PERCENT = 2, LONGEST_COPY = 56 << 10 };
+enum { LISTED_FILES = 3, STRAY_ONE_IN = 200, NOTED_PERCENT = 2 };
 
 /* A file with a few stray frames is not worth a note. */
 static struct module *find_busiest(const struct naming *naming, enum module_lack lack,
@@ -78,7 +78,7 @@ static int note_short_copies(const struct naming *naming)
         return 0;
     if (naming->processes.origin.is_imported)
         remedy = "record with --call-graph dwarf,65528";
-    if (naming->longest_copy >= LONGEST_COPY)
+    if (naming->longest_copy >= LONGEST_COPY / 8 * 7)
         remedy = "the kernel copies no more, but code built with -fno-omit-frame-pointer can be "
                  "followed for up to 127 frames";
     return sink_note(naming->next, PMUX_LEVEL_INFO,

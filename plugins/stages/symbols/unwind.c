@@ -130,8 +130,12 @@ static int leave_frame(struct walk *walk)
         if (restore(walk, &rule->saved[i], cfa, &value))
             set_register(&caller, rule->saved[i].number, value);
     }
-    if (!registers_get(&caller, rule->return_register, &pc))
-        return is_past_copy(&walk->unwinding->stack, cfa) ? UNWOUND_TO_END_OF_COPY : UNWOUND_CUT;
+    if (!registers_get(&caller, rule->return_register, &pc)) {
+        if (!is_past_copy(&walk->unwinding->stack, cfa))
+            return UNWOUND_CUT;
+        walk->unwinding->frame_end = rule == step->site->rule ? cfa : 0;
+        return UNWOUND_TO_END_OF_COPY;
+    }
     walk->registers = caller;
     walk->pc = pc & machine->address_mask;
     walk->is_return = !rule->is_signal;

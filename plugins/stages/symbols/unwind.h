@@ -31,6 +31,7 @@ struct unwinding {
     size_t chain_length;
     step_array *steps;
     struct stack_copy stack;
+    uint64_t frame_end; /* of the frame that the copy ends in, where a table says so; else 0 */
 };
 
 /* Replaces the steps, innermost first. Returns an enum unwound, or -ENOMEM. */

@@ -67,6 +67,16 @@ WITH_FRAME(wider, 48 << 10, spin)
 WITH_FRAME(widest, 200 << 10, spin)
 WITH_FRAME(beyond, 8, widest)
 
+/* Nothing ever touches the pages in its middle. */
+FRAME void hollow(long ns)
+{
+    char frame[48 << 10];
+
+    KEEP(frame);
+    spin(ns);
+    KEEP(frame);
+}
+
 FRAME void split(long ns)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -324,7 +334,8 @@ int main(int argc, char **argv)
     } shapes[] = {SHAPE(split),    SHAPE(wider),    SHAPE(beyond),    SHAPE(interrupted),
                   SHAPE(threaded), SHAPE(orphaned), SHAPE(aligned),   SHAPE(timing),
                   SHAPE(linking),  SHAPE(inlining), SHAPE(deepening), SHAPE(replaced),
-                  SHAPE(unmapped), SHAPE(mapped),   SHAPE(dumped),    SHAPE(blocked)};
+                  SHAPE(unmapped), SHAPE(mapped),   SHAPE(dumped),    SHAPE(blocked),
+                  SHAPE(hollow)};
 
     for (size_t i = 0; argc == 3 && i < sizeof shapes / sizeof *shapes; i++)
         if (strcmp(argv[1], shapes[i].name) == 0) {

@@ -36,6 +36,11 @@ def stacks_are_whole_in_every_shape():
 
 
 @test
+def a_frame_that_was_never_touched_stops_only_the_first_copies():
+    shape("hollow", ms=1000, user=ordinary_user()).expect("main;hollow;spin;leaf", 50)
+
+
+@test
 def a_handler_leads_back_to_what_the_signal_interrupted():
     stacks = shape("interrupted")
     stacks.expect("[signal];handler;spin;leaf")
