@@ -1,5 +1,6 @@
 #include "plugins/importers/perf_script/stream.h"
 
+#include "lib/formats/perf_label.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
 #include "plugins/importers/perf_script/word.h"
@@ -175,22 +176,10 @@ static int take_sideband(const struct stream *stream, const char *text)
 static void take_comment(struct stream *stream, char *text)
 {
     static const char key[] = "# cpuid :";
-    uint64_t midr, numbers[3];
-    char *rest;
 
-    if (stream->tally.cpu_id || strncmp(text, key, strlen(key)) != 0)
-        return;
-    text = strtok_r(trim(text + strlen(key)), ",", &rest);
-    if (text && number_parse_u64(text, &midr) && midr <= UINT32_MAX) {
-        snprintf(stream->cpu_id, sizeof stream->cpu_id, "0x%08x", (unsigned)midr);
-    } else {
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            if (!text || !number_parse_u64(or_empty(strtok_r(NULL, ",", &rest)), &numbers[i]))
-                return;
-        snprintf(stream->cpu_id, sizeof stream->cpu_id, "%.24s-%u-%X-%X", text,
-                 (unsigned)numbers[0], (unsigned)numbers[1], (unsigned)numbers[2]);
-    }
-    stream->tally.cpu_id = stream->cpu_id;
+    if (!stream->tally.cpu_id && strncmp(text, key, strlen(key)) == 0 &&
+        perf_cpu_id(trim(text + strlen(key)), stream->cpu_id))
+        stream->tally.cpu_id = stream->cpu_id;
 }
 
 /* What stands above the first sample is a title or a prompt. Later, the line may have been a
