@@ -23,6 +23,7 @@ struct totals {
     struct pmux_sink sink;
     const struct pmux_sink *next;
     uint32_t row_flags;
+    double written_ns; /* when the capture was last changed */
     struct map keys;
     ARRAY_OF(struct total) sums;
     uint64_t sample_count, first_ns, last_ns;
@@ -95,7 +96,7 @@ void records_free(struct capture *capture);
 
 /* ---- totals.c ---- */
 
-void totals_open(struct totals *totals, const struct pmux_sink *next);
+void totals_open(struct totals *totals, const char *path, const struct pmux_sink *next);
 /* Gives the sink a row for each CPU and thread. */
 int totals_finish(struct totals *totals);
 void totals_free(struct totals *totals);

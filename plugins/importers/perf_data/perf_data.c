@@ -236,7 +236,7 @@ static int read_capture(const struct pmux_host *host, const char *path,
     if (is_folder(path))
         return capture_refuse(&capture, "the folder of perf record --threads or --kcore",
                               "give it the text of `perf script`");
-    totals_open(&capture.totals, sink);
+    totals_open(&capture.totals, path, sink);
     capture.decoder.sink = &capture.totals.sink;
     if ((rc = input_open(&capture.input, path, error)) >= 0 &&
         (rc = sink->fact(sink, "format", "perf.data")) >= 0)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct place {
     uint32_t cpu, pid, tid;
@@ -30,11 +31,31 @@ static int add_reading(struct totals *totals, struct place place,
     return __builtin_add_overflow(*sum, reading->value.u64, sum) ? -EOVERFLOW : 0;
 }
 
+static double changed_ns(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return 0;
+    return (double)status.st_mtim.tv_sec * 1e9 + (double)status.st_mtim.tv_nsec;
+}
+
+/* A pipe has no build ids, and a program that is rebuilt often gets its old inode. One that is
+ * newer than the capture is given an inode that no file has. */
+static int pass_mapping(const struct totals *totals, struct pmux_record mapping)
+{
+    if (!mapping.detail && mapping.name[0] == '/' && changed_ns(mapping.name) > totals->written_ns)
+        mapping.id = UINT64_MAX;
+    return totals->next->record(totals->next, &mapping);
+}
+
 static int take_record(const struct pmux_sink *sink, const struct pmux_record *record)
 {
     struct totals *totals = sink->context;
     int rc = 0;
 
+    if (record->kind == PMUX_RECORD_MAPPING && !strstr(record->name, ".dump"))
+        return pass_mapping(totals, *record);
     if (record->kind == PMUX_RECORD_SAMPLE) {
         if (!totals->sample_count++ || record->end_ns < totals->first_ns)
             totals->first_ns = record->end_ns;
@@ -47,11 +68,12 @@ static int take_record(const struct pmux_sink *sink, const struct pmux_record *r
     return rc < 0 ? rc : totals->next->record(totals->next, record);
 }
 
-void totals_open(struct totals *totals, const struct pmux_sink *next)
+void totals_open(struct totals *totals, const char *path, const struct pmux_sink *next)
 {
     *totals = (struct totals){
         .sink = {.size = sizeof totals->sink, .context = totals, .record = take_record},
         .next = next,
+        .written_ns = changed_ns(path),
         .row_flags = PMUX_ROW_CPU | PMUX_ROW_THREAD};
 }
 

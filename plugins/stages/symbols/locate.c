@@ -78,7 +78,8 @@ static bool is_same_file(int descriptor, const struct identity *identity, bool t
     struct stat status;
     struct statfs system;
 
-    if (!file_is_unchanged(descriptor, identity) || fstat(descriptor, &status) < 0)
+    if (identity->inode == UINT64_MAX || !file_is_unchanged(descriptor, identity) ||
+        fstat(descriptor, &status) < 0)
         return false;
     if (identity->build_id || (identity->inode && status.st_ino == identity->inode))
         return true;

@@ -18,8 +18,8 @@ struct origin {
 struct identity {
     const char *path;
     const char *build_id; /* in hexadecimal */
-    uint64_t inode;
-    uint64_t changed_ns; /* its mtime */
+    uint64_t inode;       /* UINT64_MAX: the file is known to be gone */
+    uint64_t changed_ns;  /* its mtime */
     bool is_deleted;
 };
 

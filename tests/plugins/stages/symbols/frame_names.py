@@ -123,6 +123,14 @@ def an_overwritten_program_lends_no_names_to_another():
 
 
 @test
+def a_program_that_is_newer_than_a_capture_without_build_ids_lends_no_names():
+    program = shutil.copy(CALLERS, "program")
+    assert at_symbols(program, [labels(program)["leaf"]]) == ["leaf"]
+    os.utime("perf.data", (0, os.stat(program).st_mtime - 1))
+    assert_in("was replaced or removed", Stacks("perf.data").notes)
+
+
+@test
 def a_running_program_is_named_when_deleted_or_without_its_first_thread():
     user = ordinary_user()
     for name in ("threaded", "orphaned"):
