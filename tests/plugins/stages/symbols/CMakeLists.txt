@@ -25,6 +25,6 @@ foreach(target callers callers_with_pointers)
 endforeach()
 
 # A reader that others keep from the CPU loses samples.
-pmux_add_script_test(stacks.py SERIAL)
+pmux_add_script_test(unwinding.py SERIAL)
 pmux_add_script_test(frame_names.py SERIAL)
 pmux_add_script_test(real_programs.py SERIAL LABELS slow exhaustive)
