@@ -1,12 +1,14 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 # The fuzzers link the commands too.
-file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c diff/*.c verify/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c compare/*.c diff/*.c verify/*.c)
 list(FILTER sources EXCLUDE REGEX /main.c$)
 pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect pmux_render)
 pmux_embed(pmux_commands diff_template ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.html)
 pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/lib/render/theme.css
-           ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.css)
+           ${PROJECT_SOURCE_DIR}/lib/render/flame.css ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.css)
+pmux_embed(pmux_commands diff_script ${PROJECT_SOURCE_DIR}/lib/render/flame.js
+           ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.js)
 
 add_executable(pmux main.c)
 pmux_product(pmux)

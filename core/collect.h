@@ -23,6 +23,7 @@ struct collect_result {
     int status;             /* the command's, as a shell gives it */
     bool not_started;       /* the failure is that it could not be run, and `status` says how */
     bool died_of_interrupt; /* of a SIGINT that pmux received too */
+    int signal;             /* the last that asked pmux itself to stop, or 0 */
 };
 
 /* Opens the session's backends and measures. It takes over the calling thread's signals and the

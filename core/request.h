@@ -26,7 +26,8 @@ struct request {
     const char *cpu, *gpu;
     enum pmux_smt smt;
     unsigned level;
-    unsigned by; /* enum by_flags */
+    unsigned by;      /* enum by_flags */
+    unsigned by_name; /* of those, where processes or threads of one name are one row */
     struct crossings crossings;
     unsigned top;
     bool no_multiplex;

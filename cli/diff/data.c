@@ -12,7 +12,9 @@ static const char *const field_names[] = {"scope",         "id",
                                           "change",        "change_percent",
                                           "change_low",    "change_high",
                                           "verdict",       "runs",
-                                          "baseline_runs", "reason"};
+                                          "baseline_runs", "reason",
+                                          "part",          "detail",
+                                          "module"};
 
 struct line {
     struct buffer out, reason;
@@ -67,14 +69,17 @@ static void add_entry(struct line *line, const struct entry *entry)
     add_text(line, status_name(cell_status(&a->cell)));
     add_number(line, change);
     add_number(line, diff_percent(entry, change));
-    add_number(line, change - entry->margin);
-    add_number(line, change + entry->margin);
+    add_number(line, diff_lowest(entry));
+    add_number(line, diff_highest(entry));
     add_text(line, diff_verdict_name(entry->verdict));
     add_number(line, (double)b->runs);
     add_number(line, (double)a->runs);
     line->reason.length = 0;
     diff_add_reason(&line->reason, entry);
     add_text(line, buffer_text(&line->reason));
+    add_text(line, entry->part);
+    add_text(line, *entry->reason ? entry->reason : entry->module);
+    add_text(line, entry->module);
 }
 
 static void flush(struct line *line, const char *after, FILE *stream)
@@ -147,7 +152,13 @@ bool diff_write_json(const struct comparison *comparison, const struct pmux_outp
     add_json_side(&line.out, comparison, SIDE_A);
     add_json_side(&line.out, comparison, SIDE_B);
     add_json_findings(&line.out, comparison);
-    flush(&line, ",\n\"rows\":[", output->stream);
+    flush(&line, ",\n\"causes\":[", output->stream);
+    FOR_EACH (cause, comparison->causes) {
+        buffer_puts(&line.out, cause == comparison->causes.items ? "\n{" : ",\n{");
+        add_entry(&line, cause);
+        flush(&line, "}", output->stream);
+    }
+    flush(&line, "],\n\"rows\":[", output->stream);
     FOR_EACH (entry, comparison->order) {
         buffer_puts(&line.out, entry == comparison->order.items ? "\n{" : ",\n{");
         add_entry(&line, *entry);

@@ -49,24 +49,31 @@ static const char *parse_limit(struct gate *gate, char *text)
     return NULL;
 }
 
+/* Whether these characters name a scope, plain or crossed, whose rows can be paired. */
+static bool is_scope(const char *word, size_t length)
+{
+    struct crossings crossings = {0};
+    struct pmux_error ignored;
+    unsigned by = 0;
+    char name[64];
+
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    return !strchr(name, ',') && scopes_parse(name, &by, &crossings, &ignored) == 0 &&
+           !(by & (BY_INTERVAL | BY_DISPATCH));
+}
+
 /* Splits "NAME in SCOPE ID". An " in " that no scope follows is part of the name. */
 static void parse_subject(struct gate *gate, char *text)
 {
-    static const char *const scopes[] = {"total", "region", "function", "line",   "kernel",
-                                         "rank",  "cpu",    "core",     "socket", "thread"};
-
     for (char *in = text; !gate->scope && (in = strcasestr(in, " in ")); in++) {
-        char *word = in + 3 + strspn(in + 3, " ");
-        size_t length = strcspn(word, " ");
+        char *word = in + 3 + strspn(in + 3, " "), *end = word + strcspn(word, " ");
 
-        for (size_t i = 0; i < COUNT_OF(scopes); i++) {
-            if (length != strlen(scopes[i]) || strncasecmp(word, scopes[i], length) != 0)
-                continue;
-            gate->scope = scopes[i];
-            gate->id = trim(word + length);
-            gate->id = *gate->id ? gate->id : NULL;
-            *in = '\0';
-        }
+        if (!is_scope(word, (size_t)(end - word)))
+            continue;
+        gate->scope = word;
+        gate->id = trim(end);
+        gate->id = *gate->id ? gate->id : NULL;
+        *in = *end = '\0';
     }
     gate->name = trim(text);
 }
@@ -98,27 +105,41 @@ int gate_parse(struct comparison *comparison, const char *text, struct pmux_erro
     return ARRAY_PUSH(comparison->gates, gate) ? 0 : fail_memory(error);
 }
 
+/* "elapsed" is the run's time, unless some value has that name. */
+static bool is_named(const struct comparison *comparison, const struct gate *gate,
+                     const struct entry *entry)
+{
+    if (!diff_is_reported(entry))
+        return false;
+    if (!entry->is_elapsed || !name_equal(gate->name, "elapsed"))
+        return name_equal(gate->name, entry->name);
+    FOR_EACH (other, comparison->entries)
+        if (name_equal(gate->name, other->name))
+            return false;
+    return true;
+}
+
 /* Without a scope of its own, a gate covers the total and the scopes of --by. */
 static bool covers(const struct comparison *comparison, const struct gate *gate,
                    const struct entry *entry)
 {
+    struct crossings crossings = {0};
     struct pmux_error ignored;
-    unsigned scope = 0;
+    unsigned by = 0;
 
-    if (!name_equal(gate->name, entry->name))
+    if (!is_named(comparison, gate, entry))
         return false;
     if (gate->scope)
-        return strcmp(gate->scope, entry->scope) == 0 &&
+        return name_equal(gate->scope, entry->scope) &&
                (!gate->id || strcmp(gate->id, entry->id) == 0);
-    return strcmp(entry->scope, "total") == 0 ||
-           (request_parse_by(entry->scope, &scope, &ignored) == 0 && (scope & comparison->by));
+    return scopes_parse(entry->scope, &by, &crossings, &ignored) == 0 && !(by & ~comparison->by);
 }
 
 bool gate_finds_both(const struct comparison *comparison, const struct gate *gate)
 {
     FOR_EACH (entry, comparison->entries)
         if (entry->sides[SIDE_A].present && entry->sides[SIDE_B].present &&
-            name_equal(gate->name, entry->name))
+            is_named(comparison, gate, entry))
             return true;
     return false;
 }
@@ -151,6 +172,18 @@ static bool is_past(const struct gate *gate, const struct entry *entry)
     return gate->below ? value < gate->limit : value > gate->limit;
 }
 
+bool gate_is_open(const struct comparison *comparison, const struct gate *gate,
+                  const struct entry *entry, double margin)
+{
+    struct entry low = *entry, high = *entry;
+
+    low.change -= margin;
+    low.sides[SIDE_B].cell.value -= margin;
+    high.change += margin;
+    high.sides[SIDE_B].cell.value += margin;
+    return covers(comparison, gate, entry) && is_past(gate, &low) != is_past(gate, &high);
+}
+
 static void describe(struct buffer *out, const struct gate *gate, const struct entry *entry)
 {
     if (gate->kind == GATE_BOUND) {
@@ -163,7 +196,7 @@ static void describe(struct buffer *out, const struct gate *gate, const struct e
     buffer_puts(out, " to ");
     diff_add_field(out, entry, DIFF_B);
     buffer_puts(out, " (");
-    diff_add_field(out, entry, DIFF_CHANGE);
+    diff_add_percent(out, entry, entry->change);
     buffer_putc(out, ')');
 }
 
@@ -172,11 +205,9 @@ enum outcome { OUTCOME_PASSED, OUTCOME_DOUBTFUL, OUTCOME_FAILED, OUTCOME_SKIPPED
 /* A bound needs only B. */
 static bool is_testable(const struct gate *gate, const struct entry *entry)
 {
-    const struct measurement *b = &entry->sides[SIDE_B];
-
     if (gate->kind != GATE_BOUND)
         return diff_is_compared(entry);
-    return b->cell.status == PMUX_MEASURED || b->cell.status == PMUX_ESTIMATED;
+    return diff_is_trusted(&entry->sides[SIDE_B].cell);
 }
 
 static enum outcome check_entry(const struct gate *gate, const struct entry *entry,
@@ -215,7 +246,7 @@ static void explain_missing(const struct comparison *comparison, const struct ga
     const char *elsewhere = NULL;
 
     FOR_EACH (entry, comparison->entries) {
-        if (name_equal(entry->name, gate->name))
+        if (is_named(comparison, gate, entry))
             elsewhere = entry->scope;
         else if (entry->row == comparison->entries.items->row)
             suggestion_offer(&suggestion, entry->name);
@@ -235,8 +266,16 @@ static void explain_missing(const struct comparison *comparison, const struct ga
 void gate_check(struct comparison *comparison, const struct gate *gate)
 {
     size_t counts[OUTCOME_SKIPPED + 1] = {0}, covered = 0;
+    const char *status = diff_new_failure(comparison);
     struct buffer text = {0};
 
+    /* A program that crashes early beats every limit. */
+    if (status) {
+        buffer_printf(&text, "B exited with status %s, so it may not have done A's work", status);
+        add_finding(comparison, gate, true, &text);
+        buffer_free(&text);
+        return;
+    }
     FOR_EACH (entry, comparison->entries) {
         enum outcome outcome;
 

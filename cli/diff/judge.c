@@ -11,6 +11,14 @@
 /* More degrees of freedom count as this many, which widens an interval by under 5%. */
 enum { FREEDOM_LIMIT = 200 };
 
+/* A row with less than this share of its scope's cost comes and goes by chance. */
+#define SLIGHT_SHARE 0.01
+
+/* The elapsed time and gated values get most of the allowance, so that they stay sharp in a report
+ * with thousands of other values. */
+enum family_id { FAMILY_LEADING, FAMILY_CAUSES, FAMILY_OTHERS, FAMILY_COUNT };
+static const double family_shares[FAMILY_COUNT] = {2, 1, 1};
+
 /* Values that share one part of FALSE_CLAIMS. */
 struct family {
     size_t size;
@@ -34,6 +42,7 @@ double student_limit(unsigned freedom, double tails)
 {
     double low = 0, high = M_PI_2;
 
+    freedom = freedom < FREEDOM_LIMIT ? freedom : FREEDOM_LIMIT;
     for (int i = 0; i < 60; i++) {
         double middle = (low + high) / 2;
 
@@ -47,9 +56,26 @@ double diff_percent(const struct entry *entry, double change)
     return change == 0 ? 0 : change * 100 / fabs(entry->sides[SIDE_A].cell.value);
 }
 
-static bool is_trusted(const struct measurement *side)
+static bool is_within(const struct entry *entry, double low, double high)
 {
-    return side->cell.status == PMUX_MEASURED || side->cell.status == PMUX_ESTIMATED;
+    double a = entry->sides[SIDE_A].cell.value, b = entry->sides[SIDE_B].cell.value;
+
+    return fmin(a, b) >= low && fmax(a, b) <= high;
+}
+
+double diff_lowest(const struct entry *entry)
+{
+    double low = entry->change - entry->margin, floor = -entry->sides[SIDE_A].cell.value;
+
+    return is_within(entry, 0, INFINITY) && low < floor ? floor + 0 : low;
+}
+
+double diff_highest(const struct entry *entry)
+{
+    double high = entry->change + entry->margin, ceiling = 100 - entry->sides[SIDE_A].cell.value;
+    bool is_share = strcmp(or_empty(entry->sides[SIDE_A].unit), "%") == 0;
+
+    return is_share && is_within(entry, 0, 100) && high > ceiling ? ceiling : high;
 }
 
 static void compare(struct entry *entry)
@@ -57,11 +83,13 @@ static void compare(struct entry *entry)
     const struct measurement *a = &entry->sides[SIDE_A], *b = &entry->sides[SIDE_B];
 
     entry->margin = NAN;
+    entry->change = 0;
     if (!a->present || !b->present) {
         entry->verdict = a->present ? VERDICT_REMOVED : VERDICT_ADDED;
         return;
     }
-    if (!is_trusted(a) || !is_trusted(b) || !isfinite(b->cell.value - a->cell.value) ||
+    if (!diff_is_trusted(&a->cell) || !diff_is_trusted(&b->cell) ||
+        !isfinite(b->cell.value - a->cell.value) ||
         (*a->unit && *b->unit && strcmp(a->unit, b->unit) != 0)) {
         entry->verdict = VERDICT_UNAVAILABLE;
         return;
@@ -81,6 +109,8 @@ static void compare(struct entry *entry)
 
 static bool is_repeated(const struct entry *entry)
 {
+    if (entry->pairs)
+        return diff_is_compared(entry) && entry->freedom;
     return diff_is_compared(entry) && entry->sides[SIDE_A].runs + entry->sides[SIDE_B].runs > 2;
 }
 
@@ -106,14 +136,31 @@ static double standard_error(const struct entry *entry)
     return sqrt(fmax(pooled / a + pooled / b, of_a / a + of_b / b));
 }
 
+/* Samples come at a steady rate, so a few runs can have just as many. Each run still rounds a time
+ * up or down to whole samples. */
+static void find_error(struct entry *entry)
+{
+    uint64_t runs = entry->sides[SIDE_A].runs + entry->sides[SIDE_B].runs;
+    double step = entry->step;
+
+    if (!entry->pairs) {
+        entry->error = standard_error(entry);
+        entry->freedom = runs - 2 < FREEDOM_LIMIT ? (unsigned)runs - 2 : FREEDOM_LIMIT;
+    } else if (entry->kind == PMUX_COLUMN_COUNTER && entry->sides[SIDE_A].cell.count) {
+        step = fmax(step, 1);
+    }
+    entry->error = fmax(entry->error, step * sqrt(4.0 / 6 / (double)runs));
+}
+
 static void test(struct entry *entry, struct family *family)
 {
-    uint64_t freedom = entry->sides[SIDE_A].runs + entry->sides[SIDE_B].runs - 2;
+    unsigned freedom;
 
-    freedom = freedom < FREEDOM_LIMIT ? freedom : FREEDOM_LIMIT;
+    find_error(entry);
+    freedom = entry->freedom < FREEDOM_LIMIT ? entry->freedom : FREEDOM_LIMIT;
     if (family->limits[freedom] == 0)
-        family->limits[freedom] = student_limit((unsigned)freedom, family->tails);
-    entry->margin = family->limits[freedom] * standard_error(entry);
+        family->limits[freedom] = student_limit(freedom, family->tails);
+    entry->margin = family->limits[freedom] * entry->error;
     if (fabs(entry->change) > entry->margin)
         entry->verdict = entry->change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
     else if (entry->change != 0)
@@ -153,50 +200,70 @@ static void follow_inputs(struct entry *metric, const struct entry *const *row, 
     }
 }
 
-/* Gated values get half of the allowance to themselves, so that a gate stays sharp in a report
- * with thousands of other values. */
+static enum family_id family_of(const struct entry *entry)
+{
+    if (entry->gated || entry->is_elapsed)
+        return FAMILY_LEADING;
+    return entry->may_explain ? FAMILY_CAUSES : FAMILY_OTHERS;
+}
+
+/* A cause is its entry's twin, so the two are one test. */
 static void test_all(struct comparison *comparison)
 {
-    struct family families[2] = {0};
+    struct family families[FAMILY_COUNT] = {0};
+    double shares = 0;
 
     FOR_EACH (entry, comparison->entries) {
         compare(entry);
-        families[entry->gated].size += is_repeated(entry);
+        if (family_of(entry) != FAMILY_CAUSES && !entry->is_node)
+            families[family_of(entry)].size += is_repeated(entry);
     }
-    for (size_t i = 0; i < 2; i++)
+    FOR_EACH (cause, comparison->causes) {
+        compare(cause);
+        families[FAMILY_CAUSES].size += is_repeated(cause);
+    }
+    for (enum family_id i = 0; i < FAMILY_COUNT; i++)
+        shares += families[i].size ? family_shares[i] : 0;
+    for (enum family_id i = 0; i < FAMILY_COUNT; i++)
         if (families[i].size)
-            families[i].tails =
-                FALSE_CLAIMS / (families[!i].size ? 2 : 1) / (double)families[i].size;
+            families[i].tails = FALSE_CLAIMS * family_shares[i] / shares / (double)families[i].size;
     FOR_EACH (entry, comparison->entries)
-        if (is_repeated(entry))
-            test(entry, &families[entry->gated]);
+        if (is_repeated(entry) && !entry->is_node)
+            test(entry, &families[family_of(entry)]);
+    FOR_EACH (cause, comparison->causes)
+        if (is_repeated(cause))
+            test(cause, &families[FAMILY_CAUSES]);
 }
 
 struct row_rank {
     size_t scope; /* scopes are numbered in order of appearance */
+    double cost;  /* of both sides */
     double weight;
-    bool weighed;
 };
 
-/* A row weighs as much as its time, or else its samples or first count, has changed. */
-static void rank_rows(const struct comparison *comparison, struct row_rank *ranks)
+/* A row weighs as much as its cost has changed. */
+static void rank_rows(struct comparison *comparison, struct row_rank *ranks)
 {
-    const char *scopes[16] = {0}; /* interned */
+    const char *scopes[SCOPE_COUNT * SCOPE_COUNT] = {0}; /* interned */
+    double costs[COUNT_OF(scopes)] = {0};
 
     FOR_EACH (entry, comparison->entries) {
+        double a = entry->sides[SIDE_A].cell.value, b = entry->sides[SIDE_B].cell.value;
         struct row_rank *rank = &ranks[entry->row];
-        bool leading = strcmp(entry->name, "total_ns") == 0 || strcmp(entry->name, "samples") == 0;
         size_t scope = 0;
 
         while (scope + 1 < COUNT_OF(scopes) && scopes[scope] && scopes[scope] != entry->scope)
             scope++;
         scopes[scope] = entry->scope;
         rank->scope = scope;
-        if (leading || (!rank->weighed && entry->kind == PMUX_COLUMN_COUNTER && !entry->minor)) {
-            rank->weight = fabs(entry->sides[SIDE_B].cell.value - entry->sides[SIDE_A].cell.value);
-            rank->weighed = true;
+        if (entry->is_cost) {
+            rank->weight += fabs(b - a);
+            rank->cost += a + b;
+            costs[scope] += a + b;
         }
     }
+    FOR_EACH (entry, comparison->entries)
+        entry->is_slight = ranks[entry->row].cost < SLIGHT_SHARE * costs[ranks[entry->row].scope];
 }
 
 static int compare_order(const void *left, const void *right, void *context)
@@ -211,21 +278,26 @@ static int compare_order(const void *left, const void *right, void *context)
         return of_a->weight > of_b->weight ? -1 : 1;
     if (a->row != b->row)
         return a->row < b->row ? -1 : 1;
+    if (a->is_elapsed != b->is_elapsed)
+        return a->is_elapsed ? -1 : 1;
     return (a > b) - (a < b);
 }
 
 static bool sort_entries(struct comparison *comparison)
 {
-    struct row_rank *ranks =
-        ARENA_NEW(&comparison->memory, struct row_rank, comparison->rows.entries.count);
+    struct row_rank *ranks;
 
-    if (!ranks || !ARRAY_RESERVE(comparison->order, comparison->entries.count))
+    comparison->order.count = 0;
+    if (!ARRAY_RESERVE(comparison->order, comparison->entries.count) ||
+        !(ranks = calloc(comparison->rows.entries.count, sizeof *ranks)))
         return false;
     FOR_EACH (entry, comparison->entries)
-        comparison->order.items[comparison->order.count++] = entry;
+        if (diff_is_reported(entry))
+            comparison->order.items[comparison->order.count++] = entry;
     rank_rows(comparison, ranks);
     qsort_r(comparison->order.items, comparison->order.count, sizeof *comparison->order.items,
             compare_order, ranks);
+    free(ranks);
     return true;
 }
 

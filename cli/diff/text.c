@@ -3,16 +3,18 @@
 #include "lib/render/grid.h"
 #include "lib/render/readable.h"
 
-#include <stdlib.h>
-
 enum { NAME_WIDTH = 36, DEFAULT_TOP = 20 };
 
 struct printer {
     const struct pmux_output *output;
     struct buffer out, raw;
     struct grid grid;
-    ARRAY_OF(const struct entry *) entries; /* one for each row of the grid but its first */
-    size_t rows_cut;
+    size_t rows_cut, folded;
+};
+
+/* The entries of one scope, in comparison.order. */
+struct span {
+    const struct entry *const *first, *const *end;
 };
 
 static bool has_color(const struct printer *printer)
@@ -34,78 +36,137 @@ static void say_raw(struct printer *printer, size_t indent, enum style style)
     printer->raw.length = 0;
 }
 
-static void add_entry(struct printer *printer, const struct entry *entry)
+static enum style style_of(const struct entry *entry)
 {
-    bool quiet = entry->verdict == VERDICT_NOISE || entry->verdict == VERDICT_SAME;
-    enum style style = entry->verdict >= VERDICT_HIGHER ? STYLE_STRONG
-                       : quiet                          ? STYLE_FAINT
-                                                        : STYLE_PLAIN;
+    enum effect effect = diff_effect(entry);
 
-    printer->out.failed |= !ARRAY_PUSH(printer->entries, entry);
-    diff_add_name(&printer->raw, entry);
-    add_raw(printer, style);
-    for (enum diff_field field = 0; field < DIFF_FIELD_COUNT; field++) {
-        diff_add_field(&printer->raw, entry, field);
-        add_raw(printer, style);
-    }
+    if (effect != EFFECT_NONE)
+        return effect == EFFECT_BETTER ? STYLE_CALM : STYLE_ALERT;
+    return diff_has_changed(entry) ? STYLE_PLAIN : STYLE_FAINT;
 }
 
-static void fill_grid(struct printer *printer, const struct comparison *comparison)
+/* Two columns say what a line is about, and the fields follow. */
+static void begin_table(struct printer *printer, const char *title, bool tested)
 {
-    size_t limit = comparison->top ? comparison->top : DEFAULT_TOP, rows = 0;
-    const struct entry *last = NULL;
-    bool tested = false;
+    static const char *const headings[] = {"", "", "A", "B", "", "change", "95% interval", ""};
 
-    FOR_EACH (at, comparison->order)
-        tested |= (*at)->margin > 0;
+    buffer_putc(&printer->out, '\n');
+    buffer_puts(&printer->raw, title);
+    say_raw(printer, 0, STYLE_STRONG);
+    grid_add_column(&printer->grid, (struct grid_column){.limit = NAME_WIDTH});
     grid_add_column(&printer->grid, (struct grid_column){.limit = NAME_WIDTH});
     grid_add_columns(&printer->grid, "rrlrrl");
-    grid_add(&printer->grid, STYLE_FAINT, "");
-    for (enum diff_field field = 0; field < DIFF_FIELD_COUNT; field++) {
-        static const char *const headings[] = {"A", "B", "", "change", "95% interval", ""};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        grid_add(&printer->grid, STYLE_FAINT, i != 2 + DIFF_INTERVAL || tested ? headings[i] : "");
+}
 
-        grid_add(&printer->grid, STYLE_FAINT,
-                 field != DIFF_INTERVAL || tested ? headings[field] : "");
-    }
-    FOR_EACH (at, comparison->order) {
-        if (!diff_is_shown(*at, printer->output))
-            continue;
-        if (!last || last->row != (*at)->row) {
-            rows = last && last->scope == (*at)->scope ? rows + 1 : 1;
-            printer->rows_cut += rows > limit;
-        }
-        last = *at;
-        if (rows <= limit)
-            add_entry(printer, last);
+static void add_fields(struct printer *printer, const struct entry *entry)
+{
+    for (enum diff_field field = 0; field < DIFF_FIELD_COUNT; field++) {
+        diff_add_field(&printer->raw, entry, field);
+        add_raw(printer, field >= DIFF_CHANGE ? style_of(entry) : STYLE_PLAIN);
     }
 }
 
-static void print_grid(struct printer *printer)
+static void end_table(struct printer *printer)
 {
-    struct grid_band all = {.end = printer->grid.columns.count};
-    const struct entry *last = NULL;
+    grid_print(&printer->grid, has_color(printer), &printer->out);
+    grid_free(&printer->grid);
+    printer->grid = (struct grid){0};
+}
 
-    for (size_t i = 0; i < printer->entries.count; i++) {
-        const struct entry *entry = printer->entries.items[i];
+static void print_causes(struct printer *printer, const struct comparison *comparison)
+{
+    if (!comparison->causes.count)
+        return;
+    begin_table(printer, diff_causes_title(comparison), comparison->causes.items->margin > 0);
+    FOR_EACH (cause, comparison->causes) {
+        grid_add(&printer->grid, STYLE_FAINT, cause->scope);
+        diff_add_subject(&printer->raw, cause);
+        add_raw(printer, STYLE_PLAIN);
+        add_fields(printer, cause);
+    }
+    end_table(printer);
+}
 
-        if (!last || last->row != entry->row) {
-            buffer_putc(&printer->out, '\n');
-            diff_add_place(&printer->raw, entry);
-            say_raw(printer, 0, STYLE_STRONG);
+static bool is_shown(const struct printer *printer, const struct entry *entry)
+{
+    return diff_is_listed(entry, printer->output) &&
+           (printer->output->flags & PMUX_OUTPUT_UNFOLD || diff_has_changed(entry) ||
+            entry->gated || entry->verdict == VERDICT_UNAVAILABLE);
+}
+
+/* Returns the end of what was added. */
+static const struct entry *const *add_rows(struct printer *printer, struct span span, size_t limit)
+{
+    const struct entry *const *end = span.first, *last = NULL;
+    size_t rows = 0;
+
+    for (const struct entry *const *at = span.first; at < span.end; at++) {
+        bool is_new_row = !last || last->row != (*at)->row;
+
+        if (!is_shown(printer, *at))
+            continue;
+        last = *at;
+        if ((rows += is_new_row) > limit) {
+            printer->rows_cut += is_new_row;
+            continue;
         }
-        if (!last || last->scope != entry->scope)
-            grid_print_row(&printer->grid, 0, all, has_color(printer), &printer->out);
-        grid_print_row(&printer->grid, i + 1, all, has_color(printer), &printer->out);
-        if (entry->verdict == VERDICT_UNAVAILABLE) {
-            diff_add_reason(&printer->raw, entry);
-            say_raw(printer, 4, STYLE_FAINT);
-        }
-        last = entry;
+        if (is_new_row)
+            diff_add_subject(&printer->raw, last);
+        add_raw(printer, STYLE_PLAIN);
+        diff_add_name(&printer->raw, last);
+        add_raw(printer, STYLE_PLAIN);
+        add_fields(printer, last);
+        end = at + 1;
+    }
+    return end;
+}
+
+static void print_scope(struct printer *printer, struct span span, size_t limit)
+{
+    bool tested = false, any = false;
+
+    for (const struct entry *const *at = span.first; at < span.end; at++) {
+        printer->folded += diff_is_listed(*at, printer->output) && !is_shown(printer, *at);
+        any |= is_shown(printer, *at);
+        tested |= (*at)->margin > 0;
+    }
+    if (!any)
+        return;
+    begin_table(printer, (*span.first)->scope, tested);
+    span.end = add_rows(printer, span, limit);
+    end_table(printer);
+    for (const struct entry *const *at = span.first; at < span.end; at++) {
+        if ((*at)->verdict != VERDICT_UNAVAILABLE || !is_shown(printer, *at))
+            continue;
+        diff_add_name(&printer->raw, *at);
+        buffer_puts(&printer->raw, *(*at)->id ? " of " : "");
+        diff_add_subject(&printer->raw, *at);
+        buffer_puts(&printer->raw, ": ");
+        diff_add_reason(&printer->raw, *at);
+        say_raw(printer, 2, STYLE_FAINT);
+    }
+}
+
+static void print_scopes(struct printer *printer, const struct comparison *comparison)
+{
+    const struct entry *const *order = comparison->order.items;
+
+    for (size_t first = 0, end = 0; first < comparison->order.count; first = end) {
+        while (end < comparison->order.count && order[end]->scope == order[first]->scope)
+            end++;
+        print_scope(printer, (struct span){order + first, order + end},
+                    comparison->top ? comparison->top : DEFAULT_TOP);
     }
     buffer_putc(&printer->out, '\n');
+    diff_add_summary(&printer->raw, comparison, printer->output);
+    say_raw(printer, 0, STYLE_PLAIN);
     if (printer->rows_cut)
-        buffer_printf(&printer->raw, "%s more rows changed less. --top N shows N of each scope.",
+        buffer_printf(&printer->raw, "%s more rows changed less. --top N shows N of each scope. ",
                       readable_count(printer->rows_cut).text);
+    if (printer->folded)
+        buffer_puts(&printer->raw, "What did not change is folded. --unfold shows all.");
     say_raw(printer, 0, STYLE_FAINT);
 }
 
@@ -124,14 +185,12 @@ static void print_findings(struct printer *printer, const struct comparison *com
 
 static bool close_printer(struct printer *printer)
 {
-    bool failed = printer->out.failed || printer->raw.failed || printer->grid.text.failed;
+    bool failed = printer->out.failed || printer->raw.failed;
 
     if (!failed)
         fputs(buffer_text(&printer->out), printer->output->stream);
     buffer_free(&printer->out);
     buffer_free(&printer->raw);
-    grid_free(&printer->grid);
-    free(printer->entries.items);
     return !failed;
 }
 
@@ -147,15 +206,15 @@ bool diff_write_text(const struct comparison *comparison, const struct pmux_outp
 {
     struct printer printer = {.output = output};
 
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        buffer_puts(&printer.raw, side == SIDE_A ? "A: " : "B: ");
-        diff_add_side(&printer.raw, comparison, side);
-        say_raw(&printer, 0, STYLE_PLAIN);
-    }
-    fill_grid(&printer, comparison);
-    print_grid(&printer);
-    diff_add_summary(&printer.raw, comparison);
+    diff_add_headline(&printer.raw, comparison);
     say_raw(&printer, 0, STYLE_STRONG);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        buffer_printf(&printer.raw, "%c: %s", "AB"[side], comparison -> paths[side]);
+        diff_add_circumstances(&printer.raw, comparison, side);
+        say_raw(&printer, 2, STYLE_PLAIN);
+    }
+    print_causes(&printer, comparison);
+    print_scopes(&printer, comparison);
     print_findings(&printer, comparison);
     return close_printer(&printer);
 }

@@ -160,6 +160,7 @@ int collect(struct session *session, struct analysis *analysis,
         (rc = plan_declare_machine(session, sink)) == 0 && (rc = run_rounds(&collector)) == 0)
         rc = describe_end(&collector);
     watch_close(&collector.watch);
+    result->signal = collector.watch.signal;
     return analysis_explain(analysis, rc, error);
 }
 

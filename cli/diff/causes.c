@@ -1,0 +1,159 @@
+/* Finds the nodes, functions, waits, kernels and so on that account for a change in time. */
+#include "cli/diff/diff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A cost is tested as a cause from this share of its scope's, and named from this share of the
+ * change. A node gives way to a child that has this share of its change. */
+#define LEAST_OF_SCOPE 0.005
+#define LEAST_OF_CHANGE 0.1
+#define MOST_OF_PARENT 0.67
+
+enum { NAMED_PER_SCOPE = 4 };
+
+static const char *const scopes[] = {NODE_SCOPE, "process",  "region", "operator", "kernel",
+                                     "module",   "function", "line",   "wait"};
+
+static double value_of(const struct entry *entry, enum side side)
+{
+    return entry->sides[side].cell.value;
+}
+
+static bool is_cost_in(const struct entry *entry, const char *scope)
+{
+    return entry->is_cost && strcmp(entry->scope, scope) == 0;
+}
+
+/* What a side lacks in a scope that it has measured, it spent no time on. */
+static struct entry as_cause(const struct entry *entry, const struct measurement *const *examples)
+{
+    struct entry cause = *entry;
+
+    cause.is_cause = true;
+    cause.gated = false;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct measurement *model = entry->pairs ? &entry->sides[!side] : examples[side];
+
+        if (!entry->sides[side].present && entry->is_sparse && model)
+            cause.sides[side] = (struct measurement){.present = true,
+                                                     .cell = {.status = model->cell.status},
+                                                     .runs = model->runs,
+                                                     .unit = model->unit};
+    }
+    return cause;
+}
+
+static void gather_scope(struct comparison *comparison, const char *scope)
+{
+    const struct measurement *examples[SIDE_COUNT] = {0};
+    const char *name = NULL;
+    double whole = 0;
+
+    FOR_EACH (entry, comparison->entries) {
+        if (!is_cost_in(entry, scope))
+            continue;
+        if (!name)
+            name = entry->name;
+        whole += value_of(entry, SIDE_A) + value_of(entry, SIDE_B);
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            if (!examples[side] && entry->name == name && diff_is_trusted(&entry->sides[side].cell))
+                examples[side] = &entry->sides[side];
+    }
+    FOR_EACH (entry, comparison->entries) {
+        if (!is_cost_in(entry, scope))
+            continue;
+        entry->may_explain =
+            (entry->is_node || entry->name == name) &&
+            value_of(entry, SIDE_A) + value_of(entry, SIDE_B) > LEAST_OF_SCOPE * whole;
+        if (entry->may_explain && !ARRAY_PUSH(comparison->causes, as_cause(entry, examples)))
+            comparison->memory.failed = true;
+    }
+}
+
+void causes_gather(struct comparison *comparison)
+{
+    comparison->causes.count = 0;
+    for (size_t i = 0; i < COUNT_OF(scopes); i++)
+        gather_scope(comparison, scopes[i]);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+
+    if (fabs(a->change) != fabs(b->change))
+        return fabs(a->change) > fabs(b->change) ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+static bool is_beyond_noise(const struct entry *cause)
+{
+    return cause->verdict == VERDICT_UNTESTED || cause->verdict >= VERDICT_HIGHER;
+}
+
+static bool has_telling_child(const struct entry *node, const struct entry *all, size_t count)
+{
+    for (const struct entry *child = all; child < all + count && node->is_node; child++)
+        if (name_equal(child->parent, node->name) && is_beyond_noise(child) &&
+            child->change / node->change >= MOST_OF_PARENT)
+            return true;
+    return false;
+}
+
+/* The least change that is worth naming among these causes of one scope. */
+static double least_change(const struct entry *causes, size_t count, const struct entry *elapsed)
+{
+    double whole = 0;
+
+    if (elapsed && strcmp(diff_unit(causes), "ns") == 0)
+        return fmax(LEAST_OF_CHANGE * fabs(elapsed->change),
+                    LEAST_OF_SCOPE * value_of(elapsed, SIDE_A));
+    for (size_t i = 0; i < count; i++)
+        whole += value_of(&causes[i], SIDE_A);
+    return fmax(LEAST_OF_CHANGE * fabs(causes->change), LEAST_OF_SCOPE * whole);
+}
+
+/* Where time did change and nothing is beyond noise, a good part of that change is still a lead. */
+static bool is_lead(const struct entry *cause, const struct entry *elapsed)
+{
+    return elapsed && elapsed->verdict >= VERDICT_HIGHER && diff_is_compared(cause) &&
+           cause->change / elapsed->change >= 2 * LEAST_OF_CHANGE;
+}
+
+static size_t choose_in_scope(struct entry *causes, size_t count, const struct entry *elapsed,
+                              struct entry *chosen)
+{
+    size_t named = 0;
+    double least;
+
+    qsort(causes, count, sizeof *causes, largest_first);
+    least = least_change(causes, count, elapsed);
+    for (const struct entry *cause = causes; cause < causes + count; cause++)
+        if (named < NAMED_PER_SCOPE && is_beyond_noise(cause) && fabs(cause->change) >= least &&
+            !has_telling_child(cause, causes, count))
+            chosen[named++] = *cause;
+    if (!named && is_lead(causes, elapsed))
+        chosen[named++] = *causes;
+    return named;
+}
+
+void causes_choose(struct comparison *comparison)
+{
+    const struct entry *elapsed = diff_elapsed(comparison);
+    struct entry *causes = comparison->causes.items, chosen[NAMED_PER_SCOPE];
+    size_t kept = 0;
+
+    if (elapsed && !diff_is_compared(elapsed))
+        elapsed = NULL;
+    for (size_t first = 0, end = 0; first < comparison->causes.count; first = end) {
+        size_t named;
+
+        while (end < comparison->causes.count && causes[end].scope == causes[first].scope)
+            end++;
+        named = choose_in_scope(causes + first, end - first, elapsed, chosen);
+        memcpy(causes + kept, chosen, named * sizeof *chosen);
+        kept += named;
+    }
+    comparison->causes.count = kept;
+}
