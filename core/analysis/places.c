@@ -58,7 +58,7 @@ static struct subject *find_in_command(struct sums *sums, enum scope_id scope, u
     return subject;
 }
 
-struct subject *places_subject(struct sums *sums, enum scope_id scope)
+static struct subject *find_by_number(struct sums *sums, enum scope_id scope)
 {
     uint64_t number = number_of(&sums->place, scope);
     struct subject *subject = sums->place.command
@@ -78,13 +78,37 @@ struct subject *places_subject(struct sums *sums, enum scope_id scope)
     return subject;
 }
 
+/* No process or thread has this number, so the key is not one of theirs. */
+static struct subject *find_by_name(struct sums *sums, enum scope_id scope, const char *name)
+{
+    const uint64_t no_number = UINT64_MAX;
+    struct subject *subject;
+
+    sums->key.length = 0;
+    buffer_add(&sums->key, &no_number, sizeof no_number);
+    buffer_puts(&sums->key, name);
+    if ((subject = sums_subject(sums, scope, sums->key.data, sums->key.length)))
+        subject->label.id = name;
+    return subject;
+}
+
+struct subject *places_subject(struct sums *sums, enum scope_id scope)
+{
+    struct subject *subject = find_by_number(sums, scope);
+
+    if (subject && subject->label.name && !sums->place.command &&
+        sums->manifest->request.by_name & 1u << scope)
+        return find_by_name(sums, scope, subject->label.name);
+    return subject;
+}
+
 static int name_subject(struct sums *sums, enum scope_id scope, const char *name)
 {
     struct subject *subject;
 
     if (!places_apply(sums, scope))
         return 0;
-    if (!(subject = places_subject(sums, scope)))
+    if (!(subject = find_by_number(sums, scope)))
         return -ENOMEM;
     subject->label.name = map_intern(&sums->names, name);
     return subject->label.name ? 0 : manifest_no_memory(sums->manifest);
