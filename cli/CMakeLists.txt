@@ -7,8 +7,8 @@ pmux_add_library(pmux_commands SOURCES ${sources} LIBRARIES pmux_collect pmux_re
 pmux_embed(pmux_commands diff_template ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.html)
 pmux_embed(pmux_commands diff_style ${PROJECT_SOURCE_DIR}/lib/render/theme.css
            ${PROJECT_SOURCE_DIR}/lib/render/flame.css ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.css)
-pmux_embed(pmux_commands diff_script ${PROJECT_SOURCE_DIR}/lib/render/flame.js
-           ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.js)
+pmux_embed(pmux_commands diff_script ${PROJECT_SOURCE_DIR}/lib/render/theme.js
+           ${PROJECT_SOURCE_DIR}/lib/render/flame.js ${CMAKE_CURRENT_SOURCE_DIR}/diff/diff.js)
 
 add_executable(pmux main.c)
 pmux_product(pmux)

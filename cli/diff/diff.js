@@ -85,6 +85,10 @@ class DifferenceGraph {
 }
 
 {
+  const toggle = /** @type {HTMLElement} */ (document.querySelector('#theme'));
+  toggle.hidden = false;
+  setUpTheme(toggle);
+
   /** @type {StackData} */
   const data = JSON.parse(document.querySelector('#stacks')?.textContent ?? '');
   if (data.events.length) {
