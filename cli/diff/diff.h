@@ -60,7 +60,7 @@ struct entry {
     bool is_cost;     /* its row's time, or what best stands for that */
     bool is_node;     /* the time of a tree's node: it can be a cause, but is in no table */
     bool is_sparse;   /* a run without its row has 0 of it */
-    bool is_slight;   /* its row has a tiny part of its scope's cost */
+    bool is_slight;   /* its row is tiny, or may be there by chance */
     bool may_explain; /* it has a copy among the causes */
     bool is_cause;    /* a copy, in comparison.causes */
     struct measurement sides[SIDE_COUNT];

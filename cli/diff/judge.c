@@ -239,7 +239,18 @@ struct row_rank {
     size_t scope; /* scopes are numbered in order of appearance */
     double cost;  /* of both sides */
     double weight;
+    enum verdict as_cause;
 };
+
+/* A row that only one side has may be one run's accident. Its cause has been tested against 0. */
+static bool is_accident(const struct entry *entry, const struct row_rank *rank)
+{
+    if (entry->verdict != VERDICT_ADDED && entry->verdict != VERDICT_REMOVED)
+        return false;
+    if (entry->pairs && entry->pairs->weights.count > 1 && rank->cost > 0)
+        return rank->as_cause < VERDICT_HIGHER;
+    return rank->as_cause == VERDICT_NOISE;
+}
 
 /* A row weighs as much as its cost has changed. */
 static void rank_rows(struct comparison *comparison, struct row_rank *ranks)
@@ -262,8 +273,14 @@ static void rank_rows(struct comparison *comparison, struct row_rank *ranks)
             costs[scope] += a + b;
         }
     }
-    FOR_EACH (entry, comparison->entries)
-        entry->is_slight = ranks[entry->row].cost < SLIGHT_SHARE * costs[ranks[entry->row].scope];
+    FOR_EACH (cause, comparison->causes)
+        ranks[cause->row].as_cause = cause->verdict;
+    FOR_EACH (entry, comparison->entries) {
+        const struct row_rank *rank = &ranks[entry->row];
+
+        entry->is_slight =
+            rank->cost < SLIGHT_SHARE * costs[rank->scope] || is_accident(entry, rank);
+    }
 }
 
 static int compare_order(const void *left, const void *right, void *context)

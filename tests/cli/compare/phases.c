@@ -36,10 +36,10 @@ int main(int argc, char **argv)
 {
     if (argc < 4)
         return 2;
-    parse(atol(argv[1]));
-    solve(atol(argv[2]));
-    report(atol(argv[3]));
+    parse(strtol(argv[1], NULL, 10));
+    solve(strtol(argv[2], NULL, 10));
+    report(strtol(argv[3], NULL, 10));
     if (argc > 4)
-        back_off(atol(argv[4]));
+        back_off(strtol(argv[4], NULL, 10));
     return 0;
 }
