@@ -70,7 +70,8 @@ def the_commands_have_no_input_and_their_output_is_dropped():
 @test
 def gates_fail_on_a_change_and_on_a_new_failure():
     slower = ("compare", "-r", 6, "true", "sleep 0.3")
-    assert_in('FAILED "elapsed > 10%"', pmux(*slower, "--fail-if", "elapsed > 10%", status=1).stdout)
+    done = pmux(*slower, "--fail-if", "elapsed > 10%", status=1)
+    assert_in('FAILED "elapsed > 10%"', done.stdout)
     gate = ("compare", "-r", 2, "--fail-if", "duration_time > 1e12")
     done = pmux(*gate, "true", "test ! -e again && touch again", status=1)
     assert done.stdout.startswith("B failed with status 1.") and "FAILED" in done.stdout
@@ -84,7 +85,7 @@ def a_gate_gets_its_value_measured_beside_the_defaults():
     for name in ("Threads_Ready", "major-faults"):
         result = compare("-r", 2, "--fail-if", f"{name} > 1e9", "true", "true")
         assert {name, "On_CPU", "Fault_Count"} <= {row["name"] for row in result["rows"]}, name
-    assert_in("Fault_Count?", refusal("compare", "-r", 2, "-o", "out", "--fail-if", "Falt_Count > 1",
+    assert_in("Fault_Count?", refusal("compare", "-r", 2, "-o", "out", "--fail-if", "Falt_Count>1",
                                       "true", "true", status=1))
 
 
