@@ -20,6 +20,10 @@ def verdict(report):
     return report.bottlenecks()[:2]
 
 
+def is_machine_busy():
+    return os.getloadavg()[0] > 1.5 * len(os.sched_getaffinity(0))
+
+
 def undisturbed(measure):
     """The report of `measure`, which is tried again while other load takes much of its time."""
     take_precedence()
@@ -27,7 +31,7 @@ def undisturbed(measure):
         report = measure()
         if report.value("CPU_Starved") < 10:
             return report
-    if os.getloadavg()[0] > len(os.sched_getaffinity(0)):
+    if is_machine_busy():
         raise Skip("the machine is too busy")
     return report
 

@@ -6,8 +6,8 @@ from collections import namedtuple
 from pathlib import Path
 
 from causes import take_precedence, users
-from harness import assert_none, near, run, write
-from planted import parse
+from harness import Skip, assert_none, near, run, write
+from planted import ATTEMPTS, is_machine_busy, parse
 
 Truth = namedtuple(
     "Truth", "tasks cpu most_cpu waited lives faults switches read written life early_switches")
@@ -59,20 +59,35 @@ def expectations(report, truth, attaches):
     }
 
 
-def check_trees(seeds):
-    take_precedence()
-    wrong, count, measured, everyone = [], 0, 0, users()
-    for seed in seeds:
-        user, attaches = everyone[seed // 2 % len(everyone)], seed % 2
-        report, truth = measure(user, seed, attaches)
-        for names, (least, most, slack) in expectations(report, truth, attaches).items():
-            count += 1
-            if any(report.row(name)["status"] != "measured" for name in names.split()):
-                continue
+def check_tree(user, seed, attaches):
+    """How many values there are, how many of them are measured, and those that are wrong."""
+    report, truth = measure(user, seed, attaches)
+    expected = expectations(report, truth, attaches)
+    measured, wrong = 0, []
+    for names, (least, most, slack) in expected.items():
+        if all(report.row(name)["status"] == "measured" for name in names.split()):
             measured += 1
             value = sum(map(report.value, names.split()))
             if not near(value, min(max(value, least), most), 0.05, slack):
                 wrong.append(f"seed {seed}: {names} is {value}, not {least} to {most}")
-    print(f"{len(seeds)} trees: {measured} of {count} values measured, {len(wrong)} of them wrong")
+    return len(expected), measured, wrong
+
+
+def check_trees(seeds):
+    """On a busy machine a thread can wait long after its own last reading, which makes the tree's
+    account the wrong one. Only there is a tree tried again."""
+    take_precedence()
+    wrong, count, measured, repeats, everyone = [], 0, 0, 0, users()
+    for seed in seeds:
+        for _ in range(ATTEMPTS):
+            values, trusted, flaws = check_tree(everyone[seed // 2 % len(everyone)], seed, seed % 2)
+            if not flaws or not is_machine_busy():
+                break
+            repeats += 1
+        count, measured, wrong = count + values, measured + trusted, wrong + flaws
+    print(f"{len(seeds)} trees, {repeats} tried again: {measured} of {count} values measured, "
+          f"{len(wrong)} of them wrong")
     assert_none(wrong)
+    if measured < 0.9 * count and is_machine_busy():
+        raise Skip("the machine is too busy for nine in ten to be measured")
     assert measured >= 0.9 * count

@@ -110,16 +110,19 @@ def a_running_process_has_the_tree():
 
 @contextlib.contextmanager
 def cgroup_with_a_fifth_of_a_cpu():
-    for parent, name, limit in (("/sys/fs/cgroup/cpu", "cpu.cfs_quota_us", "20000"),
-                                ("/sys/fs/cgroup", "cpu.max", "20000 100000")):
+    """It has the greatest weight, so that other load does not keep it from using that up."""
+    versions = {"/sys/fs/cgroup/cpu": {"cpu.cfs_quota_us": "20000", "cpu.shares": "262144"},
+                "/sys/fs/cgroup": {"cpu.max": "20000 100000", "cpu.weight": "10000"}}
+    for parent, settings in versions.items():
         folder = Path(parent, f"pmux-test-{os.getpid()}")
         try:
             folder.mkdir()
         except OSError:
             continue
         try:
-            if (folder / name).exists():
-                (folder / name).write_text(limit)
+            if all((folder / name).exists() for name in settings):
+                for name, value in settings.items():
+                    (folder / name).write_text(value)
                 yield folder
                 return
         finally:
