@@ -29,11 +29,11 @@ static int check_table(struct trial *trial, struct pmux_error *detail)
 static int check_extensions(struct trial *trial, struct pmux_error *detail)
 {
     static const char *const with_one_call[] = {PMUX_EXTENSION_FIT, PMUX_EXTENSION_CONSTANTS,
-                                                PMUX_EXTENSION_DIAGNOSE};
+                                                PMUX_EXTENSION_DIAGNOSE, PMUX_EXTENSION_DISCOVER};
     static const char *const recording[] = {PMUX_EXTENSION_TRACE, PMUX_EXTENSION_SAMPLE,
                                             PMUX_EXTENSION_WAIT};
     struct pmux_record_extension records;
-    struct pmux_fit_extension simple; /* the three begin alike */
+    struct pmux_fit_extension simple; /* they all begin alike */
 
     if (!trial->calls.open)
         return SKIP("it did not load");
@@ -56,9 +56,15 @@ static int open_instance(struct trial *trial, void **self, struct pmux_error *de
     struct pmux_open_request request = {sizeof request,
                                         trial->is_model ? PMUX_TARGET_NONE : PMUX_TARGET_COMMAND,
                                         given->smt, given->cpu, given->gpu};
+    struct pmux_discover_extension late;
+    int rc;
 
     detail->message[0] = '\0';
-    return trial->calls.open(&trial->session->host, &request, self, detail);
+    rc = trial->calls.open(&trial->session->host, &request, self, detail);
+    adopt_extension(&trial->calls, PMUX_EXTENSION_DISCOVER, &late, sizeof late);
+    if (rc == 0 && late.discover && (rc = late.discover(*self, detail)) != 0)
+        trial->calls.close(*self);
+    return rc;
 }
 
 static int check_open(struct trial *trial, struct pmux_error *detail)
