@@ -11,6 +11,7 @@ from pathlib import Path
 from causes import users
 from harness import BUILD, Skip, assert_in, assert_near, main, pmux, refusal, run, stat, test
 from planted import parse
+from sanitizers import skip_if_sanitized
 
 MS = 1e6
 
@@ -75,6 +76,7 @@ def the_peak_of_a_process_that_ends_unread_is_right_or_marked():
 
 @test
 def peak_memory_is_the_programs_own_in_later_runs():
+    skip_if_sanitized("pmux's own memory is then over the program's")
     steps = ["exercise", "touch", 500, "spin", 30]
     alone = stat("--", *steps).value("Peak_Memory")
     assert_near(stat("-r", 4, "--by", "function", "--", *steps).value("Peak_Memory"), alone, 0.2)
