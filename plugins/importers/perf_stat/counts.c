@@ -78,7 +78,9 @@ int take_count(struct importer *importer, const struct line *line)
     importer->under_heading = false;
     if (rc >= 0 && (rc = add_count(importer, line)) > 0)
         enter(importer, rc == TABLE_OTHER_UNIT ? OTHER_UNIT : NEWCOMER);
-    return rc >= 0 && line->figure.length ? take_figure(importer, line) : rc;
+    if (rc < 0 || !line->figure.length || span_starts(line->event, "duration_time"))
+        return rc;
+    return take_figure(importer, line);
 }
 
 int take_metric(struct importer *importer, const struct line *line, bool is_heading)
@@ -134,5 +136,8 @@ int take_time(struct importer *importer, const struct line *line)
         return enter(importer, OUTSIDE);
     importer->ended = true;
     importer->has_means |= line->is_mean;
+    /* It is all that --null prints of repeated runs. */
+    if (is_elapsed && line->is_mean && !importer->table.count && table_occupy(&importer->table) < 0)
+        return -ENOMEM;
     return table_has(&importer->table, line->event) ? 0 : add_count(importer, line);
 }

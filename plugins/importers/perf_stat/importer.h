@@ -1,8 +1,9 @@
-/* The state of one import, which perf_stat.c owns. It gives each line to counts.c, and spans.c cuts
- * the counts into intervals and runs. */
+/* The state of one import, which perf_stat.c owns. It gives each line to title.c or counts.c, and
+ * spans.c cuts the counts into intervals and runs. */
 #ifndef PERF_STAT_IMPORTER_H
 #define PERF_STAT_IMPORTER_H
 
+#include "lib/support/buffer.h"
 #include "plugins/importers/perf_stat/dialect.h"
 #include "plugins/importers/perf_stat/figures.h"
 
@@ -27,6 +28,12 @@ enum cause {
     CAUSE_COUNT
 };
 
+struct title {
+    struct buffer text; /* after its fixed words */
+    size_t first_length, first_line, last_line;
+    bool is_open; /* its end has not been seen */
+};
+
 struct importer {
     struct lines lines;
     struct dialect dialect;
@@ -38,6 +45,7 @@ struct importer {
     /* The run being read. */
     struct pmux_row span; /* of the counts being gathered */
     const char *command;  /* or NULL */
+    struct title title;
     size_t first_line;
     char quoting[QUOTING_SIZE]; /* what stands before its title, in a mail or a comment */
     char stamp[STAMP_SIZE];
@@ -66,6 +74,13 @@ static inline size_t count_of(const struct table *table)
 {
     return table->count - table->figure_count;
 }
+
+/* `start` is where TITLE stands in the line's `text`. */
+int title_begin(struct importer *importer, char *text, char *start);
+/* 1 if the line belongs to the title, 0 if not. */
+int title_continue(struct importer *importer, char *text, enum line_kind kind);
+/* Ends a title that is still open at its first line, and reports the others. */
+int title_give_up(struct importer *importer);
 
 /* Moves on to the line's interval or run. 1 if the line is to be read, 0 if it has none. */
 int find_span(struct importer *importer, const struct line *line);

@@ -49,39 +49,6 @@ static int probe(const char *path)
 
 /* ---- Lines ---- */
 
-/* 'ls -l' (3 runs):    process id '12':    'system wide': */
-static int take_title(struct importer *importer, char *text, char *title)
-{
-    char *subject = title + strlen(TITLE), *close = strrchr(subject, '\'');
-    size_t quoting = strspn(text, " \t/*#>+|");
-    int rc = importer->stamp_length ? 0 : end_run(importer);
-
-    importer->dialect.format = FORMAT_TEXT;
-    importer->dialect.titled = true;
-    importer->dialect.is_bare = false;
-    importer->header.count = 0;
-    if (text + quoting < title)
-        enter(importer, FOREIGN);
-    while (quoting && text[quoting - 1] == ' ')
-        quoting--;
-    snprintf(importer->quoting, sizeof importer->quoting, "%.*s", (int)quoting, text);
-    if (!close || close == subject || close[1 + strspn(close + 1, " (0123456789runs):")])
-        enter(importer, STRAY);
-    if (rc < 0 || importer->stamp_length)
-        return rc;
-
-    bool is_command = *subject == '\'' && close > subject;
-    if (close)
-        close[!is_command] = '\0';
-    if (!(importer->command = map_intern(&importer->subjects, subject + is_command)))
-        return -ENOMEM;
-    if (!strcmp(importer->command, "system wide"))
-        return say_core_wide(importer);
-    if (is_command && importer->subjects.entries.count == 1)
-        importer->first_command = importer->command;
-    return 0;
-}
-
 static int take_start(struct importer *importer, const char *date)
 {
     const struct pmux_sink *sink = importer->table.sink;
@@ -141,7 +108,7 @@ static int take_other(struct importer *importer, char *line_text, bool is_broken
 
     unwrap_cell(text, strlen(text));
     if ((title = strstr(text, TITLE)))
-        return take_title(importer, text, title);
+        return title_begin(importer, text, title);
     text = trim(text);
     if (starts_with(text, STARTED))
         return take_start(importer, text + strlen(STARTED));
@@ -196,6 +163,9 @@ static int take_line(struct importer *importer)
     }
 
     enum line_kind kind = dialect_parse(&importer->dialect, (struct span){text, length}, &line);
+    int rc = title_continue(importer, text, kind);
+    if (rc)
+        return rc;
     if (kind > LINE_BROKEN && line.has_unknown)
         enter(importer, UNKNOWN_MEMBER);
     switch (kind) {
@@ -249,6 +219,8 @@ static int read_lines(struct importer *importer)
     while (rc >= 0 && (rc = lines_next(&importer->lines, importer->error)) > 0)
         rc = take_line(importer);
     if (rc >= 0)
+        rc = title_give_up(importer);
+    if (rc >= 0)
         rc = end_run(importer);
     if (rc == -E2BIG)
         return lines_fail(&importer->lines, importer->error,
@@ -292,6 +264,7 @@ static int read_capture(const struct pmux_host *host, const char *path,
         rc = read_lines(&importer);
     table_free(&importer.table);
     map_free(&importer.subjects);
+    buffer_free(&importer.title.text);
     lines_close(&importer.lines);
     if (rc == -ENOMEM)
         return fail_memory(error);

@@ -34,7 +34,7 @@ static int flush_last(struct importer *importer)
 
 int end_run(struct importer *importer)
 {
-    bool has_counts = importer->table.count;
+    bool has_counts = importer->table.occupied.count;
     int rc = has_counts ? flush_last(importer) : 0;
 
     if (!has_counts && importer->command)

@@ -311,6 +311,13 @@ int table_add(struct table *table, const struct line *line)
     return rc == 0 && is_newcomer ? TABLE_NEWCOMER : rc;
 }
 
+int table_occupy(struct table *table)
+{
+    int rc = find_place(table, &(struct line){0});
+
+    return rc < 0 ? rc : 0;
+}
+
 int table_annotate(struct table *table, const struct line *line)
 {
     if (table->count == table->figure_count)

@@ -81,6 +81,9 @@ struct table {
 /* Or one of these, for a line that is taken with a flaw. */
 enum { TABLE_OTHER_UNIT = 1, TABLE_NEWCOMER };
 int table_add(struct table *table, const struct line *line);
+
+/* Gives the block a row although it has no count. */
+int table_occupy(struct table *table);
 /* Takes the comment and the coverage of a line that continues the last count. */
 int table_annotate(struct table *table, const struct line *line);
 /* perf prints one coverage after several figures. This gives it to those that have none yet. */

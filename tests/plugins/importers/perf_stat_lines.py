@@ -41,6 +41,24 @@ def different_commands_stay_apart():
 
 
 @test
+def a_command_can_have_several_lines():
+    scripts = ("python3 -c import a\n\na.run('slow')", "python3 -c import a\n\na.run('fast')\n")
+    ours = read(block(scripts[0], "4,000 cycles") + block(scripts[1], "400 cycles"))
+    assert sorted(row["value"] for row in ours.all("cycles", "command")) == ["400", "4000"]
+    assert "capture:" not in ours.notes, ours.notes
+    cut = read(block("./a\nb", "4,000 cycles").replace("':", ""))
+    assert cut.value("cycles") == 4000
+    assert_in("capture:1: this line is not a count, and is left out (also at 2)", cut.notes)
+
+
+@test
+def a_run_can_have_nothing_but_its_elapsed_time():
+    runs = block("./a", seconds=2) + block("./b", seconds=3)
+    ours = read(runs.replace("elapsed", "elapsed  ( +-  9.77% )"))
+    assert [ours.value("duration_time", "command", name) for name in ("./a", "./b")] == [2e9, 3e9]
+
+
+@test
 def a_run_without_its_elapsed_time_borrows_no_other():
     ours = read(block("./a", "100.00 msec task-clock", seconds=0) +
                 block("./a", "300.00 msec task-clock", seconds=0.3))
@@ -248,7 +266,9 @@ def all_that_the_real_perf_prints_is_known():
     need_program("perf")
     command = ("--", "true")
     intervals = ("-I", "10", "--interval-count", "2", "-p", os.getpid())
-    for options in (command, ("-n", *command), ("-r", "2", "--table", *command),
+    for options in (command, ("-n", *command), ("-n", "-r", "2", *command),
+                    ("-e", "duration_time,task-clock", *command), ("sh", "-c", "true\n\ntrue"),
+                    ("-r", "2", "--table", *command),
                     ("-x,", "-r", "2", *command), intervals, ("-j", *intervals),
                     ("-x;", "--summary", *intervals)):
         Path("capture").unlink(missing_ok=True)
