@@ -136,8 +136,9 @@ static int list_counters(struct lister *lister, bool referenced, struct pmux_err
         return 0;
     }
     rc = backend->calls.list(backend->self, provider->handle, list_counter, lister);
-    if (backend->catalog->failure)
-        return fail(error, backend->catalog->failure, "%s", backend->catalog->failure_text.message);
+    if (backend->session->catalog->failure)
+        return fail(error, backend->session->catalog->failure, "%s",
+                    backend->session->catalog->failure_text.message);
     if (rc < 0)
         host_log(&lister->inventory.session->host, PMUX_LEVEL_WARNING,
                  "backend %s cannot list its counters: %s", backend->name, strerror(-rc));

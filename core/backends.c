@@ -1,10 +1,14 @@
 /* Chooses and opens a session's backends. */
 #include "core/session.h"
 
+#include "core/later_names.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#define HOST_BACKEND "linux"
 
 enum { DEVICE_LIMIT = 4096, INSTANCE_LIMIT = 1 << 16 };
 
@@ -123,7 +127,7 @@ static int open_backend(struct session *session, const char *name, const char *c
     if (!backend || !ARRAY_PUSH(session->backends, backend))
         return fail_memory(error);
     *backend = (struct backend){.name = name,
-                                .catalog = session->catalog,
+                                .session = session,
                                 .failure = "out of memory",
                                 .cpu = arena_strdup(&session->memory, cpu),
                                 .gpu = arena_strdup(&session->memory, gpu)};
@@ -314,23 +318,65 @@ int session_open_model(struct session *session, const struct pmux_device *device
     return cpu || gpu ? -ENODEV : 0;
 }
 
+static bool has_cpu(const struct session *session, const struct backend *backend)
+{
+    FOR_EACH (provider, session->providers)
+        if ((*provider)->backend == backend && (*provider)->device.kind == PMUX_DEVICE_CPU)
+            return true;
+    return false;
+}
+
+/* A CPU's backend is not asked, since that can read its large tables. */
+static bool is_taken_from(const struct backend *host, const char *name)
+{
+    const struct pmux_counter *handle;
+    struct pmux_error ignored;
+
+    FOR_EACH (provider, host->session->providers) {
+        const struct backend *other = (*provider)->backend;
+
+        if (other != host && !has_cpu(host->session, other) &&
+            other->calls.describe(other->self, (*provider)->handle, name, &handle, &ignored) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* What the backend itself calls the counter, or NULL if the name is not for it. */
+static const char *name_for(const struct backend *backend, const char *name)
+{
+    const char *bare = after_builtin_prefix(name);
+    bool is_host = same_text(backend->name, HOST_BACKEND);
+
+    if (bare && is_later_host_name(bare))
+        return is_host && is_taken_from(backend, bare) ? bare : NULL;
+    return is_host && is_later_host_name(name) && is_taken_from(backend, name) ? NULL : name;
+}
+
 int session_describe(const struct provider *provider, const char *name,
                      const struct pmux_counter **handle, struct pmux_counter *counter,
                      struct pmux_error *error)
 {
     const struct backend *backend = provider->backend;
+    const char *own_name = name_for(backend, name);
     int rc;
 
     error->message[0] = '\0';
-    rc = backend->calls.describe(backend->self, provider->handle, name, handle, error);
-    if (backend->catalog->failure)
-        return catalog_failure(backend->catalog, error);
+    if (!own_name)
+        return -ENOENT;
+    rc = backend->calls.describe(backend->self, provider->handle, own_name, handle, error);
+    if (backend->session->catalog->failure)
+        return catalog_failure(backend->session->catalog, error);
     if (rc < 0)
         return rc == -ENOENT || error->message[0] ? rc : fail(error, rc, "%s", strerror(-rc));
     if (!adopt(counter, sizeof *counter, *handle) || counter->instances > INSTANCE_LIMIT)
         return fail(error, -EPROTO, "backend %s describes '%s' wrongly", backend->name, name);
     counter->size = sizeof *counter;
-    counter->name = counter->name ? counter->name : name;
+    if (!counter->name || own_name != name)
+        counter->name = name;
+    /* Or a saved run would take it for the counter of the bare name. */
+    if (own_name != name)
+        counter->encoding = NULL;
     return 0;
 }
 

@@ -13,7 +13,7 @@
 
 struct backend {
     const char *name;
-    const struct catalog *catalog;
+    const struct session *session;
     struct pmux_backend calls;
     void *self;
     const char *failure;   /* why it is not open */

@@ -1,19 +1,15 @@
 /* Decides what a name in a formula means. */
 #include "core/model/model.h"
 
+#include "core/later_names.h"
 #include "lib/support/number.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The counters that pmux gained after its first release yield their names, which users may have
- * had before. They are these of the host's backend, and every derived one but those below. */
-static const char *const later_host_names[] = {
-    "on_cpu_time",    "off_cpu_time",         "starved_time",   "throttled_time",
-    "crowded_time",   "sleep_wait_time",      "disk_wait_time", "socket_wait_time",
-    "pipe_wait_time", "lock_contention_time", "lock_wait_time", "accelerator_wait_time",
-    "other_wait_time"};
-
+ * had before. They are some of the host's backend, and every derived one but these. */
 static const char *const first_derived_names[] = {"duration_time",
                                                   "dispatches",
                                                   "dispatch_ns",
@@ -49,7 +45,7 @@ static bool is_yielding_name(const char *name)
     for (enum derived which = 0; which < DERIVED_COUNT; which++)
         if (name_equal(derivations[which].name, name))
             return index_in(first_derived_names, COUNT_OF(first_derived_names), name) < 0;
-    return index_in(later_host_names, COUNT_OF(later_host_names), name) >= 0;
+    return is_later_host_name(name);
 }
 
 static bool is_counter_name(const struct model *model, const char *name)
@@ -375,10 +371,26 @@ static int resolve_setting(struct model *model, const struct setting *setting, s
     return rc;
 }
 
+/* Another backend may have taken the bare name. */
+static int resolve_own_counter(struct model *model, size_t device, const char *name,
+                               struct resolved *resolved, struct pmux_error *error)
+{
+    char prefixed[NAME_LIMIT];
+
+    if (is_later_host_name(name)) {
+        snprintf(prefixed, sizeof prefixed, BUILTIN_PREFIX "%s", name);
+
+        int rc = resolve_counter(model, device, prefixed, resolved, error);
+        if (rc < 0 || resolved->found)
+            return rc;
+    }
+    return resolve_counter(model, device, name, resolved, error);
+}
+
 static int resolve_builtin_counter(struct model *model, size_t device, const char *name,
                                    struct resolved *resolved, struct pmux_error *error)
 {
-    int rc = resolve_counter(model, device, name, resolved, error);
+    int rc = resolve_own_counter(model, device, name, resolved, error);
 
     if (rc == 0 && !resolved->found)
         *resolved = (struct resolved){vector_of(unknown_node(model, name)), HOST_DEVICE, true};
@@ -431,7 +443,9 @@ int model_resolve(struct model *model, const struct metric *self, const struct d
         *resolved = (struct resolved){vector_of(graph_constant(&model->graph, value, 0)), 0, true};
         return 0;
     }
-    if ((rc = resolve_counter(model, device, name, resolved, error)) < 0 || resolved->found)
+    rc = file->author == AUTHOR_PMUX ? resolve_own_counter(model, device, name, resolved, error)
+                                     : resolve_counter(model, device, name, resolved, error);
+    if (rc < 0 || resolved->found)
         return rc;
     /* A metric that only shows the counter of its name is no cycle where that is not at hand. */
     if (own.metric &&

@@ -63,6 +63,13 @@ static int describe(void *self, const struct pmux_device *on, const char *name,
         raise(SIGKILL);
     if (has_flaw("exits"))
         _Exit(0);
+    if (getenv("MOCK_ALIAS") && strcasecmp(name, getenv("MOCK_ALIAS")) == 0) {
+        static struct pmux_counter alias = {.size = sizeof alias};
+
+        alias.name = getenv("MOCK_ALIAS");
+        *counter = &alias;
+        return 0;
+    }
     for (*counter = counters; *counter < counters + 2; ++*counter)
         if ((has_flaw("case") ? strcmp : strcasecmp)(name, (*counter)->name) == 0)
             return 0;

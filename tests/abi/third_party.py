@@ -42,6 +42,18 @@ def the_tracing_example_gives_kernels_beside_the_hosts_counts():
 
 
 @test
+def a_backends_counter_keeps_a_name_that_pmux_took_later():
+    install()
+    write("mine.yaml", "metrics: [{name: Twice, expr: 2 * off_cpu_time}, wall_time]")
+    for backends in ("mock,linux", "linux,mock"):
+        live = stat("-b", backends, "-c", "mine.yaml", "-e", "off_cpu_time", "--save", "run.pmux",
+                    "sleep", "0.1", env={"MOCK_ALIAS": "off_cpu_time"})
+        for ours in (live, report("run.pmux")):
+            assert (ours.value("off_cpu_time"), ours.value("Twice")) == (42, 84)
+            assert ours.value("builtin:off_cpu_time") > 1e6 and ours.value("Off_CPU") > 0.1
+
+
+@test
 def the_sampling_example_finds_a_sleep():
     install()
     ours = stat("-b", "wchan", "-e", "polls", "--by", "function", "--", "sleep", "0.3")

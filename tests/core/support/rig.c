@@ -78,7 +78,7 @@ void rig_open(void)
     rig.session.host =
         (struct pmux_host){.size = sizeof rig.session.host, .log = write_log, .option = option};
     rig.backend = (struct backend){.name = "rig",
-                                   .catalog = rig.session.catalog,
+                                   .session = &rig.session,
                                    .calls = {.describe = describe, .list = list},
                                    .fit = {.fits = fits}};
     rig_add_device("cpu", PMUX_DEVICE_CPU, RIG_CPU);
