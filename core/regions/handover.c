@@ -62,7 +62,7 @@ int handover_offer(const struct request *request, unsigned pass, const struct pm
                    struct shared_memory *shared, struct pmux_error *error)
 {
     /* pmux's folder in /proc is closed to the command if pmux has capabilities. */
-    struct memory_offer offer = {"pmux-regions", HANDOVER_VARIABLE, STORE_BYTES,
+    struct memory_offer offer = {"pmux-regions", HANDOVER_VARIABLE, store_size(),
                                  .is_inherited = getauxval(AT_SECURE) != 0};
     struct rlimit limit;
     struct store store;

@@ -1,6 +1,18 @@
 #include "core/regions/store.h"
 
 #include <string.h>
+#include <sys/resource.h>
+
+enum { ADDRESS_SPACE_PARTS = 32 };
+
+size_t store_size(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_AS, &limit) < 0 || limit.rlim_cur / ADDRESS_SPACE_PARTS >= STORE_BYTES)
+        return STORE_BYTES;
+    return limit.rlim_cur / ADDRESS_SPACE_PARTS / STORE_ALIGNMENT * STORE_ALIGNMENT;
+}
 
 static struct block *block_at(const struct store *store, size_t offset)
 {

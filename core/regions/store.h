@@ -123,6 +123,9 @@ static inline struct store store_in(const struct shared_memory *memory)
     return (struct store){memory->start, memory->size};
 }
 
+/* STORE_BYTES, or less where the address space is limited and the program needs it. */
+size_t store_size(void);
+
 /* A zeroed block, with its pages touched; NULL if the store is full. Readers pass over it until it
  * is published. */
 void *store_reserve(const struct store *store, size_t size);

@@ -252,6 +252,7 @@ static int open_target(struct perf_set *set, const struct pmux_target *target)
     int cpu = target->flags & PMUX_TARGET_ON_CPU ? target->cpu : -1;
 
     set->waits_for_exec = is_task && target->flags & PMUX_TARGET_AT_EXEC;
+    set->is_own_thread = is_task && target->kind == PMUX_TARGET_THREAD && !target->pid;
     set->command = set->waits_for_exec ? target->pid : 0;
     for (size_t i = 0; i < set->member_count; i++) {
         struct perf_event_attr *attr = &set->members[i].attr;
@@ -355,6 +356,7 @@ int perf_set_start(void *handle, struct pmux_error *error)
         set->waits_for_exec = false;
         return 0;
     }
+    set->is_started = true;
     result = switch_lanes(set, PERF_EVENT_IOC_ENABLE, error);
     residency_switch(&set->residency, PERF_EVENT_IOC_ENABLE);
     return result;
@@ -364,6 +366,7 @@ int perf_set_stop(void *handle, struct pmux_error *error)
 {
     struct perf_set *set = handle;
 
+    set->is_started = false;
     residency_switch(&set->residency, PERF_EVENT_IOC_DISABLE);
     return switch_lanes(set, PERF_EVENT_IOC_DISABLE, error);
 }

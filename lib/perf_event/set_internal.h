@@ -52,7 +52,9 @@ struct perf_set {
     int command;   /* the child, until it is known whether its exec kept the events; else 0 */
     bool is_plain; /* one lane, with every counter open, in order, and nothing hidden */
     bool shares_counters;
-    bool has_doubts; /* a 0 of some member may be no count */
+    bool is_own_thread, is_started;
+    uint64_t enabled_ns; /* at the last read */
+    bool has_doubts;     /* a 0 of some member may be no count */
 };
 
 static inline void fill_reading(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,

@@ -11,6 +11,17 @@ enum { READ_ATTEMPTS = 200, RETRY_NS = 500000 };
 /* RAPL advances at least this often. */
 enum { ENERGY_PERIOD_NS = 1000000 };
 
+/* A thread runs while it reads, so its group's time stands still only where the program has used
+ * prctl to disable the thread's events. The set is then as lost as if it had been closed. */
+static bool is_switched_off(struct perf_set *set, const struct lane *lane)
+{
+    if (set->values->enabled_ns != set->enabled_ns) {
+        set->enabled_ns = set->values->enabled_ns;
+        return false;
+    }
+    return set->enabled_ns && set->is_own_thread && set->is_started && guest_keeps(lane->leader);
+}
+
 int set_read_lane(struct perf_set *set, const struct lane *lane)
 {
     size_t room = sizeof *set->values + set->member_count * sizeof *set->values->values;
@@ -19,7 +30,9 @@ int set_read_lane(struct perf_set *set, const struct lane *lane)
     if (length < 0)
         return -errno;
     /* A pinned group that lost its counters reads as the end of the file. */
-    return (size_t)length < sizeof *set->values ? -EBUSY : 0;
+    if ((size_t)length < sizeof *set->values)
+        return -EBUSY;
+    return is_switched_off(set, lane) ? -EBADF : 0;
 }
 
 /* While a child is being born or is exiting, its copy of the group is incomplete. */

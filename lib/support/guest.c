@@ -49,7 +49,7 @@ static struct entry *find(int descriptor)
     return page && page[number % PAGE_ENTRIES].kind ? &page[number % PAGE_ENTRIES] : NULL;
 }
 
-static bool is_taken(int descriptor)
+bool guest_keeps(int descriptor)
 {
     return find(descriptor) != NULL;
 }
@@ -74,7 +74,7 @@ static int add(int descriptor, const struct entry *entry)
 /* A number that the program has closed stays taken until its owner here gives it up. */
 static int keep(int descriptor, const struct entry *entry)
 {
-    int moved = descriptor_move_aside(descriptor, is_taken);
+    int moved = descriptor_move_aside(descriptor, guest_keeps);
     int rc = moved < 0 ? -EMFILE : add(moved, entry);
 
     if (rc < 0)

@@ -8,6 +8,7 @@
 #define LIB_SUPPORT_GUEST_H
 
 #include <pmux/backend.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* For a backend's `open`. It takes effect where the region library is what opens it. */
@@ -17,6 +18,8 @@ void guest_enter(const struct pmux_open_request *request);
  * in place of a descriptor is passed on. */
 int guest_keep_event(int descriptor);
 int guest_keep_file(int descriptor);
+
+bool guest_keeps(int descriptor);
 
 /* The descriptor, or -EBADF if the program has closed it. */
 int guest_checked(int descriptor);

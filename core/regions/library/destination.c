@@ -122,7 +122,15 @@ static int write_to_stderr(const struct loaded_format *loaded, report_maker *mak
     if (!process_has_stderr())
         return fail(error, -EBADF,
                     "the program has closed or replaced its standard error; set PMUX_OUTPUT");
-    return write_with(loaded, (struct output_options){.stream = stderr}, make, error);
+
+    FILE *stream = process_open_stderr();
+
+    if (!stream)
+        return fail_errno(error, "cannot write the report");
+
+    int rc = write_with(loaded, (struct output_options){.stream = stream}, make, error);
+    process_close_stderr(stream);
+    return rc;
 }
 
 static ssize_t write_held_bytes(void *cookie, const char *bytes, size_t size)

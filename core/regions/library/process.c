@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum { NOTE_LIMIT = 100 };
 
@@ -22,7 +23,7 @@ int process_make_store(struct pmux_error *error)
 {
     if (process.store.header || process.is_under_stat)
         return 0;
-    if (shared_memory_make(&process.memory, STORE_BYTES) < 0)
+    if (shared_memory_make(&process.memory, store_size()) < 0)
         return fail_errno(error, "cannot map the memory for regions");
     process.store = store_in(&process.memory);
     process.store.header->magic = STORE_MAGIC;
@@ -107,15 +108,39 @@ bool process_has_stderr(void)
            descriptor_is(STDERR_FILENO, process.later_stderr) || isatty(STDERR_FILENO);
 }
 
+static ssize_t write_to_descriptor(void *unused, const char *bytes, size_t size)
+{
+    ssize_t written = write(STDERR_FILENO, bytes, size);
+
+    (void)unused;
+    return written < 0 ? 0 : written;
+}
+
+FILE *process_open_stderr(void)
+{
+    if (fwide(stderr, 0) <= 0)
+        return stderr;
+    fflush(stderr);
+    return fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_to_descriptor});
+}
+
+void process_close_stderr(FILE *stream)
+{
+    if (stream != stderr)
+        fclose(stream);
+}
+
 void process_complain(const char *what, const struct pmux_error *error)
 {
+    FILE *stream = process_has_stderr() ? process_open_stderr() : NULL;
     struct buffer line = {0};
 
-    if (!process_has_stderr())
+    if (!stream)
         return;
     escape_terminal(&line, error->message);
-    fprintf(stderr, "pmux: %s: %s\n", what, buffer_text(&line));
+    fprintf(stream, "pmux: %s: %s\n", what, buffer_text(&line));
     buffer_free(&line);
+    process_close_stderr(stream);
 }
 
 static bool add_groups(bool of_thread)

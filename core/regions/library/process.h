@@ -73,6 +73,10 @@ bool process_is_silent(void);
 /* False once the program has closed it, or has opened a file of its own under that number. */
 bool process_has_stderr(void);
 
+/* stderr, or a stream beside it if the program has made that one of wide characters. */
+FILE *process_open_stderr(void);
+void process_close_stderr(FILE *stream);
+
 /* For a failure that would leave a user who asked for a report without one, and without a word. */
 void process_complain(const char *what, const struct pmux_error *error);
 

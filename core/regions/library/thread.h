@@ -32,7 +32,7 @@ struct node {
 typedef int lane_reader(void *set, struct pmux_reading *readings, size_t stride,
                         struct pmux_error *error);
 
-#define LANE_LOST "the program closed the counter's descriptor"
+#define LANE_LOST "the program closed the counter's descriptor, or switched it off"
 
 /* One group of the plan. `read` is the backend's own, unless it has no set or several. */
 struct lane {

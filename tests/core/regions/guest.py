@@ -231,6 +231,30 @@ def a_fully_static_program_says_why_it_is_not_counted():
     assert_in("without -static", under_stat("./heat", "fast", "1").notes)
 
 
+@test
+def events_that_the_program_switches_off_do_not_count_0():
+    for result in assert_counted("prctl"):
+        row = result.row("page-faults", "region", "30")
+        assert row["value"] == "30" or "switched it off" in row["reason"], row
+
+
+@test
+def a_wide_stderr_gets_the_report():
+    said = run("host", "wide", env={"PMUX_EVENTS": "page-faults", "PMUX_FORMAT": "csv"}).stderr
+    assert said.startswith("wide\nscope,") and "\nregion,10," in said, said
+    assert_in("not counted", run("host", "wide", env={"PMUX_EVENTS": "no-such"}).stderr)
+
+
+@test
+def a_limited_address_space_is_left_to_the_program():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
+    if "libasan" in run("ldd", BUILD / "bin/pmux").stdout:
+        raise Skip("the sanitizer needs more address space")
+    for count in (alone, under_stat):
+        assert count("host", "address-space", preexec_fn=limit).value("calls", "region", "10") == 1
+
+
 ODD_NAMES = [b"=1+1", b"'=1+1", b"''=1+1", b"-x", b"'-x", b"a", b"A", b"a ", b" a", b"a/b",
              b"a\\/b", b"a\\b", b"a\x01", b"a\\x01", b"a\xff", b"a\xfe", "a\ufffd".encode(),
              b"a\nb", b"a\tb", b"a,b", b'a"b', "a\u202e".encode(), "a\u200b".encode(), b"a_b"]

@@ -15,10 +15,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : give_up(#condition))
 
@@ -367,6 +369,30 @@ static void keep_own_conventions(void)
     CHECK(uselocale(NULL) == LC_GLOBAL_LOCALE);
 }
 
+static void switch_events_off(void)
+{
+    region("10");
+    CHECK(prctl(PR_TASK_PERF_EVENTS_DISABLE) == 0);
+    region("30");
+    region("20");
+}
+
+static void print_wide_characters(void)
+{
+    CHECK(fwprintf(stderr, L"wide\n") > 0);
+    region("10");
+}
+
+static void use_half_the_address_space(void)
+{
+    struct rlimit limit;
+
+    region("10");
+    CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
+    CHECK(mmap(NULL, limit.rlim_cur / 2, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+          MAP_FAILED);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -388,6 +414,9 @@ int main(int argc, char **argv)
                  {"cancel", cancel_a_thread},
                  {"handler", exit_in_a_handler},
                  {"pipe", write_to_a_closed_pipe},
+                 {"prctl", switch_events_off},
+                 {"wide", print_wide_characters},
+                 {"address-space", use_half_the_address_space},
                  {"conventions", keep_own_conventions}};
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases && argc == 2; i++) {
