@@ -48,20 +48,43 @@ static int find_frame(struct stack_tree *tree, const struct pmux_frame *given)
     return ARRAY_PUSH(tree->frames, frame) ? index : -ENOMEM;
 }
 
-/* Adds the weight to the child of `parent` that has this frame, and gives that child. */
-static int descend(struct stack_tree *tree, int parent, const struct pmux_frame *frame,
-                   uint64_t weight)
+static int find_child(struct stack_tree *tree, int parent, const struct pmux_frame *frame)
 {
     int key[] = {parent, find_frame(tree, frame)};
     int index = key[1] < 0 ? key[1] : map_add(&tree->node_keys, key, sizeof key);
 
-    if (index < 0)
-        return index;
-    if ((size_t)index == tree->nodes.count &&
+    if (index >= 0 && (size_t)index == tree->nodes.count &&
         (!ARRAY_PUSH(tree->nodes,
                      (struct stack_node){.parent = parent, .frame = (uint32_t)key[1]}) ||
          (parent == NO_NODE && !ARRAY_PUSH(tree->roots, index))))
         return -ENOMEM;
+    return index;
+}
+
+/* It can miss a frame without a name, which is then looked up. */
+static bool has_frame(const struct stack_tree *tree, int node, const struct pmux_frame *given)
+{
+    const struct stack_frame *frame = stack_tree_frame(tree, node);
+
+    if (!given->function || strcmp(frame->function, given->function) != 0 ||
+        frame->is_inlined != !!(given->flags & PMUX_FRAME_INLINED) ||
+        strcmp(frame->module, or_empty(given->module)) != 0)
+        return false;
+    return !tree->with_lines || (strcmp(frame->source, or_empty(given->source)) == 0 &&
+                                 strcmp(frame->path, or_empty(given->path)) == 0);
+}
+
+/* Adds the weight to the child of `parent` that has this frame, and gives that child. Most stacks
+ * go where the last one went, which is far cheaper to check than to look up. */
+static int descend(struct stack_tree *tree, int parent, const struct pmux_frame *frame,
+                   uint64_t weight)
+{
+    int index = parent == NO_NODE ? 0 : tree->nodes.items[parent].recent;
+
+    if ((!index || !has_frame(tree, index, frame)) && (index = find_child(tree, parent, frame)) < 0)
+        return index;
+    if (parent != NO_NODE)
+        tree->nodes.items[parent].recent = index;
     tree->nodes.items[index].total += weight;
     return index;
 }

@@ -24,6 +24,7 @@ struct stack_frame {
 struct stack_node {
     int parent;
     uint32_t frame;
+    int recent;           /* the child that the last stack went on to; 0: none */
     uint64_t self, total; /* sums of periods */
     uint64_t count;       /* of the samples or waits that end here */
 };
