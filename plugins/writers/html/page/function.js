@@ -20,15 +20,18 @@ function joinEvents(view, entries, keyOf) {
  * @param {(subject: CodeFunction) => void} choose
  */
 function callList(title, view, calls, whole, choose) {
-  const lines = joinEvents(view, calls, call => call.other).map(({other, total}) =>
+  const all = joinEvents(view, calls, call => call.other);
+  /** @param {Call} call */
+  const line = ({other, total}) =>
     el('div', {class: 'call'}, el('span', {class: 'number'}, formatShare(view, total)),
        meter(100 * total / whole, 'var(--c3)'),
        el('span', {class: 'name'}, selectableLink(other.name, () => choose(other)),
-          other.holder && [' ', tag('inlined')])));
+          other.holder && [' ', tag('inlined')]));
+  const rest = el('details', null, el('summary', null, `${formatWhole(all.length - CALL_ROWS)} more`));
+  rest.addEventListener('toggle', () => rest.append(...all.slice(CALL_ROWS).map(line)), {once: true});
   return el('div', {id: title.toLowerCase()}, el('h4', null, title),
-    lines.length ? lines.slice(0, CALL_ROWS) : el('p', {class: 'muted'}, 'None was recorded.'),
-    lines.length > CALL_ROWS && el('details', null, el('summary', null, `${lines.length - CALL_ROWS} more`),
-                                   lines.slice(CALL_ROWS)));
+    all.length ? all.slice(0, CALL_ROWS).map(line) : el('p', {class: 'muted'}, 'None was recorded.'),
+    all.length > CALL_ROWS && rest);
 }
 
 /** @param {Row} row */
@@ -49,6 +52,9 @@ function functionMetrics(row) {
 /** @param {Line} line */
 const lineNumberOf = line => Number(line.source.slice(line.source.lastIndexOf(':') + 1));
 
+/** @param {Line} line */
+const fileOf = line => line.path || line.source.replace(/:\d+$/, '');
+
 /** @param {SourceFile | undefined} file */
 function sourceCaution(file) {
   if (file?.problem) return `No source text: ${file.problem}`;
@@ -61,7 +67,7 @@ function sourceCaution(file) {
  * @param {CodeView} view @param {Line[]} lines @param {Line} hottest
  */
 function fileListing(view, lines, hottest) {
-  const {path, source} = lines[0], file = sourceFiles?.get(path), caution = sourceCaution(file);
+  const path = fileOf(lines[0]), file = sourceFiles?.get(path), caution = sourceCaution(file);
   const byNumber = new Map(lines.map(line => [lineNumberOf(line), line]));
   const numbers = new Set(byNumber.keys());
   for (const number of byNumber.keys()) {
@@ -72,7 +78,7 @@ function fileListing(view, lines, hottest) {
   /** @param {number | undefined} weight */
   const share = weight => el('td', {class: 'number'}, weight && formatShare(view, weight));
   return el('tbody', null,
-    el('tr', null, el('th', {colspan: 4, class: 'name'}, path || source.replace(/:\d+$/, ''),
+    el('tr', null, el('th', {colspan: 4, class: 'name'}, path,
                       caution && el('div', {class: 'warning'}, caution))),
     [...numbers].sort((a, b) => a - b).map(number => {
       const line = byNumber.get(number), isApart = file?.lines.size && !numbers.has(number - 1);
@@ -89,13 +95,12 @@ function lineListing(view, subject) {
   const byOwn = all.toSorted((a, b) => b.self - a.self), holder = el('div', {id: 'lines'});
   /** @param {Line[]} lines */
   const list = lines => {
-    const paths = [...new Set(lines.map(line => line.path || line.source.replace(/:\d+$/, '')))];
+    const paths = [...new Set(lines.map(fileOf))];
     refill(holder, el('h4', null, 'Source lines'),
       el('div', {class: 'scroll'}, el('table', null,
         el('thead', null, el('tr', null, el('th', {class: 'number'}, 'own'),
                              el('th', {class: 'number'}, 'with calls'), el('th', {colspan: 2}, 'line'))),
-        paths.map(path => fileListing(
-          view, lines.filter(line => (line.path || line.source.replace(/:\d+$/, '')) === path), byOwn[0])))),
+        paths.map(path => fileListing(view, lines.filter(line => fileOf(line) === path), byOwn[0])))),
       lines.length < all.length && button(`Show all ${all.length} lines`, () => list(byOwn), null),
       !sourceFiles && el('p', {class: 'hint'}, 'Pages get passed on, so this one has no source text. ',
                          el('code', null, '--option html.source=on'), ' adds it.'));
