@@ -82,7 +82,7 @@ class Browser:
                "MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
         with log.open("w") as output:
             self.driver = subprocess.Popen(command, cwd=self.home, env=own, stdout=output,
-                                           stderr=output, start_new_session=True)
+                                           stderr=output, preexec_fn=os.setpgrp)
         atexit.register(self.close)
         ready = r"(?:successfully on port |Listening on 127.0.0.1:)(\d+)\D"
         self.port = int(until(lambda: re.search(ready, log.read_text()), command[0])[1])
