@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 set(shared ${PROJECT_SOURCE_DIR}/lib/render)
-pmux_add_module(writers html SOURCES code.c data.c html.c prune.c series.c source.c tables.c tally.c
-                                     timeline.c
+pmux_add_module(writers html SOURCES code.c data.c html.c prune.c series.c source.c subtotals.c
+                                     tables.c timeline.c
                 LIBRARIES pmux_render pmux_stacks m)
 pmux_embed(writers_html page_template page/report.html)
 pmux_embed(writers_html page_style ${shared}/theme.css ${shared}/flame.css page/report.css)

@@ -1,7 +1,7 @@
 /* Chooses the functions, calls and lines that fit the page, largest first, and writes them. */
 #include "plugins/writers/html/code.h"
 
-enum { FUNCTION_BYTES = 20, TALLY_BYTES = 24 }; /* about what each takes beside its texts */
+enum { FUNCTION_BYTES = 20, SUBTOTAL_BYTES = 24 }; /* about what each takes beside its texts */
 
 static void write_events(const struct stack_tree *tree, struct texts *texts, struct buffer *out)
 {
@@ -24,15 +24,15 @@ static void write_functions(struct code *code, struct texts *texts, struct buffe
     int count = FIRST_FUNCTION;
 
     buffer_puts(out, ",\"functions\":[");
-    FOR_EACH (tally, code->tallies[TALLY_FUNCTION].all) {
-        struct function *function = &code->functions.items[tally->key.function];
+    FOR_EACH (subtotal, code->subtotals[SUBTOTAL_FUNCTION].all) {
+        struct function *function = &code->functions.items[subtotal->key.function];
         int holder =
             function->holder == NO_FUNCTION ? 0 : code->functions.items[function->holder].number;
 
         if (function->number != OTHER_FUNCTIONS) {
-            cost += TALLY_BYTES;
+            cost += SUBTOTAL_BYTES;
         } else if (texts->json.length + cost < limit) {
-            cost += FUNCTION_BYTES + TALLY_BYTES;
+            cost += FUNCTION_BYTES + SUBTOTAL_BYTES;
             function->number = count++;
             data_add_text(out, function->number == FIRST_FUNCTION ? "[" : ",[", texts,
                           function->name);
@@ -49,46 +49,47 @@ static uint64_t number_of(const struct code *code, int function)
     return (uint64_t)code->functions.items[function].number;
 }
 
-static void write_tally(const struct code *code, enum tally_kind kind, const struct tally *tally,
-                        struct texts *texts, struct buffer *out)
+static void write_subtotal(const struct code *code, enum subtotal_kind kind,
+                           const struct subtotal *subtotal, struct texts *texts, struct buffer *out)
 {
-    data_add_u64(out, "[", (uint64_t)tally->key.event);
-    data_add_u64(out, ",", number_of(code, tally->key.function));
-    data_add_u64(out, ",", tally->total);
-    data_add_u64(out, ",", kind == TALLY_CALL ? number_of(code, tally->key.other) : tally->self);
-    if (kind == TALLY_LINE) {
-        data_add_text(out, ",", texts, code->places.items[tally->key.other]->source);
-        data_add_text(out, ",", texts, code->places.items[tally->key.other]->path);
+    data_add_u64(out, "[", (uint64_t)subtotal->key.event);
+    data_add_u64(out, ",", number_of(code, subtotal->key.function));
+    data_add_u64(out, ",", subtotal->total);
+    data_add_u64(out, ",",
+                 kind == SUBTOTAL_CALL ? number_of(code, subtotal->key.other) : subtotal->self);
+    if (kind == SUBTOTAL_LINE) {
+        data_add_text(out, ",", texts, code->places.items[subtotal->key.other]->source);
+        data_add_text(out, ",", texts, code->places.items[subtotal->key.other]->path);
     }
     buffer_putc(out, ']');
 }
 
 /* Gives how many it has been through. */
-static size_t write_tallies(const struct code *code, enum tally_kind kind, struct texts *texts,
-                            struct buffer *out)
+static size_t write_subtotals(const struct code *code, enum subtotal_kind kind, struct texts *texts,
+                              struct buffer *out)
 {
     static const struct {
         const char *key;
         size_t count, bytes;
-    } parts[] = {[TALLY_FUNCTION] = {"weights", SIZE_MAX, SIZE_MAX},
-                 [TALLY_CALL] = {"calls", CALL_LIMIT, SIZE_MAX},
-                 [TALLY_LINE] = {"lines", LINE_LIMIT, LINE_BYTE_LIMIT}};
-    const struct tallies *tallies = &code->tallies[kind];
+    } parts[] = {[SUBTOTAL_FUNCTION] = {"weights", SIZE_MAX, SIZE_MAX},
+                 [SUBTOTAL_CALL] = {"calls", CALL_LIMIT, SIZE_MAX},
+                 [SUBTOTAL_LINE] = {"lines", LINE_LIMIT, LINE_BYTE_LIMIT}};
+    const struct subtotals *subtotals = &code->subtotals[kind];
     size_t start = out->length + texts->json.length, written = 0, at = 0;
 
     buffer_printf(out, ",\"%s\":[", parts[kind].key);
-    for (; at < tallies->all.count && written < parts[kind].count &&
+    for (; at < subtotals->all.count && written < parts[kind].count &&
            out->length + texts->json.length - start < parts[kind].bytes;
          at++) {
-        const struct tally *tally = &tallies->all.items[at];
+        const struct subtotal *subtotal = &subtotals->all.items[at];
 
-        if (number_of(code, tally->key.function) == OTHER_FUNCTIONS ||
-            (kind == TALLY_CALL && number_of(code, tally->key.other) == OTHER_FUNCTIONS))
+        if (number_of(code, subtotal->key.function) == OTHER_FUNCTIONS ||
+            (kind == SUBTOTAL_CALL && number_of(code, subtotal->key.other) == OTHER_FUNCTIONS))
             continue;
         buffer_puts(out, written++ ? "," : "");
-        write_tally(code, kind, tally, texts, out);
+        write_subtotal(code, kind, subtotal, texts, out);
     }
-    buffer_printf(out, "],\"%sLeftOut\":%zu", parts[kind].key, tallies->all.count - written);
+    buffer_printf(out, "],\"%sLeftOut\":%zu", parts[kind].key, subtotals->all.count - written);
     return at;
 }
 
@@ -100,13 +101,13 @@ void code_write(const struct stack_tree *tree, bool with_source, struct texts *t
 
     if (!tree->roots.count)
         return;
-    if (code_tally(&code)) {
+    if (code_add_up(&code)) {
         buffer_puts(out, ",\"code\":{");
         write_events(tree, texts, out);
         write_functions(&code, texts, out);
-        write_tallies(&code, TALLY_FUNCTION, texts, out);
-        write_tallies(&code, TALLY_CALL, texts, out);
-        line_count = write_tallies(&code, TALLY_LINE, texts, out);
+        write_subtotals(&code, SUBTOTAL_FUNCTION, texts, out);
+        write_subtotals(&code, SUBTOTAL_CALL, texts, out);
+        line_count = write_subtotals(&code, SUBTOTAL_LINE, texts, out);
         code_write_stacks(&code, out);
         if (with_source)
             code_write_sources(&code, line_count, texts, out);

@@ -25,24 +25,24 @@ struct function {
     int number; /* in the page */
 };
 
-enum tally_kind { TALLY_FUNCTION, TALLY_CALL, TALLY_LINE, TALLY_KIND_COUNT };
+enum subtotal_kind { SUBTOTAL_FUNCTION, SUBTOTAL_CALL, SUBTOTAL_LINE, SUBTOTAL_KIND_COUNT };
 
-struct tally_key {
+struct subtotal_key {
     int event, function;
     int other; /* of a call, the caller; of a line, its number in `places` */
 };
 
 /* Sums over all stacks, so they stay exact where the page has no room for each stack. */
-struct tally {
-    struct tally_key key;
+struct subtotal {
+    struct subtotal_key key;
     uint64_t self, total;
     double share;   /* of its event */
     uint32_t depth; /* how often it is on the stack that is being visited */
 };
 
-struct tallies {
+struct subtotals {
     struct map keys;
-    ARRAY_OF(struct tally) all; /* in the end, largest first */
+    ARRAY_OF(struct subtotal) all; /* in the end, largest first */
 };
 
 /* What a node of the tree is to the page. */
@@ -56,12 +56,12 @@ struct code {
     struct map function_keys, place_keys;
     ARRAY_OF(struct function) functions;
     ARRAY_OF(const struct stack_frame *) places;
-    struct tallies tallies[TALLY_KIND_COUNT];
+    struct subtotals subtotals[SUBTOTAL_KIND_COUNT];
 };
 
-/* ---- tally.c: fills a zeroed `code` from its tree ---- */
+/* ---- subtotals.c: fills a zeroed `code` from its tree ---- */
 
-bool code_tally(struct code *code);
+bool code_add_up(struct code *code);
 void code_free(struct code *code);
 
 /* ---- prune.c: appends the stacks, once the functions have their numbers ---- */

@@ -29,7 +29,7 @@ static bool gather(const struct code *code, size_t line_count, struct excerpts *
 {
     for (size_t i = 0; i < line_count; i++) {
         const struct stack_frame *place =
-            code->places.items[code->tallies[TALLY_LINE].all.items[i].key.other];
+            code->places.items[code->subtotals[SUBTOTAL_LINE].all.items[i].key.other];
         const char *colon = strrchr(place->source, ':');
         int file;
 

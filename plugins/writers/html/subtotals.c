@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-enum { NO_TALLY = -1 };
+enum { NO_SUBTOTAL = -1 };
 
 struct visit {
     int first_child, next_sibling;
-    int tallies[TALLY_KIND_COUNT];
+    int subtotals[SUBTOTAL_KIND_COUNT];
 };
 
 struct walk {
@@ -71,51 +71,51 @@ static int find_function(struct walk *walk, int node, int caller)
     return index;
 }
 
-static int find_tally(struct tallies *tallies, struct tally_key key)
+static int find_subtotal(struct subtotals *subtotals, struct subtotal_key key)
 {
-    int index = map_add(&tallies->keys, &key, sizeof key);
+    int index = map_add(&subtotals->keys, &key, sizeof key);
 
-    if (index >= 0 && (size_t)index == tallies->all.count &&
-        !ARRAY_PUSH(tallies->all, (struct tally){.key = key}))
+    if (index >= 0 && (size_t)index == subtotals->all.count &&
+        !ARRAY_PUSH(subtotals->all, (struct subtotal){.key = key}))
         return -ENOMEM;
     return index;
 }
 
 /* As in the tables, the function that holds inlined code has that code's samples and lines too. */
-static bool add_to_holder(struct code *code, enum tally_kind kind, struct tally_key key,
+static bool add_to_holder(struct code *code, enum subtotal_kind kind, struct subtotal_key key,
                           uint64_t weight)
 {
-    struct tally *tally;
+    struct subtotal *subtotal;
     int index;
 
     key.function = code->functions.items[key.function].holder;
     if (key.function == NO_FUNCTION || !weight)
         return true;
-    if ((index = find_tally(&code->tallies[kind], key)) < 0)
+    if ((index = find_subtotal(&code->subtotals[kind], key)) < 0)
         return false;
-    tally = &code->tallies[kind].all.items[index];
-    tally->self += weight;
-    if (!tally->depth)
-        tally->total += weight;
+    subtotal = &code->subtotals[kind].all.items[index];
+    subtotal->self += weight;
+    if (!subtotal->depth)
+        subtotal->total += weight;
     return true;
 }
 
-static bool open_tally(struct walk *walk, int node, enum tally_kind kind, int other)
+static bool open_subtotal(struct walk *walk, int node, enum subtotal_kind kind, int other)
 {
     struct code *code = walk->code;
     const struct stack_node *weights = &code->tree->nodes.items[node];
-    struct tally_key key = {code->roles[node].event, code->roles[node].function, other};
-    int index = find_tally(&code->tallies[kind], key);
-    struct tally *tally;
+    struct subtotal_key key = {code->roles[node].event, code->roles[node].function, other};
+    int index = find_subtotal(&code->subtotals[kind], key);
+    struct subtotal *subtotal;
 
     if (index < 0)
         return false;
-    walk->visits[node].tallies[kind] = index;
-    tally = &code->tallies[kind].all.items[index];
-    tally->self += weights->self;
-    if (!tally->depth++)
-        tally->total += weights->total;
-    return kind == TALLY_CALL || add_to_holder(code, kind, key, weights->self);
+    walk->visits[node].subtotals[kind] = index;
+    subtotal = &code->subtotals[kind].all.items[index];
+    subtotal->self += weights->self;
+    if (!subtotal->depth++)
+        subtotal->total += weights->total;
+    return kind == SUBTOTAL_CALL || add_to_holder(code, kind, key, weights->self);
 }
 
 static bool enter(struct walk *walk, int node)
@@ -125,18 +125,18 @@ static bool enter(struct walk *walk, int node)
     struct role caller = code->roles[at->parent];
 
     code->roles[node] = (struct role){caller.event, find_function(walk, node, caller.function)};
-    return code->roles[node].function >= 0 && open_tally(walk, node, TALLY_FUNCTION, 0) &&
+    return code->roles[node].function >= 0 && open_subtotal(walk, node, SUBTOTAL_FUNCTION, 0) &&
            (caller.function == NO_FUNCTION ||
-            open_tally(walk, node, TALLY_CALL, caller.function)) &&
+            open_subtotal(walk, node, SUBTOTAL_CALL, caller.function)) &&
            (!*stack_tree_frame(code->tree, node)->source ||
-            open_tally(walk, node, TALLY_LINE, walk->places[at->frame]));
+            open_subtotal(walk, node, SUBTOTAL_LINE, walk->places[at->frame]));
 }
 
 static void leave(struct walk *walk, int node)
 {
-    for (size_t kind = 0; kind < TALLY_KIND_COUNT; kind++)
-        if (walk->visits[node].tallies[kind] != NO_TALLY)
-            walk->code->tallies[kind].all.items[walk->visits[node].tallies[kind]].depth--;
+    for (size_t kind = 0; kind < SUBTOTAL_KIND_COUNT; kind++)
+        if (walk->visits[node].subtotals[kind] != NO_SUBTOTAL)
+            walk->code->subtotals[kind].all.items[walk->visits[node].subtotals[kind]].depth--;
 }
 
 /* Depth first, and without recursion, since a stack can have a million frames. */
@@ -165,7 +165,8 @@ static bool walk_all(struct walk *walk)
     for (size_t node = 0; node < tree->nodes.count; node++) {
         int parent = tree->nodes.items[node].parent;
 
-        walk->visits[node] = (struct visit){NO_NODE, NO_NODE, {NO_TALLY, NO_TALLY, NO_TALLY}};
+        walk->visits[node] =
+            (struct visit){NO_NODE, NO_NODE, {NO_SUBTOTAL, NO_SUBTOTAL, NO_SUBTOTAL}};
         if (parent == NO_NODE)
             continue;
         walk->visits[node].next_sibling = walk->visits[parent].first_child;
@@ -181,25 +182,25 @@ static bool walk_all(struct walk *walk)
 
 static int by_share(const void *left, const void *right)
 {
-    const struct tally *a = left, *b = right;
+    const struct subtotal *a = left, *b = right;
 
     if (a->share != b->share)
         return a->share < b->share ? 1 : -1;
     return memcmp(&a->key, &b->key, sizeof a->key);
 }
 
-static void rank(const struct stack_tree *tree, struct tallies *tallies)
+static void rank(const struct stack_tree *tree, struct subtotals *subtotals)
 {
-    FOR_EACH (tally, tallies->all) {
-        uint64_t whole = tree->nodes.items[tree->roots.items[tally->key.event]].total;
+    FOR_EACH (subtotal, subtotals->all) {
+        uint64_t whole = tree->nodes.items[tree->roots.items[subtotal->key.event]].total;
 
-        tally->share = whole ? (double)tally->total / (double)whole : 0;
+        subtotal->share = whole ? (double)subtotal->total / (double)whole : 0;
     }
-    if (tallies->all.count)
-        qsort(tallies->all.items, tallies->all.count, sizeof *tallies->all.items, by_share);
+    if (subtotals->all.count)
+        qsort(subtotals->all.items, subtotals->all.count, sizeof *subtotals->all.items, by_share);
 }
 
-bool code_tally(struct code *code)
+bool code_add_up(struct code *code)
 {
     const struct stack_tree *tree = code->tree;
     struct walk walk = {code, calloc(tree->nodes.count, sizeof *walk.visits),
@@ -211,8 +212,8 @@ bool code_tally(struct code *code)
     complete = walk.visits && walk.names && walk.places && code->roles &&
                ARRAY_EXTEND(code->functions, FIRST_FUNCTION) && number_frames(&walk) &&
                walk_all(&walk);
-    for (size_t kind = 0; kind < TALLY_KIND_COUNT && complete; kind++)
-        rank(tree, &code->tallies[kind]);
+    for (size_t kind = 0; kind < SUBTOTAL_KIND_COUNT && complete; kind++)
+        rank(tree, &code->subtotals[kind]);
     free(walk.visits);
     free(walk.names);
     free(walk.places);
@@ -221,9 +222,9 @@ bool code_tally(struct code *code)
 
 void code_free(struct code *code)
 {
-    for (size_t kind = 0; kind < TALLY_KIND_COUNT; kind++) {
-        map_free(&code->tallies[kind].keys);
-        free(code->tallies[kind].all.items);
+    for (size_t kind = 0; kind < SUBTOTAL_KIND_COUNT; kind++) {
+        map_free(&code->subtotals[kind].keys);
+        free(code->subtotals[kind].all.items);
     }
     map_free(&code->function_keys);
     map_free(&code->place_keys);
