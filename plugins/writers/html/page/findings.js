@@ -21,8 +21,8 @@ function placeWithLink(sentence) {
   /** @type {{at: number, subject: CodeFunction} | undefined} */
   let first;
   for (const subject of codeFunctions) {
-    const at = sentence.indexOf(` in ${subject.name} (`);
-    if (at >= 0 && (!first || at < first.at)) first = {at, subject};
+    const at = sentence.indexOf(` in ${subject.name}`), after = at + ' in '.length + subject.name.length;
+    if (at >= 0 && /^( \(|[.,:]( |$))/.test(sentence.slice(after)) && (!first || at < first.at)) first = {at, subject};
   }
   if (!first) return sentence;
   const {subject} = first, start = first.at + ' in '.length;
