@@ -27,6 +27,14 @@ static int check_stream(const struct input *input, struct pmux_error *error)
     return 0;
 }
 
+bool input_is_cut(const struct input *input)
+{
+    int code;
+
+    gzerror(input->file, &code);
+    return code == Z_BUF_ERROR;
+}
+
 static int check_expansion(const struct input *input, struct pmux_error *error)
 {
     if (input->offset <= INPUT_EXPANSION_ALLOWANCE || gzdirect(input->file))

@@ -21,6 +21,9 @@ int input_open(struct input *input, const char *path, struct pmux_error *error);
 /* The number of bytes read, 0 at the end, or a negative errno. A byte order mark is left out. */
 ssize_t input_read(struct input *input, char *buffer, size_t size, struct pmux_error *error);
 
+/* After a failure of input_read: whether the gzip data only ended too soon. */
+bool input_is_cut(const struct input *input);
+
 /* input_read refuses such a file, and says how to convert it. */
 bool starts_as_utf16(const char *text);
 
