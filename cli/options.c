@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "lib/support/number.h"
+#include "lib/support/window.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -39,6 +40,16 @@ OPTION_TAKER(take_save, options, (options->save = text) != NULL)
 OPTION_TAKER(take_unfold, options, (options->output.flags |= PMUX_OUTPUT_UNFOLD) != 0)
 OPTION_TAKER(take_kernel, options, options_set(options, "kernel", text))
 OPTION_TAKER(take_device, options, options_set(options, "device", text))
+
+static int take_window(void *context, const char *text, struct pmux_error *error)
+{
+    struct window window;
+    int rc = window_parse(&window, text, error);
+
+    if (rc < 0)
+        return rc;
+    return options_set(context, WINDOW_OPTION, text) ? 0 : fail_memory(error);
+}
 
 static int take_backends(void *context, const char *text, struct pmux_error *error)
 {
@@ -114,13 +125,17 @@ static const struct shared_option {
     {OPTIONS_SELECTION, {'l', "level", "N", "How deep trees go", take_level}},
     {OPTIONS_REPORT,
      {0, "by", "SCOPES",
-      "interval, cpu, core, socket, thread, rank, region, function, line, kernel, dispatch",
+      "interval, cpu, core, socket, thread, rank, region, function, line, operator, kernel, "
+      "dispatch",
       take_by}},
     {OPTIONS_REPORT,
      {0, "top", "N", "Only the N largest functions, kernels or dispatches", take_top}},
     {OPTIONS_REPORT, {'C', "cpus", "LIST", "Only these CPUs, as 0-3,8", take_cpus}},
     {OPTIONS_REPORT, {0, "kernel", "REGEX", "Only kernels whose name fits", take_kernel}},
     {OPTIONS_REPORT, {0, "device", "REGEX", "Only accelerators whose name fits", take_device}},
+    {OPTIONS_REPORT,
+     {0, "window", "FROM:TO|RANGE", "Only accelerators' work in these seconds, or of this range",
+      take_window}},
     {OPTIONS_REPORT,
      {0, "unfold", NULL, "Also show nodes under their threshold, and all counters", take_unfold}},
     {OPTIONS_OUTPUT, {'o', "output", "FILE", "Write the report to FILE", take_path}},

@@ -1,6 +1,7 @@
 #include "cli/stat.h"
 
 #include "lib/support/number.h"
+#include "lib/support/window.h"
 
 #include <mntent.h>
 #include <stdlib.h>
@@ -166,6 +167,14 @@ static int check_reruns(const struct stat_options *options, struct pmux_error *e
     return 0;
 }
 
+/* A backend counts a window's seconds from its own start, and knows of no delay. */
+static int check_window(const struct stat_options *options, struct pmux_error *error)
+{
+    if (options->collect.delay_ns && request_option(&options->shared.request, WINDOW_OPTION))
+        return fail(error, -EINVAL, "--window cannot go with --delay");
+    return 0;
+}
+
 static void show_progress(unsigned run, unsigned runs, unsigned pass)
 {
     fprintf(stderr, "\033[Kpmux: run %u of %u, pass %u\r", run, runs, pass);
@@ -177,7 +186,8 @@ static int settle(struct stat_options *options, struct pmux_error *error)
     struct launcher launcher = launcher_find();
     int rc;
 
-    if ((rc = choose_target(options, error)) < 0 || (rc = check_reruns(options, error)) < 0)
+    if ((rc = choose_target(options, error)) < 0 || (rc = check_reruns(options, error)) < 0 ||
+        (rc = check_window(options, error)) < 0)
         return rc;
     if (options->collect.interval_ns) {
         shared->request.by |= BY_INTERVAL;

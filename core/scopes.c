@@ -28,6 +28,8 @@ const struct scope_rule scope_rules[SCOPE_COUNT] = {
     [SCOPE_LINE] = {"line", FAMILY_CODE, TRAIT_SPARSE | TRAIT_INNER,
                     "samples with source lines; build with -g"},
     [SCOPE_WAIT] = {"wait", FAMILY_WAITS, TRAIT_SPARSE | TRAIT_INNER, "waits"},
+    [SCOPE_OPERATOR] = {"operator", FAMILY_OPERATORS, TRAIT_SPARSE | CROSSES,
+                        "operators or ranges that launched kernels"},
     [SCOPE_KERNEL] = {"kernel", FAMILY_KERNELS, TRAIT_SPARSE | TRAIT_INNER, "kernel dispatches"},
 };
 

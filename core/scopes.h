@@ -23,6 +23,7 @@ enum scope_id {
     SCOPE_FUNCTION,
     SCOPE_LINE,
     SCOPE_WAIT,
+    SCOPE_OPERATOR,
     SCOPE_KERNEL,
     SCOPE_COUNT
 };
@@ -41,6 +42,7 @@ enum by_flags {
     BY_FUNCTION = 1 << SCOPE_FUNCTION,
     BY_LINE = 1 << SCOPE_LINE,
     BY_WAIT = 1 << SCOPE_WAIT,
+    BY_OPERATOR = 1 << SCOPE_OPERATOR,
     BY_KERNEL = 1 << SCOPE_KERNEL,
     BY_CODE = BY_MODULE | BY_FUNCTION | BY_LINE
 };
@@ -51,7 +53,8 @@ enum scope_family {
     FAMILY_TOTAL,   /* the same, and also shows what was never read */
     FAMILY_KERNELS, /* dispatches; this and the rest come largest first, and obey --top */
     FAMILY_CODE,    /* samples */
-    FAMILY_WAITS
+    FAMILY_WAITS,
+    FAMILY_OPERATORS
 };
 
 enum scope_traits {

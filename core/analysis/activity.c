@@ -2,196 +2,194 @@
 
 #include <stdlib.h>
 
-static struct run_activity *find_run(struct activity *activity, uint32_t number)
+struct run_activity *activity_run(struct activity *activity, uint32_t number)
 {
-    struct scope *scope = &activity->sums->scopes[SCOPE_TOTAL];
+    struct manifest *manifest = activity->sums->manifest;
     struct subject *subject;
     struct tally *total;
 
-    for (size_t i = activity->runs.count; i--;) {
-        struct run_activity *run = &activity->runs.items[i];
-
-        if (run->total->part != activity->sums->manifest->part)
-            break;
-        if (run->total->run == number)
-            return run;
-    }
+    for (size_t i = activity->runs.count; i-- > activity->ended;)
+        if (activity->runs.items[i].total->run == number)
+            return &activity->runs.items[i];
     if (!(subject = places_subject(activity->sums, SCOPE_TOTAL)))
         return NULL;
-    total = scope_tally(scope, subject, activity->sums->manifest->part, number);
+    total = scope_tally(&activity->sums->scopes[SCOPE_TOTAL], subject, manifest->part, number);
     if (!total || !ARRAY_PUSH(activity->runs,
-                              (struct run_activity){.total = total, .extent = {UINT64_MAX, 0}}))
+                              (struct run_activity){.total = total, .extent = {UINT64_MAX, 0}})) {
+        manifest_no_memory(manifest);
         return NULL;
+    }
     return &activity->runs.items[activity->runs.count - 1];
 }
 
-static bool add_period(struct periods *periods, struct period period)
+static bool is_timed(const struct pmux_record *record)
 {
-    struct period *last = periods->count ? &periods->items[periods->count - 1] : NULL;
-
-    if (last && period.begin_ns >= last->begin_ns && period.begin_ns <= last->end_ns) {
-        last->end_ns = period.end_ns > last->end_ns ? period.end_ns : last->end_ns;
-        return true;
-    }
-    periods->unsorted |= last && period.begin_ns < last->begin_ns;
-    return ARRAY_PUSH(*periods, period);
+    return record->end_ns && record->end_ns >= record->begin_ns;
 }
 
-int activity_take(struct activity *activity, const struct pmux_record *record)
+static void extend(struct run_activity *run, const struct pmux_record *record)
 {
-    struct run_activity *run = find_run(activity, record->run);
-    struct period period = {record->begin_ns, record->end_ns};
+    run->has_timeline |= record->begin_ns != 0;
+    run->extent.begin_ns = earlier_of(run->extent.begin_ns, record->begin_ns);
+    run->extent.end_ns = later_of(run->extent.end_ns, record->end_ns);
+}
+
+static struct periods *periods_of(struct run_activity *run, const struct pmux_record *record)
+{
+    if (record->kind == PMUX_RECORD_COPY)
+        return &run->copying;
+    return record->flags & PMUX_DISPATCH_COMMUNICATES ? &run->communicating : &run->computing;
+}
+
+int activity_take_work(struct activity *activity, const struct pmux_record *record,
+                       struct launched **launched)
+{
+    struct manifest *manifest = activity->sums->manifest;
+    struct run_activity *run = activity_run(activity, record->run);
+
+    *launched = NULL;
+    if (!run)
+        return -ENOMEM;
+    if (!is_timed(record)) {
+        run->untimed = true;
+        return 0;
+    }
+    extend(run, record);
+    run->disturbed |= (record->flags & PMUX_DISPATCH_DISTURBED) != 0;
+    if (!periods_add(periods_of(run, record), (struct period){record->begin_ns, record->end_ns}))
+        return manifest_no_memory(manifest);
+    if (!record->launch_ns && !(manifest->request.by & BY_OPERATOR))
+        return 0;
+    if (manifest->states_start)
+        run->start_ns = manifest->start_ns;
+    *launched = host_log_add_launch(&run->log, record);
+    return *launched ? 0 : manifest_no_memory(manifest);
+}
+
+static int take_span(struct activity *activity, struct run_activity *run,
+                     const struct pmux_record *span)
+{
+    int name = operators_find(&activity->operators, or_empty(span->name));
+
+    if (name < 0)
+        return name;
+    if (!(span->flags & PMUX_SPAN_ANNOTATES))
+        extend(run, span);
+    return host_log_add_range(&run->log, span, (uint32_t)name)
+               ? 0
+               : manifest_no_memory(activity->sums->manifest);
+}
+
+int activity_take_other(struct activity *activity, const struct pmux_record *record)
+{
+    struct run_activity *run = activity_run(activity, record->run);
 
     if (!run)
+        return -ENOMEM;
+    if (record->kind == PMUX_RECORD_MEMORY) {
+        run->has_memory = true;
+        run->memory_peak = later_of(run->memory_peak, record->bytes);
+        return 0;
+    }
+    if (!is_timed(record))
+        return 0;
+    if (record->flags & PMUX_SPAN_BOUNDS) {
+        run->bounds = (struct period){record->begin_ns, record->end_ns};
+        return 1;
+    }
+    if (record->kind == PMUX_RECORD_SPAN)
+        return take_span(activity, run, record);
+    return host_log_add_call(&run->log, record) ? 0 : manifest_no_memory(activity->sums->manifest);
+}
+
+uint64_t activity_row_time(const struct activity *activity, const struct run_activity *run)
+{
+    size_t series = (size_t)derived_series(activity->sums->manifest, HOST_DEVICE, DERIVED_DURATION);
+
+    return series < run->total->amounts.count ? (uint64_t)run->total->amounts.items[series].sum : 0;
+}
+
+/* The time that is divided. A trace without rows lasts from its first record to its last. */
+static struct period whole_of(const struct activity *activity, const struct run_activity *run)
+{
+    uint64_t row_ns = activity_row_time(activity, run);
+    struct period whole = run->extent;
+
+    if (row_ns > whole.end_ns - whole.begin_ns && run->start_ns <= whole.begin_ns &&
+        run->start_ns + row_ns >= whole.end_ns)
+        return (struct period){run->start_ns, run->start_ns + row_ns};
+    return whole;
+}
+
+static bool keep_within_bounds(struct run_activity *run)
+{
+    if (!run->is_windowed) {
+        run->is_windowed = true;
+        return periods_add(&run->window, run->bounds);
+    }
+    periods_clip(&run->window, run->bounds);
+    return true;
+}
+
+static int measure(struct activity *activity, struct run_activity *run)
+{
+    struct period whole = whole_of(activity, run);
+    const struct periods all = {.items = &whole, .count = run->extent.end_ns != 0};
+    const struct periods *bounds = run->is_windowed ? &run->window : &all;
+
+    periods_settle(&run->computing);
+    periods_settle(&run->communicating);
+    periods_settle(&run->copying);
+    run->elapsed_ns = periods_length_in(bounds, bounds);
+    run->computation_ns = periods_length_in(&run->computing, bounds);
+    run->communication_ns = periods_length_in(&run->communicating, bounds);
+    if (!periods_unite(&run->computing, &run->communicating))
         return manifest_no_memory(activity->sums->manifest);
-    if (!period.end_ns || period.end_ns < period.begin_ns) {
-        run->untimed |= record->kind != PMUX_RECORD_SPAN;
+    run->kernel_ns =
+        run->communicating.count ? periods_length_in(&run->computing, bounds) : run->computation_ns;
+    if (!periods_unite(&run->computing, &run->copying))
+        return manifest_no_memory(activity->sums->manifest);
+    run->busy_ns = run->copying.count ? periods_length_in(&run->computing, bounds) : run->kernel_ns;
+    if (!run->log.launches.count)
         return 0;
+    host_log_settle(&run->log);
+    run->knows_causes = run->log.has_launch_times;
+    if (run->knows_causes)
+        run->idle = idle_divide(&run->log, &run->computing, bounds, &activity->operators);
+    return operators_end_run(&activity->operators, &run->log, run->total->run);
+}
+
+static void forget_records(struct run_activity *run)
+{
+    struct periods *sets[] = {&run->computing, &run->communicating, &run->copying, &run->window};
+
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        free(sets[i]->items);
+        *sets[i] = (struct periods){0};
     }
-    run->has_timeline |= period.begin_ns != 0;
-    if (period.begin_ns < run->extent.begin_ns)
-        run->extent.begin_ns = period.begin_ns;
-    if (period.end_ns > run->extent.end_ns)
-        run->extent.end_ns = period.end_ns;
-    if (record->kind == PMUX_RECORD_SPAN ||
-        add_period(record->kind == PMUX_RECORD_COPY ? &run->copying : &run->computing, period))
-        return 0;
-    return manifest_no_memory(activity->sums->manifest);
+    host_log_free(&run->log);
 }
 
-static int by_beginning(const void *left, const void *right)
+int activity_end_part(struct activity *activity)
 {
-    const struct period *a = left, *b = right;
+    int rc = 0;
 
-    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
-}
+    for (; activity->ended < activity->runs.count && rc == 0; activity->ended++) {
+        struct run_activity *run = &activity->runs.items[activity->ended];
 
-/* The time that is in some period of either list. */
-static uint64_t covered_ns(struct periods *a, struct periods *b)
-{
-    struct periods *lists[] = {a, b};
-    uint64_t total = 0, reached = 0;
-
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        if (lists[i]->unsorted)
-            qsort(lists[i]->items, lists[i]->count, sizeof *lists[i]->items, by_beginning);
-        lists[i]->unsorted = false;
+        if (run->bounds.end_ns && !keep_within_bounds(run))
+            return manifest_no_memory(activity->sums->manifest);
+        rc = measure(activity, run);
+        forget_records(run);
     }
-    for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
-        bool from_a =
-            j == b->count || (i < a->count && by_beginning(&a->items[i], &b->items[j]) < 0);
-        struct period period = from_a ? a->items[i++] : b->items[j++];
-
-        if (period.end_ns > reached) {
-            total += period.end_ns - (period.begin_ns > reached ? period.begin_ns : reached);
-            reached = period.end_ns;
-        }
-    }
-    return total;
-}
-
-static bool set(struct activity *activity, struct tally *tally, enum derived which, uint64_t count,
-                quality word)
-{
-    int series = derived_series(activity->sums->manifest, HOST_DEVICE, which);
-    struct addend addend =
-        addend_of_count(series, activity->sums->manifest->table.series.items[series].kind, count);
-
-    addend.quality = word;
-    return amounts_set(&tally->amounts, addend);
-}
-
-static const struct amount *find_amount(const struct activity *activity, const struct tally *tally,
-                                        enum derived which)
-{
-    size_t series = (size_t)derived_series(activity->sums->manifest, HOST_DEVICE, which);
-    const struct amount *amount =
-        series < tally->amounts.count ? &tally->amounts.items[series] : NULL;
-
-    return amount && (amount->slices || amount->lack) ? amount : NULL;
-}
-
-/* Most tools record copies only when they are asked to. */
-static quality doubt_of_copies(struct activity *activity, quality status)
-{
-    return activity->sums->manifest->was_live || activity->has_copies
-               ? QUALITY_MEASURED
-               : status | reason_of(&activity->sums->manifest->reasons,
-                                    "the capture has no copies, which may not have been traced");
-}
-
-/* A trace without rows lasts from its first record to its last. */
-static bool split(struct activity *activity, struct run_activity *run)
-{
-    const struct amount *duration = find_amount(activity, run->total, DERIVED_DURATION);
-    uint64_t computing_ns = covered_ns(&run->computing, &(struct periods){0});
-    uint64_t busy_ns = covered_ns(&run->computing, &run->copying), elapsed_ns = 0;
-    quality word =
-        activity->sums->lost_records ? QUALITY_ESTIMATED | REASON_LOST : QUALITY_MEASURED;
-
-    run->without_rows |= !duration;
-    if (!run->without_rows)
-        elapsed_ns = (uint64_t)duration->sum;
-    else if (run->has_timeline)
-        elapsed_ns = run->extent.end_ns - run->extent.begin_ns;
-    if (run->untimed || !elapsed_ns || (run->extent.end_ns && !run->has_timeline))
-        word = QUALITY_FAILED | reason_of(&activity->sums->manifest->reasons,
-                                          "the records do not all say when they ran");
-    else if (busy_ns > elapsed_ns)
-        word = QUALITY_SUSPECT | reason_of(&activity->sums->manifest->reasons,
-                                           "the records last longer than the measurement");
-    return (!run->without_rows || !elapsed_ns ||
-            set(activity, run->total, DERIVED_DURATION, elapsed_ns, QUALITY_MEASURED)) &&
-           set(activity, run->total, DERIVED_COMPUTE_NS, computing_ns, word) &&
-           set(activity, run->total, DERIVED_COPY_NS, busy_ns - computing_ns,
-               quality_worst(word, doubt_of_copies(activity, QUALITY_FAILED))) &&
-           set(activity, run->total, DERIVED_IDLE_NS,
-               busy_ns < elapsed_ns ? elapsed_ns - busy_ns : 0,
-               quality_worst(word, doubt_of_copies(activity, QUALITY_ESTIMATED)));
-}
-
-static bool complete_counts(struct activity *activity, struct tally *tally)
-{
-    bool complete = true;
-
-    for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_COPY_BYTES; which++) {
-        size_t series = (size_t)derived_series(activity->sums->manifest, HOST_DEVICE, which);
-
-        if (!find_amount(activity, tally, which))
-            complete &= set(activity, tally, which, 0,
-                            which < DERIVED_COPIES ? QUALITY_MEASURED
-                                                   : doubt_of_copies(activity, QUALITY_FAILED));
-        if (complete && activity->sums->lost_records)
-            tally->amounts.items[series].worst = QUALITY_ESTIMATED | REASON_LOST;
-    }
-    return complete;
-}
-
-int activity_settle(struct activity *activity)
-{
-    bool complete = true;
-
-    if (!activity->has_accelerator)
-        return 0;
-    FOR_EACH (subject, activity->sums->scopes[SCOPE_TOTAL].subjects)
-        for (struct tally *tally = subject->newest; tally; tally = tally->earlier) {
-            complete &= complete_counts(activity, tally) &&
-                        (!find_amount(activity, tally, DERIVED_DURATION) ||
-                         split(activity, &(struct run_activity){.total = tally}));
-        }
-    FOR_EACH (run, activity->runs)
-        complete &= split(activity, run);
-    FOR_EACH (subject, activity->sums->scopes[SCOPE_REGION].subjects)
-        for (struct tally *tally = subject->newest; tally; tally = tally->earlier)
-            complete &= complete_counts(activity, tally);
-    return complete ? 0 : manifest_no_memory(activity->sums->manifest);
+    return rc;
 }
 
 void activity_free(struct activity *activity)
 {
-    FOR_EACH (run, activity->runs) {
-        free(run->computing.items);
-        free(run->copying.items);
-    }
+    FOR_EACH (run, activity->runs)
+        forget_records(run);
     free(activity->runs.items);
+    operators_free(&activity->operators);
+    free(activity->peers.items);
 }

@@ -23,7 +23,8 @@ static void connect_parts(struct analysis *analysis, const struct writer *writer
 
     analysis->sums.manifest = analysis->metrics.manifest = manifest;
     analysis->samples.sums = analysis->activity.sums = analysis->dispatches.sums = &analysis->sums;
-    analysis->dispatches.activity = &analysis->activity;
+    analysis->activity.operators.sums = &analysis->sums;
+    analysis->dispatches.activity = analysis->windowing.activity = &analysis->activity;
     analysis->report = (struct report){.writer = writer,
                                        .manifest = manifest,
                                        .sums = &analysis->sums,
@@ -62,6 +63,7 @@ void analysis_close(struct analysis *analysis)
         return;
     report_free(&analysis->report);
     metrics_free(&analysis->metrics);
+    windowing_free(&analysis->windowing);
     dispatches_free(&analysis->dispatches);
     activity_free(&analysis->activity);
     intervals_free(&analysis->intervals);
@@ -116,7 +118,7 @@ static int finish(struct analysis *analysis)
 {
     int rc;
 
-    if ((rc = sink_flush_intervals(analysis)) < 0 || (rc = metrics_update(&analysis->metrics)) < 0)
+    if ((rc = sink_end_part(analysis)) < 0 || (rc = metrics_update(&analysis->metrics)) < 0)
         return rc;
     if (analysis->report.writer && (rc = write_the_rest(analysis)) < 0)
         return rc;

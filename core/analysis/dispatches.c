@@ -29,7 +29,7 @@ int dispatches_meet_device(struct dispatches *dispatches, size_t device)
     dispatches->excluded.items[device] =
         !filters_keep_device(&dispatches->sums->filters, about->name);
     dispatches->activity->has_accelerator = true;
-    rc = declare_derived_range(manifest, HOST_DEVICE, DERIVED_DURATION, DERIVED_IDLE_NS);
+    rc = declare_derived_range(manifest, HOST_DEVICE, DERIVED_DURATION, DERIVED_IDLE_STALL_NS);
     return rc < 0 ? rc
                   : declare_derived_range(manifest, device, DERIVED_CALLS, DERIVED_DEVIATION_NS);
 }
@@ -46,6 +46,18 @@ static void add_count(struct sums *sums, size_t device, enum derived which, uint
 static bool is_timed(const struct pmux_record *record)
 {
     return record->end_ns && record->end_ns >= record->begin_ns;
+}
+
+static inline void add_duration(struct sums *sums, size_t device, enum derived which,
+                                const struct pmux_record *record)
+{
+    struct addend *addend =
+        sums_add_derived(sums, device, which, record->end_ns - record->begin_ns);
+
+    if (!is_timed(record))
+        addend->quality = QUALITY_FAILED | REASON_NOT_COUNTED;
+    else if (record->flags & PMUX_DISPATCH_DISTURBED)
+        addend->quality = QUALITY_ESTIMATED | reason_of(&sums->manifest->reasons, DISTURBED_REASON);
 }
 
 /* ---- --by dispatch ---- */
@@ -111,6 +123,7 @@ static int list_dispatch(struct dispatches *dispatches, const struct pmux_record
     fresh.row.values = pending->row.values;
     pending->row = fresh.row;
     pending->row.label.kernel = kernel->label.id;
+    pending->row.label.demangled = kernel->label.demangled;
     pending->row.label.part = parts_label(manifest, record->run);
     pending->row.label.region = pending->texts = record->region ? strdup(record->region) : NULL;
     snprintf(pending->id, sizeof pending->id, "%" PRIu64, record->id);
@@ -136,19 +149,49 @@ void dispatches_sort(struct dispatches *dispatches)
 
 /* ---- Kernels ---- */
 
-static struct subject *find_kernel(struct sums *sums, size_t device, const char *name)
+/* Without the plugin, names stay as they are. NULL if memory ran out. */
+static const char *demangle_kernel(struct dispatches *dispatches, const char *name)
 {
+    struct manifest *manifest = dispatches->sums->manifest;
+    struct pmux_error ignored;
+    const char *kept;
+    char *plain;
+
+    if (strncmp(name, "_Z", 2) != 0)
+        return name;
+    if (!dispatches->sought_demangler &&
+        loader_open_plugin(&manifest->session->modules, "stages", "demangle",
+                           PMUX_EXTENSION_DEMANGLE, &dispatches->demangler,
+                           sizeof dispatches->demangler, &ignored) == -ENOMEM)
+        return NULL;
+    dispatches->sought_demangler = true;
+    if (!dispatches->demangler.demangle)
+        return name;
+    plain = dispatches->demangler.demangle(name);
+    kept = arena_strdup(&manifest->memory, plain);
+    free(plain);
+    return kept;
+}
+
+static struct subject *find_kernel(struct dispatches *dispatches, size_t device, const char *name)
+{
+    struct sums *sums = dispatches->sums;
     struct subject *kernel;
 
     sums->key.length = 0;
     buffer_add(&sums->key, &device, sizeof device);
     buffer_puts(&sums->key, name);
     kernel = sums_subject(sums, SCOPE_KERNEL, sums->key.data, sums->key.length);
-    if (kernel && !kernel->label.id) {
-        kernel->label.id = scope_key(&sums->scopes[SCOPE_KERNEL], kernel) + sizeof device;
-        kernel->device = device;
-        kernel->excluded = !filters_keep_kernel(&sums->filters, name);
+    if (!kernel || kernel->label.id)
+        return kernel;
+    kernel->label.id = scope_key(&sums->scopes[SCOPE_KERNEL], kernel) + sizeof device;
+    kernel->device = device;
+    if (!(kernel->label.demangled = demangle_kernel(dispatches, kernel->label.id))) {
+        manifest_no_memory(sums->manifest);
+        return NULL;
     }
+    kernel->excluded = !filters_keep_kernel(&sums->filters, name) &&
+                       !filters_keep_kernel(&sums->filters, kernel->label.demangled);
     return kernel;
 }
 
@@ -177,8 +220,8 @@ static int add_to_kernel(struct dispatches *dispatches, const struct pmux_record
     int rc;
 
     add_count(sums, kernel->device, DERIVED_CALLS, 1, true);
-    add_count(sums, kernel->device, DERIVED_TOTAL_NS, duration_ns, timed);
-    add_count(sums, HOST_DEVICE, DERIVED_DURATION, duration_ns, timed);
+    add_duration(sums, kernel->device, DERIVED_TOTAL_NS, record);
+    add_duration(sums, HOST_DEVICE, DERIVED_DURATION, record);
     rc = sums_add(sums, SCOPE_KERNEL, kernel, slice);
     for (size_t i = 0; rc == 0 && timed && i < sums->targets.count; i++)
         timing_add(&sums->targets.items[i].subject->timing, duration_ns, record->id);
@@ -200,34 +243,76 @@ static int add_to_regions(struct sums *sums, const char *path, uint64_t slice)
     return rc;
 }
 
+/* 1 if a filter leaves its device out. */
+static int take_time(struct dispatches *dispatches, size_t device, const struct pmux_record *record,
+                     struct launched **launched)
+{
+    dispatches->activity->has_copies |= record->kind == PMUX_RECORD_COPY;
+    if (dispatches->excluded.items[device])
+        return 1;
+    return activity_take_work(dispatches->activity, record, launched);
+}
+
+int dispatches_pass_over(struct dispatches *dispatches, size_t device,
+                         const struct pmux_record *record)
+{
+    struct launched *ignored;
+
+    return take_time(dispatches, device, record, &ignored);
+}
+
+static uint32_t number_of(const struct sums *sums, enum scope_id scope,
+                          const struct subject *subject)
+{
+    return subject ? (uint32_t)(subject - sums->scopes[scope].subjects.items) + 1 : 0;
+}
+
+static int take_kernel(struct dispatches *dispatches, size_t device,
+                       const struct pmux_record *record, struct launched *launched, uint64_t slice)
+{
+    struct sums *sums = dispatches->sums;
+    struct subject *kernel = find_kernel(dispatches, device, or_empty(record->name));
+    int rc = 0;
+
+    if (!kernel)
+        return -ENOMEM;
+    if (record->flags & PMUX_DISPATCH_COMMUNICATES && is_timed(record))
+        rc = peers_add(&dispatches->activity->peers, sums->manifest, device,
+                       record->end_ns - record->begin_ns);
+    if (rc < 0 || kernel->excluded)
+        return rc < 0 ? rc : 1;
+    if ((rc = add_to_kernel(dispatches, record, kernel, slice)) < 0)
+        return rc;
+    if (launched)
+        launched->kernel = number_of(sums, SCOPE_KERNEL, kernel);
+    add_count(sums, HOST_DEVICE, DERIVED_DISPATCHES, 1, true);
+    add_duration(sums, HOST_DEVICE, DERIVED_DISPATCH_NS, record);
+    return 0;
+}
+
 int dispatches_take(struct dispatches *dispatches, size_t device, const struct pmux_record *record)
 {
     struct sums *sums = dispatches->sums;
     uint64_t slice = sums_new_slice(sums);
-    struct subject *kernel;
-    int rc;
+    struct launched *launched;
+    int rc = take_time(dispatches, device, record, &launched);
 
-    dispatches->activity->has_copies |= record->kind == PMUX_RECORD_COPY;
-    if (dispatches->excluded.items[device])
-        return 1;
-    if ((rc = activity_take(dispatches->activity, record)) < 0)
+    if (rc != 0)
         return rc;
     if (record->kind == PMUX_RECORD_COPY) {
         add_count(sums, HOST_DEVICE, DERIVED_COPIES, 1, true);
         add_count(sums, HOST_DEVICE, DERIVED_COPY_BYTES, record->bytes, record->bytes != 0);
-    } else {
-        if (!(kernel = find_kernel(sums, device, or_empty(record->name))))
-            return -ENOMEM;
-        if (kernel->excluded)
-            return 1;
-        if ((rc = add_to_kernel(dispatches, record, kernel, slice)) < 0)
-            return rc;
-        add_count(sums, HOST_DEVICE, DERIVED_DISPATCHES, 1, true);
-        add_count(sums, HOST_DEVICE, DERIVED_DISPATCH_NS, record->end_ns - record->begin_ns,
-                  is_timed(record));
+    } else if ((rc = take_kernel(dispatches, device, record, launched, slice)) != 0) {
+        return rc;
     }
-    rc = places_add(sums, slice);
-    return rc < 0 ? rc : add_to_regions(sums, record->region, slice);
+    if ((rc = places_add(sums, slice)) < 0 ||
+        (rc = add_to_regions(sums, record->region, slice)) < 0 || !launched)
+        return rc;
+    launched->is_reported_copy = record->kind == PMUX_RECORD_COPY;
+    if (*or_empty(record->region))
+        launched->region = number_of(sums, SCOPE_REGION,
+                                     places_region(sums, record->region, strlen(record->region)));
+    return 0;
 }
 
 static bool describe_kernel(const struct manifest *manifest, struct row *row, double all_ns)

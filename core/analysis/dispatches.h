@@ -33,6 +33,8 @@ struct dispatches {
     struct members members;
     struct stream stream; /* with --top, a heap until it is sorted */
     bool lists;
+    struct pmux_demangle_extension demangler;
+    bool sought_demangler;
 };
 
 /* Makes an accelerator of a device that has had no dispatch yet. */
@@ -40,6 +42,10 @@ int dispatches_meet_device(struct dispatches *dispatches, size_t device);
 
 /* The record is the one that the sums have in hand. 1 where a filter leaves it out. */
 int dispatches_take(struct dispatches *dispatches, size_t device, const struct pmux_record *record);
+
+/* For one from outside the window, which only kept its accelerator busy. */
+int dispatches_pass_over(struct dispatches *dispatches, size_t device,
+                         const struct pmux_record *record);
 
 /* Puts the stream in the order in which it is written. */
 void dispatches_sort(struct dispatches *dispatches);

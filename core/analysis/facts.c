@@ -50,7 +50,7 @@ int facts_take(struct manifest *manifest, const char *key, const char *value)
     if (strncmp(key, FACT_REQUEST, strlen(FACT_REQUEST)) == 0)
         return changed ? recall_fact(manifest, key, value) : 0;
     if (strcmp(key, "start_ns") == 0)
-        number_parse_u64(value, &manifest->start_ns);
+        manifest->states_start = number_parse_u64(value, &manifest->start_ns);
     if (strcmp(key, "host") == 0 && !part->host)
         part->host = arena_strdup(&manifest->memory, value);
     SAVE(&manifest->saving, fact, key, value);

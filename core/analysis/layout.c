@@ -148,6 +148,8 @@ static bool belongs(const struct builder *builder, const struct chosen *chosen, 
     const struct node *node = graph_node(&builder->binder.graph, bound);
     enum scope_family family = builder->layout->family;
 
+    if (family == FAMILY_OPERATORS)
+        return false;
     if (family == FAMILY_KERNELS &&
         !builder->manifest->devices.items[chosen->instance.device].has_dispatch)
         return false;

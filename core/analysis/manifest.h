@@ -42,6 +42,7 @@ struct manifest {
     struct map fact_keys;
     ARRAY_OF(struct fact) facts;
     uint64_t start_ns;
+    bool states_start; /* start_ns is from a fact, and not from the first record */
 
     struct hardware hardware;
     ARRAY_OF(struct device_state) devices;

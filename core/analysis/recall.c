@@ -15,7 +15,7 @@
 #define FACT_FINDINGS FACT_REQUEST "findings"
 #define FACT_OPTIONS FACT_REQUEST "options"
 
-static const char *const remembered_options[] = {"kernel", "device", "cpus"};
+static const char *const remembered_options[] = {"kernel", "device", "cpus", "window"};
 
 static const struct remembered_list {
     const char *key;

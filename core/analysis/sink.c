@@ -27,28 +27,25 @@ int sink_flush_dispatches(struct analysis *analysis)
     return report_stream(&analysis->report, DISPATCH_STREAM, &analysis->dispatches.stream);
 }
 
-static int take_part(struct analysis *analysis, const char *rank, const char *host)
-{
-    int rc = sink_flush_intervals(analysis);
-
-    return rc < 0 ? rc : parts_add(&analysis->manifest, rank, host);
-}
-
 /* A profile's facts come before its counts, so only now is the request whole. */
 static int follow_request(struct analysis *analysis)
 {
     struct manifest *manifest = &analysis->manifest;
     const struct writer *writer = analysis->report.writer;
     unsigned by = writer ? manifest->request.by : 0;
+    int rc;
 
     analysis->intervals.writes_places = by & BY_INTERVAL;
     analysis->intervals.writes_total =
         by & BY_INTERVAL || (writer && writer->calls.flags & PMUX_WRITE_INTERVALS);
     analysis->dispatches.lists = by & BY_DISPATCH;
+    analysis->activity.operators.have_rows =
+        by & BY_OPERATOR || (writer && report_has_findings(&analysis->report));
     /* A run that is killed must leave its definitions behind. */
     if (manifest->live && !saving_catch_up(&manifest->saving, manifest->session))
         return manifest_no_memory(manifest);
-    return filters_prepare(&analysis->sums.filters, &manifest->request, &manifest->error);
+    rc = filters_prepare(&analysis->sums.filters, &manifest->request, &manifest->error);
+    return rc < 0 ? rc : windowing_prepare(&analysis->windowing);
 }
 
 static int begin_data(struct analysis *analysis, uint32_t run)
@@ -91,6 +88,12 @@ static int take_loss(struct sums *sums, const struct pmux_record *record)
     char name[NAME_LIMIT + 1], folded[NAME_LIMIT + 1];
     int id;
 
+    if (record->detail) {
+        sums->unseen = QUALITY_SUSPECT | reason_of(&sums->manifest->reasons, record->detail);
+        sums->lost_records = true;
+        if (!record->id)
+            return 0;
+    }
     name_fold(folded, what);
     snprintf(name, sizeof name, "lost_%.100s", folded);
     if ((id = declare_count(sums->manifest, name, NULL)) < 0)
@@ -114,7 +117,7 @@ static int meet_accelerator(struct analysis *analysis, size_t device)
     return rc;
 }
 
-static int take_dispatch(struct analysis *analysis, const struct pmux_record *record)
+static int find_accelerator(struct analysis *analysis, const struct pmux_record *record)
 {
     struct manifest *manifest = &analysis->manifest;
     int device = devices_find(manifest, *or_empty(record->device) ? record->device : "gpu"), rc;
@@ -124,6 +127,16 @@ static int take_dispatch(struct analysis *analysis, const struct pmux_record *re
     if (!manifest->devices.items[device].has_dispatch &&
         (rc = meet_accelerator(analysis, (size_t)device)) < 0)
         return rc;
+    return device;
+}
+
+static int take_dispatch(struct analysis *analysis, const struct pmux_record *record)
+{
+    struct manifest *manifest = &analysis->manifest;
+    int device = find_accelerator(analysis, record), rc;
+
+    if (device < 0)
+        return device;
     rc = dispatches_take(&analysis->dispatches, (size_t)device, record);
     if (rc == 0 && !manifest->request.top && analysis->dispatches.stream.count >= PROGRAM_ROWS)
         return sink_flush_dispatches(analysis);
@@ -141,7 +154,9 @@ static int count_record(struct analysis *analysis, struct pmux_record *record)
     case PMUX_RECORD_COPY:
         return take_dispatch(analysis, record);
     case PMUX_RECORD_SPAN:
-        return activity_take(&analysis->activity, record);
+    case PMUX_RECORD_CALL:
+    case PMUX_RECORD_MEMORY:
+        return activity_take_other(&analysis->activity, record);
     case PMUX_RECORD_SAMPLE:
         rc = samples_take(&analysis->samples, record);
         return rc == 0 && by & BY_WAIT && !(by & BY_CODE) ? 1 : rc;
@@ -170,23 +185,70 @@ static struct place place_of_record(const struct pmux_record *record)
     return place;
 }
 
+static int begin_record(struct analysis *analysis, const struct pmux_record *record)
+{
+    uint64_t duration_ns =
+        record->end_ns > record->begin_ns ? record->end_ns - record->begin_ns : 0;
+
+    return sums_begin(&analysis->sums, place_of_record(record), record->readings,
+                      record->reading_count, duration_ns);
+}
+
+static int count_and_write(struct analysis *analysis, struct pmux_record *record)
+{
+    int rc = count_record(analysis, record);
+
+    if (rc != 0)
+        return rc < 0 ? rc : 0;
+    return report_record(&analysis->report, record);
+}
+
 static int take_record(struct analysis *analysis, const struct pmux_record *given)
 {
     struct manifest *manifest = &analysis->manifest;
     struct pmux_record record;
-    uint64_t duration_ns;
     int rc = intake_record(&analysis->intake, given, &record, &manifest->error);
 
-    if (rc < 0 || (rc = begin_data(analysis, record.run)) < 0)
-        return rc;
-    duration_ns = record.end_ns > record.begin_ns ? record.end_ns - record.begin_ns : 0;
-    if ((rc = sums_begin(&analysis->sums, place_of_record(&record), record.readings,
-                         record.reading_count, duration_ns)) < 0)
+    if (rc < 0 || (rc = begin_data(analysis, record.run)) < 0 ||
+        (rc = begin_record(analysis, &record)) < 0)
         return rc;
     SAVE(&manifest->saving, record, &record);
-    if ((rc = count_record(analysis, &record)) != 0)
+    if (analysis->windowing.is_set && (rc = windowing_hold(&analysis->windowing, &record)) != 0)
         return rc < 0 ? rc : 0;
-    return report_record(&analysis->report, &record);
+    return count_and_write(analysis, &record);
+}
+
+/* ---- Parts ---- */
+
+static int take_held(void *context, struct pmux_record *record, bool is_inside)
+{
+    struct analysis *analysis = context;
+    int rc = begin_record(analysis, record), device;
+
+    if (rc < 0)
+        return rc;
+    if (is_inside)
+        return count_and_write(analysis, record);
+    device = find_accelerator(analysis, record);
+    return device < 0 ? device
+                      : dispatches_pass_over(&analysis->dispatches, (size_t)device, record);
+}
+
+int sink_end_part(struct analysis *analysis)
+{
+    int rc;
+
+    if ((rc = sink_flush_intervals(analysis)) < 0 ||
+        (rc = windowing_release(&analysis->windowing, take_held, analysis)) < 0)
+        return rc;
+    return activity_end_part(&analysis->activity);
+}
+
+static int take_part(struct analysis *analysis, const char *rank, const char *host)
+{
+    int rc = sink_end_part(analysis);
+
+    return rc < 0 ? rc : parts_add(&analysis->manifest, rank, host);
 }
 
 /* ---- The table of calls ---- */

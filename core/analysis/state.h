@@ -6,6 +6,7 @@
 #include "core/analysis/intake.h"
 #include "core/analysis/report.h"
 #include "core/analysis/rows.h"
+#include "core/analysis/windowing.h"
 
 struct analysis {
     struct pmux_sink sink;
@@ -19,6 +20,7 @@ struct analysis {
     struct samples samples;
     struct activity activity;
     struct dispatches dispatches;
+    struct windowing windowing;
     struct metrics metrics;
     struct report report;
 };
@@ -28,5 +30,8 @@ void sink_connect(struct analysis *analysis);
 /* Write what waits in the streams. */
 int sink_flush_intervals(struct analysis *analysis);
 int sink_flush_dispatches(struct analysis *analysis);
+
+/* Counts and writes what has waited for the end of the current part. */
+int sink_end_part(struct analysis *analysis);
 
 #endif

@@ -140,6 +140,9 @@ static int describe(struct summary *summary, const struct group *group)
 
     if (summary->layout.family == FAMILY_KERNELS)
         return dispatches_describe(summary->report->sums, group->rows, group->count);
+    if (summary->layout.family == FAMILY_OPERATORS)
+        return operators_describe(summary->report->sums, group->rows, group->count,
+                                  summary->outer == SCOPE_RANK ? 1 : manifest->parts.count);
     if (summary->layout.family == FAMILY_WAITS)
         return shares_of_waits(manifest, links, group->rows, group->count);
     return is_sampled(summary, group)

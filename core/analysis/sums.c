@@ -72,10 +72,9 @@ static int find_outer(struct sums *sums, enum scope_id outer)
     return subject ? (int)(subject - sums->scopes[outer].subjects.items) : -ENOMEM;
 }
 
-static int add_crossed_target(struct sums *sums, enum scope_id outer, enum scope_id inner,
-                              const struct subject *subject)
+static int add_crossed_target(struct sums *sums, enum scope_id outer, int number,
+                              enum scope_id inner, const struct subject *subject)
 {
-    int number = find_outer(sums, outer);
     uint32_t key[] = {(uint32_t)number, (uint32_t)(subject - sums->scopes[inner].subjects.items)};
     struct target target;
 
@@ -103,17 +102,17 @@ static int find_targets(struct sums *sums, enum scope_id scope, struct subject *
     sums->targets.items[0] = (struct target){&sums->scopes[scope], subject};
     sums->targets.count = 1;
     for (unsigned outers = sums->manifest->request.crossings.outers[scope]; outers && rc == 0;
-         outers &= outers - 1)
-        rc = add_crossed_target(sums, (enum scope_id)__builtin_ctz(outers), scope, subject);
+         outers &= outers - 1) {
+        enum scope_id outer = (enum scope_id)__builtin_ctz(outers);
+
+        rc = add_crossed_target(sums, outer, find_outer(sums, outer), scope, subject);
+    }
     return rc;
 }
 
-static int add_some(struct sums *sums, enum scope_id scope, struct subject *subject, size_t count,
-                    uint64_t slice)
+static int add_to_targets(struct sums *sums, size_t count, uint64_t slice)
 {
-    int rc = find_targets(sums, scope, subject);
-
-    for (size_t i = 0; rc == 0 && i < sums->targets.count; i++) {
+    for (size_t i = 0; i < sums->targets.count; i++) {
         struct target target = sums->targets.items[i];
         struct tally *tally =
             scope_tally(target.scope, target.subject, sums->manifest->part, sums->place.run);
@@ -121,15 +120,29 @@ static int add_some(struct sums *sums, enum scope_id scope, struct subject *subj
         if (!tally || !amounts_add(&tally->amounts, sums->addends.items, count, slice))
             return manifest_no_memory(sums->manifest);
     }
-    return rc;
+    return 0;
 }
 
 int sums_touch(struct sums *sums, enum scope_id scope, struct subject *subject)
 {
-    return add_some(sums, scope, subject, 0, 1);
+    int rc = find_targets(sums, scope, subject);
+
+    return rc < 0 ? rc : add_to_targets(sums, 0, 1);
 }
 
 int sums_add(struct sums *sums, enum scope_id scope, struct subject *subject, uint64_t slice)
 {
-    return add_some(sums, scope, subject, sums->addends.count, slice);
+    int rc = find_targets(sums, scope, subject);
+
+    return rc < 0 ? rc : add_to_targets(sums, sums->addends.count, slice);
+}
+
+int sums_add_within(struct sums *sums, enum scope_id outer, const struct subject *outer_subject,
+                    enum scope_id scope, const struct subject *subject)
+{
+    int number = (int)(outer_subject - sums->scopes[outer].subjects.items), rc;
+
+    sums->targets.count = 0;
+    rc = add_crossed_target(sums, outer, number, scope, subject);
+    return rc < 0 ? rc : add_to_targets(sums, sums->addends.count, 1);
 }

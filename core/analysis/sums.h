@@ -36,6 +36,7 @@ struct sums {
     uint64_t slice_count;
     bool has_intervals;
     bool lost_records; /* other than samples */
+    quality unseen;    /* where accelerators did work of which there are no records */
 
     /* The row or record in hand. */
     struct place place;
@@ -78,6 +79,10 @@ int sums_touch(struct sums *sums, enum scope_id scope, struct subject *subject);
 
 /* As sums_touch, and adds the addends to each target. */
 int sums_add(struct sums *sums, enum scope_id scope, struct subject *subject, uint64_t slice);
+
+/* As sums_add, but only to the subject within this one of an outer scope. */
+int sums_add_within(struct sums *sums, enum scope_id outer, const struct subject *outer_subject,
+                    enum scope_id scope, const struct subject *subject);
 
 /* ---- places.c ---- */
 

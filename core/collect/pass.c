@@ -6,6 +6,7 @@
 #include "core/collect/targets.h"
 #include "core/regions/channel.h"
 #include "lib/support/clock.h"
+#include "lib/support/window.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -127,9 +128,10 @@ static int wait_until(struct pass *pass, uint64_t deadline_ns)
 static int count_to_end(struct pass *pass)
 {
     uint64_t period_ns = pass->is_timed ? pass->collector->options->interval_ns : 0;
+    bool has_window = request_option(&pass->collector->session->request, WINDOW_OPTION);
     int rc = 0;
 
-    if (pass->is_timed && (!pass->run || period_ns))
+    if (pass->is_timed && (!pass->run || period_ns || has_window))
         rc = describe_number(pass->collector, "start_ns", pass->start_ns);
     while (rc == 0) {
         uint64_t past_ns = pass->emitted_ns - pass->start_ns;

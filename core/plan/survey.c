@@ -85,7 +85,7 @@ static int add_derived(struct survey *survey, const char *name, struct input *in
 
 static bool is_about_accelerators(const char *name)
 {
-    for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_IDLE_NS; which++)
+    for (enum derived which = DERIVED_DISPATCHES; which < DERIVED_SAMPLES; which++)
         if (name_equal(derivations[which].name, name))
             return true;
     return false;

@@ -181,7 +181,10 @@ struct pmux_row {
  *
  * A dispatch or copy with `launch_ns` was launched by thread `tid` of process `pid`, whose spans at
  * that time are its operators. Whoever sets `launch_ns` also pushes every call that synchronizes or
- * allocates. These kinds can come in any order. */
+ * allocates. These kinds can come in any order.
+ *
+ * A loss with a `detail`, which says why, is of an accelerator's work of unknown extent: its `id`
+ * can be 0, and the split of elapsed time is then suspect. */
 enum pmux_record_kind {
     PMUX_RECORD_DISPATCH = 1, /* a kernel ran on `device` */
     PMUX_RECORD_COPY,         /* `bytes` moved; `name` is the direction */
@@ -214,7 +217,9 @@ enum pmux_record_marks {
     PMUX_CALL_SYNCHRONIZES = 8,      /* it returns only when the accelerator has caught up */
     PMUX_CALL_ALLOCATES = 16,        /* it allocates, pins or frees memory */
     PMUX_DISPATCH_COMMUNICATES = 32, /* the kernel exchanges data with other accelerators */
-    PMUX_SPAN_ANNOTATES = 64 /* it only names what the host did, and makes the run no longer */
+    PMUX_SPAN_ANNOTATES = 64, /* it only names what the host did, and makes the run no longer */
+    PMUX_SPAN_BOUNDS = 128,   /* the program ran only then; the rest of the run was its tool's */
+    PMUX_DISPATCH_DISTURBED = 256 /* timed while counters were sampled, which can lock clocks */
 };
 
 enum pmux_frame_flags {

@@ -5,7 +5,7 @@
 
 #define HEADER                                                                                     \
     "scope,id,device,kind,name,value,unit,status,coverage,exclusive,stddev,min,mean,max,"          \
-    "imbalance,time,detail,source,level,mark,reason,part,object\n"
+    "imbalance,time,detail,source,level,mark,reason,part,object,demangled\n"
 
 static void add_field(struct buffer *out, const char *text)
 {
@@ -37,7 +37,8 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
     add_field(&row->after, label->region ? label->region : label->source);
     buffer_putc(&row->last, ',');
     add_field(&row->last, label->part);
-    escape_csv(&row->last, label->object);
+    add_field(&row->last, label->object);
+    escape_csv(&row->last, label->demangled);
     buffer_putc(&row->last, '\n');
 }
 

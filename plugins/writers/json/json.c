@@ -39,6 +39,7 @@ static void spell_row(struct pieces *row, const struct pmux_report *report,
     add_if_any(&row->after, ",\"detail\":", label->reason);
     add_if_any(&row->after, ",\"object\":", label->object);
     add_if_any(&row->after, ",\"callers\":", label->callers);
+    add_if_any(&row->after, ",\"demangled\":", label->demangled);
     if (table_is_of(table, "kernel"))
         buffer_printf(&row->after, ",\"shortest\":%llu,\"longest\":%llu",
                       (unsigned long long)label->shortest, (unsigned long long)label->longest);

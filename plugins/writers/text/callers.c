@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-enum { FIELD_LIMIT = 8, PART_WIDTH = 16, NAME_WIDTH = 28, PLACE_WIDTH = 20, LEAST_LAST_WIDTH = 8 };
+enum { FIELD_LIMIT = 9, PART_WIDTH = 16, NAME_WIDTH = 28, PLACE_WIDTH = 20, LEAST_LAST_WIDTH = 8 };
 
 /* A statistic, or else a text about the row, which is cut at `width`. */
 struct field {
     const char *title, *statistic;
     const char *(*text)(struct page *page, const struct pmux_label *label);
     size_t width;
+    bool names_cause; /* of idle time */
 };
 
 static const char *id_text(struct page *page, const struct pmux_label *label)
@@ -62,9 +63,65 @@ static const struct field wait_fields[] = {{"function", .text = id_text, .width 
                                            {"for", .text = context_text},
                                            {0}};
 
+static const struct field operator_fields[] = {
+    {"operator", .text = id_text, .width = NAME_WIDTH + 3},
+    {"calls", .statistic = "calls"},
+    {"self", .statistic = "total_ns"},
+    {"", .statistic = "share"},
+    {"inclusive", .statistic = "inclusive_ns"},
+    {"copies", .statistic = "own_copy_ns"},
+    {"idle", .statistic = "accelerator_idle_ns"},
+    {"cause", .names_cause = true},
+    {0}};
+
+static const struct field *fields_of(const struct pmux_table *table)
+{
+    if (table_is_of(table, "operator"))
+        return operator_fields;
+    return table_is_of(table, "wait") ? wait_fields : function_fields;
+}
+
 bool has_callers(const struct pmux_table *table)
 {
     return table_is_of(table, "wait") || table_statistic(table, "inclusive_share") >= 0;
+}
+
+static int find_counter(const struct pmux_table *table, const char *name)
+{
+    int statistic = table_statistic(table, name);
+
+    for (uint32_t c = 0; statistic < 0 && c < table->column_count; c++)
+        if (table_is_of(table, "operator") && is_builtin_name(table_column(table, c)->name, name))
+            return (int)c;
+    return statistic;
+}
+
+static const char *main_cause(const struct pmux_table *table, size_t row)
+{
+    static const struct pmux_pair causes[] = {{"idle_host_work_ns", "host work"},
+                                              {"idle_launch_ns", "launches"},
+                                              {"idle_sync_ns", "syncing"},
+                                              {"idle_allocation_ns", "memory"},
+                                              {"idle_stall_ns", "stalls"}};
+    const char *main = "";
+    double most = 0;
+
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        int c = find_counter(table, causes[i].key);
+
+        if (c >= 0 && table_cell(table, row, (size_t)c)->value > most) {
+            most = table_cell(table, row, (size_t)c)->value;
+            main = causes[i].value;
+        }
+    }
+    return main;
+}
+
+static bool has_field(const struct pmux_table *table, const struct field *field)
+{
+    if (field->names_cause)
+        return find_counter(table, "accelerator_idle_ns") >= 0;
+    return !field->statistic || find_counter(table, field->statistic) >= 0;
 }
 
 static size_t choose_fields(const struct pmux_table *table, const char *outer, struct field *fields)
@@ -73,9 +130,8 @@ static size_t choose_fields(const struct pmux_table *table, const char *outer, s
 
     if (outer)
         fields[count++] = (struct field){outer, .text = part_text, .width = PART_WIDTH};
-    for (const struct field *field = table_is_of(table, "wait") ? wait_fields : function_fields;
-         field->title; field++)
-        if (!field->statistic || table_statistic(table, field->statistic) >= 0)
+    for (const struct field *field = fields_of(table); field->title; field++)
+        if (has_field(table, field))
             fields[count++] = *field;
     /* The outer ids take their room from the other texts. */
     for (size_t i = 1; outer && i < count; i++)
@@ -94,7 +150,11 @@ static void add_cell(struct page *page, struct grid *grid, const struct pmux_tab
         grid_add(grid, STYLE_PLAIN, or_empty(field->text(page, table_label(table, row))));
         return;
     }
-    c = (size_t)table_statistic(table, field->statistic);
+    if (field->names_cause) {
+        grid_add(grid, STYLE_PLAIN, main_cause(table, row));
+        return;
+    }
+    c = (size_t)find_counter(table, field->statistic);
     column = table_column(table, c);
     cell = table_cell(table, row, c);
     grid_add(grid, cell_style(cell),
@@ -147,6 +207,6 @@ void print_callers(struct page *page, const struct kept *kept)
     page->out.failed |= grid.text.failed;
     grid_free(&grid);
     print_omitted(page, kept);
-    if (!page->has_findings || page->unfold)
+    if (page->unfold || (!page->has_findings && !table_is_of(table, "operator")))
         print_values(page, table);
 }

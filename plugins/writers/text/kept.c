@@ -1,5 +1,7 @@
 #include "plugins/writers/text/text.h"
 
+#include "lib/render/kernel_name.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,11 +64,16 @@ static bool keep_row(struct shelf *shelf, struct kept *kept, const struct pmux_t
                      size_t row)
 {
     struct pmux_label label = *table_label(table, row);
-    const char **texts[] = {&label.id,     &label.module, &label.source, &label.region,
-                            &label.kernel, &label.part,   &label.host,   &label.name,
-                            &label.reason, &label.object, &label.callers};
+    const char **texts[] = {&label.id,     &label.module, &label.source,  &label.region,
+                            &label.kernel, &label.part,   &label.host,    &label.name,
+                            &label.reason, &label.object, &label.callers, &label.demangled};
     size_t first = kept->cells.count, end = first + table->column_count;
+    struct kernel_name shown;
 
+    if (label.demangled) {
+        shown = kernel_name_shorten(label.demangled);
+        *(label.kernel ? &label.kernel : &label.id) = shelf->unfold ? label.demangled : shown.text;
+    }
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(&shelf->memory, *texts[i]);
     if (!ARRAY_PUSH(kept->labels, label) || !ARRAY_EXTEND(kept->cells, end) ||
@@ -88,11 +95,24 @@ static bool keep_row(struct shelf *shelf, struct kept *kept, const struct pmux_t
     return !shelf->memory.failed;
 }
 
+/* An operator without much kernel time of its own can matter for any of its other times. */
+static double weight_as_operator(const struct pmux_table *table, size_t row)
+{
+    double most = 0;
+
+    for (size_t c = 0; c < table->column_count; c++)
+        if (strcmp(column_unit(table_column(table, c)), "ns") == 0)
+            most = fmax(most, table_cell(table, row, c)->value);
+    return most;
+}
+
 /* Without a share of its own, one that is on every stack says nothing. */
 static double weight_as_caller(const struct pmux_table *table, size_t row, int inclusive)
 {
     double share = table_cell(table, row, (size_t)inclusive)->value;
 
+    if (table_is_of(table, "operator"))
+        return weight_as_operator(table, row);
     return share >= 5 && share < 99.5 ? share : 0;
 }
 

@@ -28,8 +28,8 @@ static bool is_scope(const struct pmux_table *table, const char *scope)
 
 static bool is_ranked(const struct pmux_table *table)
 {
-    static const char *const scopes[] = {"process", "module", "function", "line",
-                                         "wait",    "kernel", "dispatch"};
+    static const char *const scopes[] = {"process", "module",   "function", "line",
+                                         "wait",    "operator", "kernel",   "dispatch"};
 
     for (size_t i = 0; i < COUNT_OF(scopes); i++)
         if (table_is_of(table, scopes[i]))
@@ -148,6 +148,7 @@ static int open_text(const struct pmux_host *host, const struct pmux_output *out
     writer->output = *output;
     writer->page.color = output->flags & PMUX_OUTPUT_COLOR;
     writer->page.unfold = output->flags & PMUX_OUTPUT_UNFOLD;
+    writer->shelf.unfold = writer->page.unfold;
     *self = writer;
     return 0;
 }

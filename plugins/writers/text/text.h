@@ -24,6 +24,7 @@ struct shelf {
     ARRAY_OF(struct kept) tables;
     struct arena memory;
     struct map reasons;
+    bool unfold; /* keeps kernels' names whole */
 };
 
 struct row_limits {
