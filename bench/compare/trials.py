@@ -11,8 +11,8 @@ import tempfile
 import time
 from collections import Counter
 
-# The planted version does 10% more work in all, and all of that in its smallest function.
-BASELINE, PLANTED, FUNCTION = "50 30 20", "50 30 30", "report"
+# With its start, the planted version takes about 10% longer, all of it in its smallest function.
+BASELINE, PLANTED, FUNCTION = "40 24 16", "40 24 26", "report"
 PERIOD = 0.002
 
 
@@ -34,7 +34,8 @@ def try_pmux(pmux: str, commands: list[str], seconds: float) -> Counter[str]:
     elapsed = next(row for row in result["rows"] if row["name"] == "duration_time")
     functions = [row["id"] for row in result["causes"] if row["scope"] == "function"]
     verdicts = {row["verdict"] for row in result["rows"] + result["causes"]}
-    return Counter({"runs": elapsed["runs"],
+    return Counter({"runs": elapsed["runs"], "microseconds": round(elapsed["baseline"] / 1e3),
+                    "permille": round(10 * elapsed["change_percent"]),
                     "pmux: slower": int(elapsed["verdict"] == "higher"),
                     "pmux: faster": int(elapsed["verdict"] == "lower"),
                     "pmux: any value changed": int(bool(verdicts & {"higher", "lower"})),
@@ -76,7 +77,10 @@ def main() -> None:
             ours = try_pmux(options.pmux, commands, options.seconds)
             totals.update(ours)
             totals.update(try_hyperfine(commands, ours["runs"]))
-        print(f"{case}: {options.trials} trials, of {totals.pop('runs') / options.trials:.0f} runs")
+        runs, length, change = (totals.pop(key) / options.trials
+                                for key in ("runs", "microseconds", "permille"))
+        print(f"{case}: {options.trials} trials; in the mean, {runs:.0f} runs of each, "
+              f"{length / 1e3:.1f} ms, {change / 10:+.1f}%")
         for what, count in totals.items():
             print(f"  {what}: {count}", flush=True)
 
