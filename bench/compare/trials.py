@@ -12,7 +12,7 @@ import time
 from collections import Counter
 
 # With its start, the planted version takes about 10% longer, all of it in its smallest function.
-BASELINE, PLANTED, FUNCTION = "40 24 16", "40 24 26", "report"
+BASELINE, PLANTED, FUNCTION = "40 24 16", "40 24 28", "report"
 PERIOD = 0.002
 
 

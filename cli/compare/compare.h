@@ -11,6 +11,7 @@ struct contest {
     uint64_t runs; /* -r, or 0 */
     uint64_t limit_ns;
     int statuses[SIDE_COUNT]; /* of each side's first run that failed, or 0 */
+    size_t default_count;     /* the request's first metrics, which only spell out the defaults */
     bool has_progress;
     bool b_leads; /* in the last pair */
 };

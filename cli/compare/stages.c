@@ -61,7 +61,17 @@ static bool spell_out_defaults(struct contest *contest, const struct comparison 
         if (!ARRAY_PUSH(*metrics, arena_strdup(&options->memory, last)))
             return false;
     }
+    contest->default_count = metrics->count + 1;
     return !options->memory.failed && ARRAY_PUSH(*metrics, "default");
+}
+
+static bool is_on_code(const struct gate *gate)
+{
+    struct crossings crossings = {0};
+    struct pmux_error ignored;
+    unsigned by = 0;
+
+    return gate->scope && scopes_parse(gate->scope, &by, &crossings, &ignored) == 0 && by & BY_CODE;
 }
 
 /* A gate can name a metric or counter that is not there by default. A name that is neither is
@@ -70,7 +80,7 @@ static int add_gated_value(struct contest *contest, struct comparison *trial, st
                            struct pmux_error *error)
 {
     struct request *request = &contest->job.options.request;
-    struct strings *const lists[] = {&request->metrics, &request->events};
+    struct strings *const lists[] = {&request->events, &request->metrics};
 
     if (!spell_out_defaults(contest, trial))
         return fail_memory(error);
@@ -95,7 +105,7 @@ static int warm_up(struct contest *contest, struct pmux_error *error)
     for (enum side side = 0; side < SIDE_COUNT && rc == 0; side++)
         rc = warm_up_side(contest, &trial, side, error);
     FOR_EACH (gate, contest->job.comparison.gates)
-        if (rc == 0 && !gate_finds_both(&trial, gate))
+        if (rc == 0 && (is_on_code(gate) || !gate_finds_both(&trial, gate)))
             rc = add_gated_value(contest, &trial, gate, error);
     comparison_free(&trial);
     return rc;
@@ -156,17 +166,13 @@ static bool has_time_changed(struct comparison *comparison)
 /* Whether code that is well beyond noise has half of the change in what it can account for. */
 static bool is_explained(struct comparison *comparison)
 {
-    double explained = 0, whole = 0;
+    double explained = 0;
 
     diff_assess(comparison);
-    FOR_EACH (entry, comparison->entries)
-        if (entry->is_node &&
-            (name_equal(entry->name, "On_CPU") || name_equal(entry->name, "Off_CPU")))
-            whole += entry->change;
     FOR_EACH (cause, comparison->causes)
         if (cause->pairs == &comparison->profiled && fabs(cause->change) > 1.5 * cause->margin)
             explained += cause->change;
-    return explained != 0 && explained / whole >= 0.5;
+    return explained != 0 && explained / causes_own_change(comparison) >= 0.5;
 }
 
 static int sample_pairs(struct contest *contest, const struct setup *setup, bool is_asked,
@@ -203,8 +209,12 @@ static int sample_commands(struct contest *contest, struct pmux_error *error)
         request_free(&setup.request);
         return fail_memory(error);
     }
-    if (!sampled_scopes(given))
-        setup.request.events.count = setup.request.metrics.count = 0;
+    setup.request.metrics.count = setup.request.events.count = 0;
+    if (sampled_scopes(given)) {
+        setup.request.events.count = given->events.count;
+        for (size_t i = contest->default_count; i < given->metrics.count; i++)
+            setup.request.metrics.items[setup.request.metrics.count++] = given->metrics.items[i];
+    }
     setup.request.by |= BY_FUNCTION | BY_WAIT;
     rc = ARRAY_PUSH(setup.request.events, "cpu-clock")
              ? sample_pairs(contest, &setup, is_asked, error)

@@ -101,57 +101,75 @@ static bool has_telling_child(const struct entry *node, const struct entry *all,
     return false;
 }
 
-/* The least change that is worth naming among these causes of one scope. */
-static double least_change(const struct entry *causes, size_t count, const struct entry *elapsed)
+double causes_own_change(const struct comparison *comparison)
 {
-    double whole = 0;
+    const struct entry *elapsed = diff_elapsed(comparison);
+    double change = elapsed && diff_is_compared(elapsed) ? elapsed->change : NAN;
 
-    if (elapsed && strcmp(diff_unit(causes), "ns") == 0)
-        return fmax(LEAST_OF_CHANGE * fabs(elapsed->change),
-                    LEAST_OF_SCOPE * value_of(elapsed, SIDE_A));
+    FOR_EACH (entry, comparison->entries)
+        if (entry->is_node && name_equal(entry->name, "CPU_Starved"))
+            change -= entry->change;
+    return change;
+}
+
+/* What is to be accounted for. */
+struct whole {
+    const struct entry *elapsed; /* NULL unless both sides have one */
+    double own_change;
+};
+
+/* The least change that is worth naming among these causes of one scope. */
+static double least_change(const struct entry *causes, size_t count, struct whole whole)
+{
+    double change = causes->change, size = 0;
+
     for (size_t i = 0; i < count; i++)
-        whole += value_of(&causes[i], SIDE_A);
-    return fmax(LEAST_OF_CHANGE * fabs(causes->change), LEAST_OF_SCOPE * whole);
+        size += value_of(&causes[i], SIDE_A);
+    if (whole.elapsed && strcmp(diff_unit(causes), "ns") == 0) {
+        change = fmin(fabs(whole.elapsed->change), fabs(whole.own_change));
+        size = value_of(whole.elapsed, SIDE_A);
+    }
+    return fmax(LEAST_OF_CHANGE * fabs(change), LEAST_OF_SCOPE * size);
 }
 
 /* Where time did change and nothing is beyond noise, a good part of that change is still a lead. */
-static bool is_lead(const struct entry *cause, const struct entry *elapsed)
+static bool is_lead(const struct entry *cause, const struct entry *elapsed, double least)
 {
     return elapsed && elapsed->verdict >= VERDICT_HIGHER && diff_is_compared(cause) &&
-           cause->change / elapsed->change >= 2 * LEAST_OF_CHANGE;
+           cause->change * elapsed->change > 0 && fabs(cause->change) >= 2 * least;
 }
 
-static size_t choose_in_scope(struct entry *causes, size_t count, const struct entry *elapsed,
+static size_t choose_in_scope(struct entry *causes, size_t count, struct whole whole,
                               struct entry *chosen)
 {
     size_t named = 0;
     double least;
 
     qsort(causes, count, sizeof *causes, largest_first);
-    least = least_change(causes, count, elapsed);
+    least = least_change(causes, count, whole);
     for (const struct entry *cause = causes; cause < causes + count; cause++)
         if (named < NAMED_PER_SCOPE && is_beyond_noise(cause) && fabs(cause->change) >= least &&
             !has_telling_child(cause, causes, count))
             chosen[named++] = *cause;
-    if (!named && is_lead(causes, elapsed))
+    if (!named && is_lead(causes, whole.elapsed, least))
         chosen[named++] = *causes;
     return named;
 }
 
 void causes_choose(struct comparison *comparison)
 {
-    const struct entry *elapsed = diff_elapsed(comparison);
+    struct whole whole = {diff_elapsed(comparison), causes_own_change(comparison)};
     struct entry *causes = comparison->causes.items, chosen[NAMED_PER_SCOPE];
     size_t kept = 0;
 
-    if (elapsed && !diff_is_compared(elapsed))
-        elapsed = NULL;
+    if (isnan(whole.own_change))
+        whole.elapsed = NULL;
     for (size_t first = 0, end = 0; first < comparison->causes.count; first = end) {
         size_t named;
 
         while (end < comparison->causes.count && causes[end].scope == causes[first].scope)
             end++;
-        named = choose_in_scope(causes + first, end - first, elapsed, chosen);
+        named = choose_in_scope(causes + first, end - first, whole, chosen);
         memcpy(causes + kept, chosen, named * sizeof *chosen);
         kept += named;
     }

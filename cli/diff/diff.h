@@ -209,6 +209,9 @@ static inline bool diff_is_reported(const struct entry *entry)
 void causes_gather(struct comparison *comparison);
 /* After it: keeps those that account for the change, scope by scope and the largest first. */
 void causes_choose(struct comparison *comparison);
+/* After diff_judge: the change in elapsed time that code can account for, which leaves out the time
+ * in which the program wanted a CPU and had none. NaN if there is no elapsed time. */
+double causes_own_change(const struct comparison *comparison);
 
 /* ---- gate.c ---- */
 

@@ -10,7 +10,9 @@ bool diff_is_listed(const struct entry *entry, const struct pmux_output *output)
     bool has_value = entry->sides[SIDE_A].cell.status != PMUX_UNAVAILABLE ||
                      entry->sides[SIDE_B].cell.status != PMUX_UNAVAILABLE;
 
-    return (has_value && !entry->minor) || entry->gated || (output->flags & PMUX_OUTPUT_UNFOLD);
+    if (entry->gated || output->flags & PMUX_OUTPUT_UNFOLD)
+        return true;
+    return has_value && !entry->minor && (!entry->is_slight || diff_has_changed(entry));
 }
 
 bool diff_has_changed(const struct entry *entry)

@@ -90,6 +90,12 @@ def a_gate_gets_its_value_measured_beside_the_defaults():
 
 
 @test
+def a_gate_on_functions_gets_its_event_sampled():
+    result = compare("-r", 2, "--fail-if", "page_faults in function > 1e9", "true", "true")
+    assert not result["failed"] and not [line for line in result["warnings"] if "sampl" in line]
+
+
+@test
 def mistakes_are_refused_before_the_runs():
     for words, cause in ((["true"], "two commands"), (["sleep", "1", "true"], "in quotes"),
                          ([" ", "true"], "empty"), (["-r", 0, LOG_A, LOG_B], "whole number"),

@@ -1,3 +1,5 @@
 if(TARGET importers_profile)
   pmux_add_test(diff SOURCES diff.c drift.c noise.c LIBRARIES pmux_commands)
+  pmux_add_script_test(diff_rows.py)
+  pmux_add_browser_test(diff_page.py)
 endif()
