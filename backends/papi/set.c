@@ -2,8 +2,8 @@
 #include "backends/papi/internal.h"
 
 #include "lib/perf_event/set.h"
+#include "lib/proc/tasks.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,24 +77,19 @@ static int add_eventset(struct set *set, const struct papi *papi, const struct c
 static int add_process(struct set *set, const struct papi *papi, const struct component *component,
                        int pid, struct pmux_error *error)
 {
-    char path[64];
-    const struct dirent *entry;
-    DIR *threads;
-    int code = PAPI_OK;
+    id_array threads = {0}, later = {0};
+    int rc = proc_list_threads(pid, &threads), code = PAPI_OK;
 
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    threads = opendir(path);
-    if (!threads)
-        return fail_errno(error, "cannot list the threads of process %d", pid);
-    while (code == PAPI_OK && (entry = readdir(threads))) {
-        int tid = (int)strtol(entry->d_name, NULL, 10);
-
-        if (tid > 0)
-            code = add_eventset(set, papi, component, tid, -1, true);
-        if (code != PAPI_OK && faccessat(dirfd(threads), entry->d_name, F_OK, 0) < 0)
+    for (size_t i = 0; i < threads.count && rc == 0 && code == PAPI_OK; i++) {
+        code = add_eventset(set, papi, component, threads.items[i], -1, true);
+        if (code != PAPI_OK &&
+            (proc_list_threads(pid, &later) == -ESRCH || !ids_have(&later, threads.items[i])))
             code = PAPI_OK; /* the thread has just ended */
     }
-    closedir(threads);
+    free(threads.items);
+    free(later.items);
+    if (rc < 0)
+        return fail(error, rc, "cannot list the threads of process %d: %s", pid, strerror(-rc));
     return code == PAPI_OK ? 0 : fail_papi(error, code, "attach to the process");
 }
 
