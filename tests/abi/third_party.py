@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness import (BUILD, SOURCE, assert_in, main, need, parse, pmux, refusal, report, run, stat,
                      test, write)
+from sanitizers import skip_if_sanitized
 
 HOST, ACCELERATOR = "1", "2"
 LAUNCHER = [sys.executable, "-c", """
@@ -156,6 +157,7 @@ def the_built_in_sampler_passes():
 
 @test
 def the_built_in_tracer_passes():
+    skip_if_sanitized("pocl's compiler leaks")
     driver = Path("/etc/OpenCL/vendors/pocl.icd")
     need(driver.exists() and shutil.which("opencl_work"), "pocl")
     env = {"OCL_ICD_VENDORS": str(driver), "POCL_CACHE_DIR": f"{BUILD}/tests/pocl",
