@@ -1,3 +1,4 @@
+/* What the files of the arm64 backend share. backend.c owns an instance and its PMUs. */
 #ifndef BACKENDS_ARM64_INTERNAL_H
 #define BACKENDS_ARM64_INTERNAL_H
 

@@ -147,7 +147,7 @@ static int find_layout(struct replay *replay, store_ref ref, struct layout *layo
 }
 
 /* False if the thread was changing the sums meanwhile. */
-static bool copy_sums(struct replay *replay, const struct tally *tally, uint32_t count)
+static bool copy_sums(struct replay *replay, const struct tally_block *tally, uint32_t count)
 {
     struct pmux_reading *own = replay->readings.items, *readings = own + OWN_SERIES;
 
@@ -165,7 +165,8 @@ static bool copy_sums(struct replay *replay, const struct tally *tally, uint32_t
     return RELAXED_LOAD(tally->calls_begun) == own[CALLS].value.u64;
 }
 
-static bool copy_settled_sums(struct replay *replay, const struct tally *tally, uint32_t count)
+static bool copy_settled_sums(struct replay *replay, const struct tally_block *tally,
+                              uint32_t count)
 {
     for (int attempt = 0; attempt < (replay->is_damaged ? 1 : COPY_ATTEMPTS); attempt++) {
         if (copy_sums(replay, tally, count))
@@ -198,8 +199,8 @@ static void finish_reading(struct pmux_reading *reading, struct column column, u
     }
 }
 
-static void fill_row(struct replay *replay, const struct tally *tally, const struct layout *layout,
-                     struct pmux_row *row)
+static void fill_row(struct replay *replay, const struct tally_block *tally,
+                     const struct layout *layout, struct pmux_row *row)
 {
     uint32_t count = row->reading_count - OWN_SERIES;
     bool is_settled = copy_settled_sums(replay, tally, count);
@@ -220,7 +221,7 @@ static void fill_row(struct replay *replay, const struct tally *tally, const str
     }
 }
 
-static int replay_tally(struct replay *replay, store_ref ref, const struct tally *tally)
+static int replay_tally(struct replay *replay, store_ref ref, const struct tally_block *tally)
 {
     const struct replay_options *options = replay->options;
     uint32_t count = tally->count;
@@ -283,7 +284,7 @@ static int replay_spans(struct replay *replay, const struct span_block *block)
 
 static int replay_block(struct replay *replay, store_ref ref)
 {
-    const struct tally *tally = store_get(replay->store, ref, BLOCK_TALLY, sizeof *tally);
+    const struct tally_block *tally = store_get(replay->store, ref, BLOCK_TALLY, sizeof *tally);
     const struct span_block *spans = store_get(replay->store, ref, BLOCK_SPANS, sizeof *spans);
     const struct text_block *note = store_get(replay->store, ref, BLOCK_NOTE, sizeof *note);
 

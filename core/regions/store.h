@@ -78,7 +78,7 @@ struct sum {
 };
 
 /* The ended calls of one path on one thread, which alone writes to it. */
-struct tally {
+struct tally_block {
     struct block block;
     store_ref path, layout;
     uint32_t pid, tid;

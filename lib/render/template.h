@@ -1,3 +1,4 @@
+/* Fills in the pages that writers embed. */
 #ifndef LIB_RENDER_TEMPLATE_H
 #define LIB_RENDER_TEMPLATE_H
 

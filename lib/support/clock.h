@@ -1,3 +1,4 @@
+/* Time, for the core and every module. */
 #ifndef LIB_SUPPORT_CLOCK_H
 #define LIB_SUPPORT_CLOCK_H
 

@@ -63,7 +63,7 @@ typedef void value_adder(const struct node *node, size_t index, const struct pmu
 HOT void leave_node(struct thread *thread, const struct snapshot *end, value_adder *add_special)
 {
     const struct node *node = thread->current;
-    struct tally *tally = node->tally;
+    struct tally_block *tally = node->tally;
     const struct pmux_reading *from = node->start->readings, *to = end->readings;
     const struct pmux_reading *last = to + thread->count;
     uint64_t calls = RELAXED_LOAD(tally->calls) + 1;

@@ -177,10 +177,10 @@ struct node *thread_find_by_name(const struct thread *thread, const char *name)
 
 static size_t tally_size(const struct thread *thread)
 {
-    return sizeof(struct tally) + thread->count * sizeof(struct sum);
+    return sizeof(struct tally_block) + thread->count * sizeof(struct sum);
 }
 
-static struct node *make_node(struct thread *thread, const char *name, struct tally *tally)
+static struct node *make_node(struct thread *thread, const char *name, struct tally_block *tally)
 {
     struct node *node = ARENA_NEW(&thread->memory, struct node, 1);
     struct snapshot *start = make_snapshot(thread);
@@ -241,7 +241,7 @@ int thread_add_node(struct thread *thread, const char *name, struct node **out,
                     struct pmux_error *error)
 {
     const char *handle;
-    struct tally *tally;
+    struct tally_block *tally;
     struct node *node;
 
     if (thread->current->depth == DEPTH_LIMIT)

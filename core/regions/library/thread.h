@@ -21,7 +21,7 @@ struct node {
     const char *literal; /* the same name, at an address where it cannot change */
     struct node *parent;
     struct node *recent; /* the child that was begun last */
-    struct tally *tally;
+    struct tally_block *tally;
     struct snapshot *start;
     const char *path;
     unsigned depth;

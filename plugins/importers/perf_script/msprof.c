@@ -48,7 +48,7 @@ static bool find_info(char path[PATH_MAX], const char *slice_path, unsigned long
     return false;
 }
 
-static int read_clusters(struct tally *tally, const char *path, const json_t *info,
+static int read_clusters(struct sample_tally *tally, const char *path, const json_t *info,
                          const char *suffix, struct pmux_error *error)
 {
     static const char *const names[COUNT_OF(tally->clusters)] = {"ai_cpu", "ctrl_cpu"};
@@ -68,7 +68,7 @@ static int read_clusters(struct tally *tally, const char *path, const json_t *in
     return 0;
 }
 
-int msprof_describe(struct tally *tally, const char *slice_path, unsigned long device,
+int msprof_describe(struct sample_tally *tally, const char *slice_path, unsigned long device,
                     const char *suffix, struct pmux_error *error)
 {
     char path[PATH_MAX];

@@ -17,7 +17,7 @@ int msprof_find_slices(struct file_list *files, const char *path, struct pmux_er
 bool msprof_parse_name(const char *path, struct slice *slice);
 
 /* Sets the tally's CPU model and clusters, whose names end in `suffix`. */
-int msprof_describe(struct tally *tally, const char *slice_path, unsigned long device,
+int msprof_describe(struct sample_tally *tally, const char *slice_path, unsigned long device,
                     const char *suffix, struct pmux_error *error);
 
 #endif

@@ -23,7 +23,7 @@ struct held_frame {
 
 /* Zero it, and fill in the first block of `tally`, `rules` and `needs_cpus`. */
 struct stream {
-    struct tally tally;
+    struct sample_tally tally;
     struct heading_rules rules;
     bool needs_cpus; /* a filter on CPUs is in force */
 

@@ -11,7 +11,7 @@
 /* perf record --off-cpu sums the waits of each stack, and dates the sums at the end of time. */
 static const uint64_t END_OF_TIME = 1ull << 63;
 
-static size_t cluster_of(const struct tally *tally, const struct heading *heading)
+static size_t cluster_of(const struct sample_tally *tally, const struct heading *heading)
 {
     for (size_t i = 0; i < tally->cluster_count && heading->has_cpu; i++)
         if (cpulist_has(&tally->clusters[i].cpus, heading->cpu))
@@ -19,12 +19,12 @@ static size_t cluster_of(const struct tally *tally, const struct heading *headin
     return tally->cluster_count;
 }
 
-static const char *cluster_name(const struct tally *tally, size_t cluster)
+static const char *cluster_name(const struct sample_tally *tally, size_t cluster)
 {
     return cluster < tally->cluster_count ? tally->clusters[cluster].name : tally->other_device;
 }
 
-static int declare_device(struct tally *tally, const char *name)
+static int declare_device(struct sample_tally *tally, const char *name)
 {
     struct pmux_device device = {
         .size = sizeof device, .kind = PMUX_DEVICE_CPU, .name = name, .id = tally->cpu_id};
@@ -42,7 +42,7 @@ static bool is_tracepoint(const struct perf_label *event)
            strncmp(event->name, "mem:", 4) != 0;
 }
 
-static int declare_series(struct tally *tally, const struct heading *heading, size_t cluster)
+static int declare_series(struct sample_tally *tally, const struct heading *heading, size_t cluster)
 {
     struct span text = {heading->event, strlen(heading->event)};
     struct perf_label event = {.name = "period", .device = ""};
@@ -95,7 +95,7 @@ static int add_key(struct map *map, int *last, const void *key, size_t length)
     return *last;
 }
 
-int tally_find_series(struct tally *tally, const struct heading *heading)
+int tally_find_series(struct sample_tally *tally, const struct heading *heading)
 {
     size_t length = strlen(heading->event), cluster = cluster_of(tally, heading);
     char key[NAME_LIMIT + 2];
@@ -115,7 +115,7 @@ int tally_find_series(struct tally *tally, const struct heading *heading)
     return rc < 0 ? rc : index;
 }
 
-static struct tally_place *find_place(struct tally *tally, const struct heading *heading)
+static struct tally_place *find_place(struct sample_tally *tally, const struct heading *heading)
 {
     uint32_t flags =
         (heading->has_cpu ? PMUX_ROW_CPU : 0u) | (heading->has_thread ? PMUX_ROW_THREAD : 0u);
@@ -142,7 +142,7 @@ static struct pmux_reading reading_of(const struct tally_series *series, uint64_
     };
 }
 
-static int name_thread(struct tally *tally, struct tally_place *place,
+static int name_thread(struct sample_tally *tally, struct tally_place *place,
                        const struct heading *heading)
 {
     struct pmux_record record = {
@@ -191,7 +191,7 @@ static void make_wait(struct pmux_record *record, uint64_t length_ns, bool is_da
     record->begin_ns = record->end_ns - length_ns;
 }
 
-int tally_add(struct tally *tally, const struct heading *heading, size_t index,
+int tally_add(struct sample_tally *tally, const struct heading *heading, size_t index,
               const struct pmux_frame *frames, size_t frame_count)
 {
     const struct tally_series *series = &tally->series.items[index];
@@ -236,7 +236,7 @@ int tally_add(struct tally *tally, const struct heading *heading, size_t index,
     return tally->sink->record(tally->sink, &record);
 }
 
-int tally_finish(struct tally *tally)
+int tally_finish(struct sample_tally *tally)
 {
     struct pmux_reading *readings =
         ARENA_NEW(&tally->arena, struct pmux_reading, tally->series.count);
@@ -258,7 +258,7 @@ int tally_finish(struct tally *tally)
     return rc;
 }
 
-void tally_free(struct tally *tally)
+void tally_free(struct sample_tally *tally)
 {
     FOR_EACH (place, tally->places)
         free(place->sums.items);

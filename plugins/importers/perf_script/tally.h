@@ -30,7 +30,7 @@ struct tally_place {
 };
 
 /* Zero it, and fill in the first block. */
-struct tally {
+struct sample_tally {
     const struct pmux_sink *sink;
     const char *cpu_id; /* or NULL */
     struct cluster clusters[2];
@@ -50,15 +50,15 @@ struct tally {
 };
 
 /* The index of the heading's series, or a negative errno. -E2BIG: past a limit. */
-int tally_find_series(struct tally *tally, const struct heading *heading);
+int tally_find_series(struct sample_tally *tally, const struct heading *heading);
 
 /* -EOVERFLOW: a sum passes 64 bits. */
-int tally_add(struct tally *tally, const struct heading *heading, size_t index,
+int tally_add(struct sample_tally *tally, const struct heading *heading, size_t index,
               const struct pmux_frame *frames, size_t frame_count);
 
 /* Gives the sink the sums. */
-int tally_finish(struct tally *tally);
+int tally_finish(struct sample_tally *tally);
 
-void tally_free(struct tally *tally);
+void tally_free(struct sample_tally *tally);
 
 #endif

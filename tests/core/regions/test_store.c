@@ -59,10 +59,10 @@ static struct seen replay(const struct store *store)
     return seen;
 }
 
-static struct tally *fill(struct store *store)
+static struct tally_block *fill(struct store *store)
 {
     struct layout_block *layout;
-    struct tally *tally;
+    struct tally_block *tally;
 
     *store = (struct store){aligned_alloc(STORE_ALIGNMENT, 4096), 4096};
     memset(store->header, 0, store->size);
@@ -85,7 +85,7 @@ static struct tally *fill(struct store *store)
 Test(store, a_call_cut_off_while_it_is_added_is_suspect)
 {
     struct store store;
-    struct tally *tally = fill(&store);
+    struct tally_block *tally = fill(&store);
     struct seen seen = replay(&store);
 
     cr_assert(seen.rows == 1 && seen.value == 42 && seen.status == PMUX_MEASURED && !seen.notes);
