@@ -162,6 +162,9 @@ int rows_take(struct sums *sums, struct intervals *intervals, const struct pmux_
     }
     if (row->region)
         return add_to_region(sums, row->region);
+    /* The threads that were there at an attach are not their whole process. */
+    if (sums->manifest->was_live)
+        sums->place.pid = 0;
     if (sums->manifest->request.by & BY_CORE &&
         (row->flags & (PMUX_ROW_CPU | PMUX_ROW_CORE)) == PMUX_ROW_CPU)
         guess_core(sums);

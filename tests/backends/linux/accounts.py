@@ -86,8 +86,9 @@ def peak_memory_is_the_programs_own_in_later_runs():
 def by_thread_keeps_threads_that_start_later_in_the_total():
     with running("mark", "ready", "await", "go", "threads", 1, "serial", 1, "threads", 10, "spin",
                  10, "mark", "done", "nap", 60000) as pid:
-        report = stat("-p", pid, "--by", "thread", "--", "exercise", "mark", "go", "await", "done",
-                      "nap", 300)
+        report = stat("-p", pid, "--by", "thread,process", "--", "exercise", "mark", "go", "await",
+                      "done", "nap", 300)
+    assert not [row for row in report.all("task_clock", "process") if row["status"] == "measured"]
     assert report.value("task_clock") > 50 * MS
     assert cpu_time(report) > 50 * MS
     assert report.value("task_clock", "thread", str(pid)) < 20 * MS
