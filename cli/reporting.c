@@ -32,6 +32,18 @@ static int open_store(struct reporting *reporting, const char *path, struct pmux
     return rc < 0 ? rc : reporting->store.open(&session->host, path, &reporting->saved, error);
 }
 
+/* These formats hold nothing but samples and waits, which is better said before a run than after.
+ */
+static int check_sampled(const char *format, const struct request *request,
+                         struct pmux_error *error)
+{
+    if (request->by & (BY_CODE | BY_WAIT | BY_PROCESS | BY_THREAD) ||
+        (strcmp(format, "svg") != 0 && strcmp(format, "pprof") != 0))
+        return 0;
+    return fail(error, -EINVAL, "the format %s shows samples or waits; add -g, or --by wait -g",
+                format);
+}
+
 int reporting_open(struct reporting *reporting, struct options *options, bool live,
                    struct pmux_error *error)
 {
@@ -40,6 +52,8 @@ int reporting_open(struct reporting *reporting, struct options *options, bool li
     int rc;
 
     reporting->format = output_format_for(options->output.format, options->output.path);
+    if (live && (rc = check_sampled(reporting->format, request, error)) < 0)
+        return rc;
     /* Text cuts its tables, and should be left with the longest dispatches, not the first. */
     if (request->by & BY_DISPATCH && !request->top && strcmp(reporting->format, "text") == 0)
         request->top = TEXT_DISPATCH_COUNT;
@@ -97,6 +111,11 @@ int reporting_close(struct reporting *reporting, int rc, struct pmux_error *erro
     struct pmux_error unsaved;
     int saving = 0;
 
+    if (rc >= 0 && reporting->saved)
+        rc = analysis_flush(reporting->analysis, error);
+
+    /* A report that cannot be written takes nothing from the profile. */
+    bool has_all_counts = rc >= 0;
     if (rc >= 0 && reporting->analysis && (rc = analysis_finish(reporting->analysis, error)) == 0) {
         say_findings(reporting);
         say_report_notes(reporting);
@@ -105,7 +124,8 @@ int reporting_close(struct reporting *reporting, int rc, struct pmux_error *erro
     }
     analysis_close(reporting->analysis);
     if (reporting->saved)
-        saving = reporting->store.close(reporting->saved, rc >= 0, &unsaved);
+        saving =
+            reporting->store.close(reporting->saved, has_all_counts && rc != -ENOMEM, &unsaved);
     if (reporting->saved && reporting->converted && rc < 0 && saving == 0)
         unlink(reporting->converted);
     rc = output_close(&reporting->output, rc, error);

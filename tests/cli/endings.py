@@ -44,6 +44,20 @@ def an_ending_asks_for_its_writer():
 
 
 @test
+def a_flame_graph_without_sampling_is_refused_before_the_run():
+    assert_in("add -g", refusal(*STAT, "-o", "a.svg", "touch", "ran"))
+    assert not Path("ran").exists()
+
+
+@test
+def a_report_that_fails_leaves_the_profile_whole():
+    for word in ("first", "second"):
+        pmux(*STAT, "--save", "run.pmux", "-o", "a.folded", "true", word, status=125)
+        shown = pmux("report", "run.pmux").stdout
+        assert word in shown and "incomplete" not in shown, shown
+
+
+@test
 def invisible_characters_are_spelled_out():
     name = f"é{INVISIBLE}日"
     for form in ("text", "csv", "json"):
