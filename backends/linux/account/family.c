@@ -306,7 +306,10 @@ static void tell_cost(struct family *family)
 {
     const int64_t *value = family->threads.value;
     int64_t cost_ns = value[FIGURE_SWITCHES] * SWITCH_COST_NS;
-    int64_t whole_ns = greater(value[FIGURE_CPU_NS], elapsed_total_ns(&family->threads.elapsed));
+    const struct elapsed *elapsed = &family->threads.elapsed;
+    /* A wait for a CPU grows with the work. */
+    int64_t whole_ns = greater(value[FIGURE_CPU_NS],
+                               elapsed_total_ns(elapsed) - elapsed->value[FIGURE_STARVED_NS]);
 
     if (!family->has_records || family->has_told_cost || cost_ns <= whole_ns / 20 ||
         cost_ns < 2 * MILLISECOND)

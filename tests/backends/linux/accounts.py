@@ -176,7 +176,9 @@ def values_say_what_they_cover():
 @test
 def the_cost_of_following_switches_is_told_with_its_remedy():
     steps = ["--", "exercise", "pin", 0, "threads", 2, "yields", 30000]
-    assert_in("--option switches=off", pmux("stat", *steps).stderr)
+    said = pmux("stat", *steps).stderr
+    assert_in("--option switches=off", said)
+    assert "set-user-ID" not in said, said
     assert "switches=off" not in pmux("stat", "--option", "switches=off", *steps).stderr
     assert "switches=off" not in pmux("stat", "--", "exercise", "spin", 20, "naps", 20).stderr
 
