@@ -79,7 +79,9 @@ struct figures {
     float unseen[FIGURE_COUNT]; /* of an estimate: the share that was not observed, if known */
 };
 
-#define NOT_FOLLOWED "a process could not be followed, as happens to one that is set-user-ID"
+#define NOT_FOLLOWED                                                                               \
+    "some CPU time could not be followed, as happens in long exits, in wake-ups and in a "         \
+    "set-user-ID program"
 #define CLOCK_RAN_AHEAD                                                                            \
     "time on a CPU includes some that a hypervisor or interrupts seem to have taken"
 
