@@ -6,6 +6,7 @@ import resource
 from pathlib import Path
 
 from harness import BUILD, SOURCE, Report, Skip, assert_in, main, near, need, run, stat, test, write
+from sanitizers import skip_if_sanitized
 
 EVENTS = "page-faults,task-clock"
 ARCHIVE = BUILD / "lib/libpmux.a"
@@ -249,8 +250,7 @@ def a_wide_stderr_gets_the_report():
 def a_limited_address_space_is_left_to_the_program():
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
-    if "libasan" in run("ldd", BUILD / "bin/pmux").stdout:
-        raise Skip("the sanitizer needs more address space")
+    skip_if_sanitized("it needs more address space")
     for count in (alone, under_stat):
         assert count("host", "address-space", preexec_fn=limit).value("calls", "region", "10") == 1
 
