@@ -40,7 +40,7 @@ static char *put_significant(char *at, double size)
     int exponent = 0;
 
     if (size == 0 || (size >= 1e-3 && size < 1e15)) {
-        for (double scaled = size; scaled > 0 && scaled < 999.5; scaled *= 10)
+        for (double scaled = size; scaled > 0 && scaled < 999.95; scaled *= 10)
             decimals++;
         return put_fixed(at, size, decimals);
     }
