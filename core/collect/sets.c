@@ -89,6 +89,20 @@ static int open_on_cpus(struct opening *opening)
     return rc;
 }
 
+/* A thread that is gone stays without a name. */
+static int keep_name(struct sets *sets, struct pmux_row place)
+{
+    struct pmux_record record = {
+        .size = sizeof record, .kind = PMUX_RECORD_NAME, .pid = place.pid, .tid = place.tid};
+    char name[THREAD_NAME_SIZE];
+    int rc = proc_name_thread((int)place.pid, (int)place.tid, name);
+
+    if (rc < 0)
+        return rc == -ENOMEM ? rc : 0;
+    record.name = arena_strdup(&sets->memory, name);
+    return record.name && ARRAY_PUSH(sets->names, record) ? 0 : -ENOMEM;
+}
+
 /* The process's own set comes first. It is left with what the threads' sets miss: threads that
  * start later, and figures that a thread does not have. */
 static int open_on_threads(struct opening *opening)
@@ -107,12 +121,17 @@ static int open_on_threads(struct opening *opening)
              opening->group->provider->device.name);
     if (rc == 0 && has_room)
         rc = open_set(opening, (struct pmux_row){0});
+    if (!sets->named_group)
+        sets->named_group = opening->group;
     opening->target.kind = PMUX_TARGET_THREAD;
     for (size_t i = 0; i < threads.count && rc == 0; i++) {
+        struct pmux_row place = {
+            .flags = PMUX_ROW_THREAD, .pid = pid, .tid = (uint32_t)threads.items[i]};
+
         opening->target.pid = threads.items[i];
-        rc = open_set(opening, (struct pmux_row){.flags = PMUX_ROW_THREAD,
-                                                 .pid = pid,
-                                                 .tid = (uint32_t)threads.items[i]});
+        rc = open_set(opening, place);
+        if (rc == 0 && opening->group == sets->named_group)
+            rc = keep_name(sets, place);
     }
     if (rc == 0 && has_room) {
         sets->all.items[first].part_count = threads.count;
@@ -306,6 +325,11 @@ int sets_emit(struct sets *sets, const struct pmux_sink *sink)
     int rc = 0;
 
     FOR_EACH (span, sets->spans) {
+        FOR_EACH (name, sets->names) {
+            name->run = span->run;
+            rc = rc < 0 ? rc : sink->record(sink, name);
+        }
+        sets->names.count = 0;
         FOR_EACH (set, sets->all) {
             struct pmux_row row = set->place;
 
@@ -337,5 +361,6 @@ void sets_free(struct sets *sets)
     free(sets->all.items);
     free(sets->spans.items);
     free(sets->changes.items);
+    free(sets->names.items);
     arena_free(&sets->memory);
 }

@@ -22,6 +22,9 @@ struct sets {
     /* What was read but not yet emitted: for each span, the changes of every set. */
     ARRAY_OF(struct pmux_row) spans;
     ARRAY_OF(struct pmux_reading) changes;
+    ARRAY_OF(struct pmux_record) names; /* of the threads that have sets, until they are emitted */
+    const struct plan_group
+        *named_group; /* the first that was opened on threads, which names them */
     struct arena memory;
 };
 

@@ -45,6 +45,21 @@ int proc_list_threads(int pid, id_array *threads)
     return result == -ENOENT || (!result && !threads->count) ? -ESRCH : result;
 }
 
+int proc_name_thread(int pid, int tid, char name[THREAD_NAME_SIZE])
+{
+    struct buffer text = {0};
+    struct pmux_error error;
+    char path[64];
+    int rc;
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/comm", pid, tid);
+    if ((rc = buffer_read_file(&text, path, THREAD_NAME_SIZE, &error)) == 0)
+        snprintf(name, THREAD_NAME_SIZE, "%.*s", (int)strcspn(buffer_text(&text), "\n"),
+                 buffer_text(&text));
+    buffer_free(&text);
+    return rc;
+}
+
 int proc_add_children(int pid, const id_array *threads, id_array *children)
 {
     struct buffer text = {0};

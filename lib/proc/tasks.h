@@ -15,6 +15,10 @@ int proc_list_ids(const char *folder, id_array *ids);
 /* -ESRCH if the process is gone. */
 int proc_list_threads(int pid, id_array *threads);
 
+enum { THREAD_NAME_SIZE = 64 };
+
+int proc_name_thread(int pid, int tid, char name[THREAD_NAME_SIZE]);
+
 /* Appends the processes that these threads of a process have started. */
 int proc_add_children(int pid, const id_array *threads, id_array *children);
 
