@@ -155,6 +155,14 @@ static void print_reach(struct page *page, const struct pmux_table *table, size_
                               readable_cell(user_code, "%").text));
 }
 
+/* Then advice on how its code runs would lead astray. */
+static bool hardly_ran(const struct pmux_table *table)
+{
+    const struct pmux_cell *off_cpu = wall_time_cell(table, "Off_CPU");
+
+    return off_cpu && off_cpu->value > 90;
+}
+
 static void print_verdict(struct page *page, const struct pmux_table *table, size_t first,
                           size_t end)
 {
@@ -185,7 +193,7 @@ static void print_verdict(struct page *page, const struct pmux_table *table, siz
 }
 
 static void print_passed_over(struct page *page, const struct pmux_table *table, size_t first,
-                              size_t end)
+                              size_t end, const char *reason)
 {
     for (size_t c = first; c < end; c++) {
         size_t larger =
@@ -193,9 +201,9 @@ static void print_passed_over(struct page *page, const struct pmux_table *table,
 
         if (larger != c)
             page_say(page, STYLE_FAINT,
-                     arena_printf(&page->scratch,
-                                  "%s is larger than %s, but under its own threshold.",
-                                  table_column(table, larger)->name, table_column(table, c)->name));
+                     arena_printf(&page->scratch, "%s is larger than %s, but %s.",
+                                  table_column(table, larger)->name, table_column(table, c)->name,
+                                  reason));
     }
 }
 
@@ -246,11 +254,15 @@ static void print_tree(struct page *page, const struct pmux_table *table, size_t
     }
     page_grid(page, &grid);
     /* It could only repeat the verdict on elapsed time. */
-    if (is_tree(root, "thread_time") && wall_time_cell(table, NULL))
+    if (is_tree(root, "thread_time") && wall_time_cell(table, NULL)) {
+        print_passed_over(page, table, first, end,
+                          "it adds up all threads, also those that hold nothing up");
         return;
+    }
     print_reach(page, table, first);
-    print_verdict(page, table, first, end);
-    print_passed_over(page, table, first, end);
+    if (!is_tree(root, "topdown") || !hardly_ran(table))
+        print_verdict(page, table, first, end);
+    print_passed_over(page, table, first, end, "under its own threshold");
 }
 
 static bool continues_tree(const struct pmux_column *root, const struct pmux_column *column)
