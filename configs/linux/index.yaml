@@ -148,7 +148,8 @@ metrics:
     range: [0, 100]
     description: It waited for something else, such as a terminal, a signal or a process that was
       not measured
-    advice: See what it waits for, and measure that too.
+    advice: See what it waits for, and measure that too. Where a warning says that the kernel hid
+      it, run as the process's owner or as root.
 
   # Idle threads can outvote the busy one in thread_time, so its nodes are over their thresholds
   # only where elapsed time bears them out.

@@ -18,3 +18,10 @@ metrics:
     sample: [page-faults/period=509/]
     where: function
     advice: Reuse memory instead of freeing it and asking again, or use huge pages.
+  - name: Brief_Run
+    expr: user_time + system_time
+    unit: ns
+    threshold: Is_Mostly_Running and not Has_Enough_Ticks
+    description: CPU time, where it is too little to divide
+    finding: It ran for only {self}, so how that divides between User_Code and Kernel_Code is a guess
+    advice: Give it more work, so that it runs for a second or so.

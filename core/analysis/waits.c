@@ -47,15 +47,6 @@ static int note_line(struct sums *sums, struct subject *subject, const char *sou
     return subject->label.source ? 0 : manifest_no_memory(sums->manifest);
 }
 
-/* NULL where only the runtime is above the waiter, as at the start of a thread. */
-static const char *caller_of(const struct pmux_record *record, uint32_t waiter)
-{
-    const struct pmux_frame *frame =
-        waiter + 1 < record->frame_count ? &record->frames[waiter + 1] : NULL;
-
-    return frame && !is_runtime_code(frame->function, frame->module) ? frame->function : NULL;
-}
-
 /* Adds the time to the total too, where a formula can compare it with the elapsed time. */
 static int add_contention(struct sums *sums, uint64_t duration_ns)
 {
@@ -81,7 +72,7 @@ int waits_take(struct sums *sums, const struct pmux_record *record)
     uint32_t at = waiter_find(record);
     struct pmux_frame frame =
         at < record->frame_count ? record->frames[at] : (struct pmux_frame){0};
-    const char *caller = caller_of(record, at);
+    const char *caller = waiter_caller(record, at), *reason = record->name;
     struct subject *subject;
     int rc = declare_derived_range(manifest, HOST_DEVICE, DERIVED_CRITICAL_NS, DERIVED_SHARE);
 
@@ -91,15 +82,18 @@ int waits_take(struct sums *sums, const struct pmux_record *record)
     if (record->flags & PMUX_WAIT_IDLE) {
         caller = frame.function;
         frame = (struct pmux_frame){.function = IDLE_THREADS};
-    } else if (waiter_is_contending(record, at) && (rc = add_contention(sums, duration_ns)) < 0) {
-        return rc;
+    } else if (waiter_is_contending(record, at)) {
+        /* A wait for the GIL runs into its timeout again and again, which looks like sleep. */
+        reason = "lock";
+        if ((rc = add_contention(sums, duration_ns)) < 0)
+            return rc;
     }
     sums_add_derived(sums, HOST_DEVICE, DERIVED_CALLS, record->id ? record->id : 1);
     sums_add_derived(sums, HOST_DEVICE, DERIVED_TOTAL_NS, duration_ns);
     /* Other tools do not find out which waits held the program up. */
     if (manifest->was_live || record->weight)
         sums_add_derived(sums, HOST_DEVICE, DERIVED_CRITICAL_NS, record->weight);
-    subject = find_wait(sums, &frame, record->name);
+    subject = find_wait(sums, &frame, reason);
     if ((rc = sums_add(sums, SCOPE_WAIT, subject, 1)) < 0 ||
         (rc = note_line(sums, subject, frame.source, duration_ns)) < 0 ||
         (rc = link_targets(sums, record->detail, LINK_OBJECT, duration_ns)) < 0)

@@ -78,8 +78,10 @@ static const char *describe_row(struct findings *findings, const struct manifest
         buffer_printf(&text, "the %s ", scope_rules[scope].name);
     buffer_puts(&text, label->demangled ? kernel_name_shorten(label->demangled).text
                                         : brief_name(label->id, &findings->memory));
-    if (label->source || *or_empty(label->module))
-        buffer_printf(&text, " (%s)", label->source ? label->source : basename(label->module));
+    if (label->source)
+        buffer_printf(&text, " (%s)", label->source);
+    else if (*or_empty(label->module) && !strstr(label->id, "+0x"))
+        buffer_printf(&text, " (%s)", basename(label->module));
     if (label->callers)
         add_main_caller(&text, label->callers, &findings->memory);
     if (calls.present && calls.number > 0)

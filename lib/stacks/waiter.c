@@ -5,14 +5,23 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#define MODULE_JIT "[jit]"
+
+enum { GIL_DEPTH = 2 };
+
 static const char *const runtime_modules[] = {
     "libc.so*", "libc-[0-9]*", "libpthread[.-]*", "librt[.-]*", "ld-linux*",
     "ld-musl*", "libc.musl*",  "libstdc++.so*",   "libc++.so*", "libgcc_s.so*",
     "libgomp*", "libomp*",     "libiomp*",        "\\[vdso]*",  "\\[kernel*"};
 
-/* What those libraries' headers, or their static archives, put into the program itself. */
-static const char *const runtime_prefixes[] = {"std::",    "<std::", "core::", "__",  "_IO_",
-                                               "pthread_", "futex_", "sem_",   "lll_"};
+/* A function that was inlined can lack its namespace, so its source has to tell. */
+static const char *const runtime_sources[] = {"/include/c++/", "/rustc/"};
+
+/* What those libraries' headers, or their static archives, put into the program itself; then what
+ * Go does. */
+static const char *const runtime_prefixes[] = {
+    "std::", "<std::", "core::",   "__",       "_IO_",     "pthread_",  "futex_",
+    "sem_",  "lll_",   "runtime.", "runtime/", "syscall.", "internal/", "os."};
 static const char *const runtime_calls[] = {"accept",    "accept4",     "clock_nanosleep",
                                             "connect",   "epoll_pwait", "epoll_wait",
                                             "fcntl",     "fdatasync",   "fflush",
@@ -60,46 +69,109 @@ bool is_runtime_code(const char *function, const char *module)
     return (module && is_runtime_module(module)) || (function && is_runtime_function(function));
 }
 
+bool is_runtime_source(const char *path)
+{
+    for (size_t i = 0; path && i < COUNT_OF(runtime_sources); i++)
+        if (strstr(path, runtime_sources[i]))
+            return true;
+    return false;
+}
+
+/* A runtime's own stubs, such as the JVM's "Interpreter", have plain words for names. */
+bool is_script_code(const char *function, const char *module)
+{
+    return function && module && strcmp(module, MODULE_JIT) == 0 && strpbrk(function, ":.");
+}
+
+/* Stripped code is named by its module and offset. */
+bool is_telling_name(const char *function)
+{
+    return function && function[0] != '[' && !strstr(function, "+0x") &&
+           strcmp(function, "_start") != 0;
+}
+
 static const struct pmux_frame *frame_at(const struct pmux_record *record, uint32_t index)
 {
     return PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, index);
 }
 
+static bool is_runtime_frame(const struct pmux_frame *frame)
+{
+    return is_runtime_code(frame->function, frame->module) || is_runtime_source(frame->path);
+}
+
 uint32_t waiter_find(const struct pmux_record *record)
 {
-    uint32_t at = 0;
+    for (uint32_t at = 0; at < record->frame_count; at++)
+        if (!is_runtime_frame(frame_at(record, at)))
+            return at;
+    for (uint32_t at = 0; at < record->frame_count; at++)
+        if (frame_at(record, at)->module && !is_runtime_module(frame_at(record, at)->module))
+            return at;
+    return record->frame_count ? record->frame_count - 1 : 0;
+}
 
-    while (at + 1 < record->frame_count &&
-           is_runtime_code(frame_at(record, at)->function, frame_at(record, at)->module))
-        at++;
-    return at;
+const char *waiter_caller(const struct pmux_record *record, uint32_t waiter)
+{
+    const char *named = NULL;
+
+    for (uint32_t at = waiter + 1; at < record->frame_count; at++) {
+        const struct pmux_frame *frame = frame_at(record, at);
+
+        if (is_script_code(frame->function, frame->module))
+            return frame->function;
+        if (!named && is_telling_name(frame->function) && !is_runtime_frame(frame))
+            named = frame->function;
+    }
+    return named;
+}
+
+/* Whether a frame up to `last` has one of these words in its name. A parameter's type is no sign.
+ */
+static bool has_sign(const struct pmux_record *record, uint32_t last, const char *const *signs)
+{
+    for (uint32_t at = 0; at <= last && at < record->frame_count; at++) {
+        const char *function = frame_at(record, at)->function;
+
+        for (const char *const *sign = signs; function && *sign; sign++) {
+            const char *found = strcasestr(function, *sign);
+
+            if (found && found < strchrnul(function, '('))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* CPython uses a condition variable for nothing else, and its take_gil may be stripped. */
+static bool is_in_python(const struct pmux_record *record, uint32_t waiter)
+{
+    const char *module = frame_at(record, waiter)->module;
+
+    for (uint32_t at = waiter; at < record->frame_count && at <= waiter + GIL_DEPTH; at++) {
+        const struct pmux_frame *frame = frame_at(record, at);
+
+        if (frame->function && module && frame->module && strcmp(module, frame->module) == 0 &&
+            (strstr(frame->function, "take_gil") || strstr(frame->function, "PyEval_")))
+            return true;
+    }
+    return false;
 }
 
 bool waiter_is_contending(const struct pmux_record *record, uint32_t waiter)
 {
-    static const char *const signs[] = {"mutex", "rwlock",   "lll_lock",     "flock",   "fcntl",
-                                        "lockf", "critical", "omp_set_lock", "take_gil"};
-    bool takes_lock = false;
+    static const char *const conditions[] = {"pthread_cond", "condition_variable", "condvar", NULL};
+    static const char *const locks[] = {"mutex", "rwlock",   "lll_lock",     "flock", "fcntl",
+                                        "lockf", "critical", "omp_set_lock", NULL};
 
-    if (!record->name || strcmp(record->name, "lock") != 0)
-        return false;
-    for (uint32_t at = 0; at <= waiter && at < record->frame_count; at++) {
-        const char *function = frame_at(record, at)->function;
-
-        for (size_t i = 0; function && i < COUNT_OF(signs); i++)
-            takes_lock |= strcasestr(function, signs[i]) != NULL;
-        /* Its argument's type can be a mutex. */
-        if (function && (strstr(function, "condition_variable") || strstr(function, "Condvar")))
-            return false;
-    }
-    return takes_lock;
+    if (has_sign(record, waiter, conditions))
+        return is_in_python(record, waiter);
+    return record->name && strcmp(record->name, "lock") == 0 && has_sign(record, waiter, locks);
 }
 
 const char *waiter_name(const struct pmux_record *record)
 {
     uint32_t at = waiter_find(record);
 
-    if (at >= record->frame_count)
-        return NULL;
-    return PMUX_AT(const struct pmux_frame, record->frames, record->frame_stride, at)->function;
+    return at < record->frame_count ? frame_at(record, at)->function : NULL;
 }

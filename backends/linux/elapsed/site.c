@@ -306,7 +306,7 @@ static bool inspect_channel(const struct probe *probe)
     if (proc_read_stat(probe->task, &stat, unused) < 0 || stat.state == 'R' || stat.is_exiting)
         return false;
     if (stat.state == 'T' || stat.state == 't') {
-        strcpy(blocker->detail, "stopped");
+        strcpy(blocker->detail, stat.state == 'T' ? "SIGCONT" : "its debugger");
         return true;
     }
     for (const struct channel *channel = channels; channel < channels + COUNT_OF(channels);
@@ -321,6 +321,14 @@ static bool inspect_channel(const struct probe *probe)
     else if (strcmp(name, "0") != 0)
         strcpy(blocker->detail, name);
     return true;
+}
+
+/* An open waits for a FIFO's other end, or for a file system. */
+static void name_opened(const struct probe *probe)
+{
+    char *detail = probe->site->blocker.detail;
+
+    detail[proc_read_memory(probe->task, probe->arguments[1], detail, DETAIL_SIZE - 1)] = '\0';
 }
 
 /* The file has "running", or "-1 SP PC" outside a system call, or "NUMBER ARGUMENTS... SP PC". */
@@ -356,7 +364,11 @@ static bool inspect(struct probe *probe)
             inspect_call(probe, call);
             return true;
         }
-    return inspect_channel(probe);
+    if (!inspect_channel(probe))
+        return false;
+    if (number == SYS_openat)
+        name_opened(probe);
+    return true;
 }
 
 struct site *site_inspect(struct inspector *inspector, struct task task)
