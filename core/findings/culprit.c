@@ -4,6 +4,7 @@
 #include "lib/stacks/waiter.h"
 #include "lib/support/name.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,25 +38,61 @@ struct winner {
 
 enum layer { LAYER_OWN = 1, LAYER_RUNTIME = 2, LAYER_KERNEL = 4, ANY_LAYER = 7 };
 
+static bool follows_operator(const char *name, const char *at)
+{
+    const size_t length = strlen("operator");
+
+    return (size_t)(at - name) >= length && strncmp(at - length, "operator", length) == 0;
+}
+
+/* Leaves "<>" of each list of a template's arguments. Rust's "<T as Trait>::f" has none. */
+static void drop_arguments(char *name)
+{
+    char *out = name;
+    int depth = 0;
+
+    for (const char *at = name; *at; at++) {
+        depth -= depth && *at == '>' && at[-1] != '-';
+        if (!depth)
+            *out++ = *at;
+        if (*at == '<' &&
+            (depth || (out - name > 1 && (isalnum((unsigned char)out[-2]) || out[-2] == '_') &&
+                       !follows_operator(name, out - 1))))
+            depth++;
+    }
+    *out = '\0';
+}
+
+static void drop_parameters(char *name)
+{
+    char *at = strrchr(name, ')');
+
+    for (int depth = 0; at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth)
+            continue;
+        /* Go's methods have their receiver in brackets, before the name. */
+        if (at[-1] != '.' && !follows_operator(name, at))
+            *at = '\0';
+        return;
+    }
+}
+
 const char *brief_name(const char *function, struct arena *memory)
 {
-    size_t length = strlen(function);
-    const char *parameters = strrchr(function, ')');
+    char *name = arena_strdup(memory, function + (strncmp(function, "void ", 5) == 0 ? 5 : 0));
+    size_t length = NAME_WIDTH - 1;
 
-    for (int depth = 0; parameters && parameters > function; parameters--) {
-        depth += (*parameters == ')') - (*parameters == '(');
-        if (depth == 0) {
-            /* Go's methods have their receiver in brackets, before the name. */
-            if (parameters[-1] != '.')
-                length = (size_t)(parameters - function);
-            break;
-        }
-    }
-    if (length <= NAME_WIDTH)
-        return or_empty(arena_strndup(memory, function, length));
-    for (length = NAME_WIDTH - 1; (function[length] & 0xc0) == 0x80;)
+    if (!name)
+        return "";
+    if (strlen(name) > NAME_WIDTH)
+        drop_arguments(name);
+    drop_parameters(name);
+    if (strlen(name) <= NAME_WIDTH)
+        return name;
+    while ((name[length] & 0xc0) == 0x80)
         length--;
-    return or_empty(arena_printf(memory, "%.*s…", (int)length, function));
+    return or_empty(arena_printf(memory, "%.*s…", (int)length, name));
 }
 
 static int parent_of(const struct stack_tree *tree, int node)
@@ -86,7 +123,9 @@ static enum layer layer_of(const struct stack_tree *tree, int node)
 
     if (strcmp(frame->module, PMUX_MODULE_KERNEL) == 0)
         return LAYER_KERNEL;
-    return is_runtime_code(frame->function, frame->module) ? LAYER_RUNTIME : LAYER_OWN;
+    if (is_runtime_code(frame->function, frame->module) || is_runtime_source(frame->path))
+        return LAYER_RUNTIME;
+    return LAYER_OWN;
 }
 
 static int find_root(const struct stack_tree *tree, const char *event)
@@ -212,36 +251,69 @@ static void add_line(struct inquiry *inquiry, struct winner function)
         buffer_printf(&inquiry->text, ", through %s", brief_at(inquiry, callee.node));
 }
 
-/* Stripped code is named by its module and offset. */
-static bool has_name(const char *function)
+static bool is_script(const struct stack_tree *tree, int node)
 {
-    return function[0] != '[' && !strstr(function, "+0x") && strcmp(function, "_start") != 0;
+    const struct stack_frame *frame = stack_tree_frame(tree, node);
+
+    return is_script_code(frame->function, frame->module);
 }
 
-/* The next caller that is the program's own, and has a name. */
-static int caller_of(const struct stack_tree *tree, int node)
+/* A lambda is often inlined into the library's function that calls it. */
+static int own_holder_of(const struct stack_tree *tree, int node)
 {
-    const char *own = name_at(tree, node, false), *name;
+    int holder = holder_of(tree, node);
 
-    do {
-        node = holder_of(tree, parent_of(tree, node));
-        name = name_at(tree, node, false);
-    } while (node != NO_NODE &&
-             (layer_of(tree, node) != LAYER_OWN || !has_name(name) || strcmp(name, own) == 0));
-    return node;
+    return holder == NO_NODE || layer_of(tree, holder) == LAYER_OWN ? holder : node;
+}
+
+/* The frame of the call in the next caller that is a script's, or else that is the program's own
+ * and has a name. Between a script's functions, its interpreter's say nothing. */
+static int call_of(const struct stack_tree *tree, int node)
+{
+    const char *own = name_at(tree, node, false);
+    int call = NO_NODE;
+
+    for (int at = parent_of(tree, node); at != NO_NODE; at = parent_of(tree, at)) {
+        const char *name = name_at(tree, own_holder_of(tree, at), false);
+
+        if (strcmp(name, own) == 0)
+            continue;
+        if (is_script(tree, at))
+            return at;
+        if (call == NO_NODE && !is_script(tree, node) && layer_of(tree, at) == LAYER_OWN &&
+            is_telling_name(name))
+            call = at;
+    }
+    return call;
+}
+
+/* Under a library's function, the line to change is the caller's. */
+static void add_call_line(struct inquiry *inquiry)
+{
+    struct winner unused, line = ELECT(inquiry, line, true, &unused);
+
+    if (line.node != NO_NODE)
+        buffer_printf(&inquiry->text, " at %s", name_at(inquiry->tree, line.node, true));
 }
 
 static void add_callers(struct inquiry *inquiry, struct winner function)
 {
+    bool is_library = layer_of(inquiry->tree, function.node) != LAYER_OWN;
+
     for (int depth = 0; depth < CALLER_DEPTH; depth++) {
         struct winner second, caller;
 
-        FOR_EACH (suspect, inquiry->suspects)
-            suspect->function = caller_of(inquiry->tree, suspect->function);
+        FOR_EACH (suspect, inquiry->suspects) {
+            suspect->line = call_of(inquiry->tree, suspect->function);
+            suspect->function = own_holder_of(inquiry->tree, suspect->line);
+        }
         if ((caller = ELECT(inquiry, function, false, &second)).node == NO_NODE)
             return;
         buffer_printf(&inquiry->text, depth ? ", from %s" : ", called from %s",
                       brief_at(inquiry, caller.node));
+        keep_function(inquiry, caller);
+        if (is_library && !depth)
+            add_call_line(inquiry);
         if (caller.weight < NEARLY_ALL * function.weight)
             buffer_printf(&inquiry->text, " (%s%%)", percent(caller.weight, function.weight).text);
         if (second.weight > LEAST_SHARE * function.weight) {
@@ -249,7 +321,7 @@ static void add_callers(struct inquiry *inquiry, struct winner function)
                           percent(second.weight, function.weight).text);
             return;
         }
-        keep_function(inquiry, function = caller);
+        function = caller;
     }
 }
 

@@ -15,7 +15,7 @@ enum culprit_kind {
 const char *culprit_describe(const struct stack_tree *tree, const char *event,
                              enum culprit_kind kind, struct arena *memory);
 
-/* A function's name without its parameters, and cut to a length that a sentence can bear. */
+/* A function's name without its parameters, and shortened to a length that a sentence can bear. */
 const char *brief_name(const char *function, struct arena *memory);
 
 #endif

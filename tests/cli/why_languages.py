@@ -10,11 +10,13 @@ from causes import take_precedence
 from harness import SOURCE, assert_in, main, need_program, pmux, run, stat, test, write
 
 CXX = """
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <pthread.h>
 #include <string>
 #include <thread>
+#include <vector>
 using namespace std::chrono_literals;
 #define APART __attribute__((noinline))
 std::mutex mutex;
@@ -37,8 +39,19 @@ APART void mutex_queue_pop(pthread_mutex_t *held)
     pthread_mutex_unlock(held);
 }
 
+APART int rank_rows()
+{
+    std::vector<unsigned> rows(2000000);
+    for (size_t i = 1; i < rows.size(); i++)
+        rows[i] = rows[i - 1] * 1664525 + 1013904223;
+    std::sort(rows.begin(), rows.end());
+    return rows[0];
+}
+
 int main(int, char **argv)
 {
+    if (argv[1] == std::string("sort"))
+        return rank_rows();
     if (argv[1] == std::string("timed"))
         return await_answer(), 0;
     std::thread worker([] { mutex_queue_pop(&plain_mutex); });
@@ -94,10 +107,17 @@ def waits(*words, **options):
 @test
 def inlined_templates_and_conditions_are_not_the_programs_own():
     build_cxx()
-    assert re.search(r"await_answer\(\) sleep .* waits.cc:18 in main", waits("./waits", "timed"))
+    assert re.search(r"await_answer\(\) sleep .* waits.cc:20 in main", waits("./waits", "timed"))
     report = stat("--by", "wait", "./waits", "queue")
     assert any(row["id"].startswith("mutex_queue_pop") for row in report.all("calls", "wait"))
     assert not report.all("lock_contention_time")
+
+
+@test
+def a_template_has_a_short_name_and_the_line_of_its_call():
+    build_cxx()
+    text = said("./waits", "sort")
+    assert re.search(r"in std::__introsort_loop<> .* from rank_rows at waits.cc:36", text), text
 
 
 @test
@@ -107,9 +127,10 @@ def threads_behind_pythons_gil_are_poor_parallelism():
 
 
 @test
-def a_wait_in_python_is_called_from_its_python_function():
+def the_callers_in_python_are_its_own_functions():
     python = run(SOURCE / "scripts/conda-prefix", "python").stdout.strip() + "/bin/python3"
     assert_in("in py::nap:", waits(python, "-X", "perf", "-c", PYTHON, "nap"))
+    assert_in("called from py::compute:", said(python, "-X", "perf", "-c", PYTHON, "compute"))
 
 
 @test
