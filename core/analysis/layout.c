@@ -189,7 +189,7 @@ static void add_metric(struct builder *builder, size_t index)
                                  .description = metric->description,
                                  .formula = definition->expr ? definition->expr->text : NULL,
                                  .threshold = metric->threshold ? metric->threshold->text : NULL,
-                                 .advice = metric->advice,
+                                 .advice = chosen->advice,
                                  .parent = chosen->parent_name,
                                  .tree = value->items ? NULL : chosen->tree,
                                  .tree_title =
