@@ -40,6 +40,16 @@ static int keep(struct manifest *manifest, const char *key, const char *value)
     return 1;
 }
 
+int facts_conclude(struct manifest *manifest, const char *key, const char *value)
+{
+    int index = map_find_text(&manifest->fact_keys, key), rc;
+
+    if (index >= 0 && (size_t)index < manifest->facts.count)
+        manifest->facts.items[index].value = NULL;
+    rc = keep(manifest, key, value);
+    return rc < 0 ? rc : 0;
+}
+
 int facts_take(struct manifest *manifest, const char *key, const char *value)
 {
     struct part *part = &manifest->parts.items[manifest->part];
@@ -51,6 +61,8 @@ int facts_take(struct manifest *manifest, const char *key, const char *value)
         return changed ? recall_fact(manifest, key, value) : 0;
     if (strcmp(key, "start_ns") == 0)
         manifest->states_start = number_parse_u64(value, &manifest->start_ns);
+    if (strcmp(key, "elapsed_ns") == 0)
+        number_parse_u64(value, &part->elapsed_ns);
     if (strcmp(key, "host") == 0 && !part->host)
         part->host = arena_strdup(&manifest->memory, value);
     SAVE(&manifest->saving, fact, key, value);

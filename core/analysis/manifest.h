@@ -12,6 +12,7 @@
 /* One rank on one host. A lone run is the only part. */
 struct part {
     const char *rank, *host;
+    uint64_t elapsed_ns; /* 0: not known */
     uint32_t run_count;
     bool has_data;
 };
@@ -82,12 +83,17 @@ int parts_begin_data(struct manifest *manifest, uint32_t run);
 /* Which rank or run a streamed row belongs to; NULL where there is only one. */
 const char *parts_label(struct manifest *manifest, uint32_t run);
 
+/* Once all are in: the job's elapsed time is that of its slowest rank, which becomes a fact too. */
+int parts_compare_times(struct manifest *manifest);
+
 /* ---- facts.c ---- */
 
 /* Facts whose key starts with this are for the analysis, not for the report. */
 #define FACT_REQUEST "request."
 
 int facts_take(struct manifest *manifest, const char *key, const char *value);
+/* A fact about all parts together. A profile does not keep it, since merging can change it. */
+int facts_conclude(struct manifest *manifest, const char *key, const char *value);
 const char *facts_get(const struct manifest *manifest, const char *key);
 int facts_take_definitions(struct manifest *manifest, const char *name, const char *text);
 

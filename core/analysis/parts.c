@@ -4,6 +4,7 @@
 #include "lib/support/number.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { PART_LIMIT = 1 << 20, RUN_LIMIT = 1 << 20 };
 
@@ -67,4 +68,49 @@ const char *parts_label(struct manifest *manifest, uint32_t run)
         return NULL;
     snprintf(text, sizeof text, "run %u", run + 1);
     return map_intern(&manifest->reasons.texts, text);
+}
+
+static int by_elapsed_time(const void *left, const void *right)
+{
+    const struct part *a = left, *b = right;
+
+    return (a->elapsed_ns > b->elapsed_ns) - (a->elapsed_ns < b->elapsed_ns);
+}
+
+static int conclude_time(struct manifest *manifest, const char *key, uint64_t time_ns)
+{
+    char text[NUMBER_SIZE];
+
+    text[number_print_u64(text, time_ns)] = '\0';
+    return facts_conclude(manifest, key, text);
+}
+
+static int conclude_times(struct manifest *manifest, struct part *timed, size_t count)
+{
+    const struct part *slowest = &timed[count - 1], *median = &timed[(count - 1) / 2];
+    int rc;
+
+    qsort(timed, count, sizeof *timed, by_elapsed_time);
+    rc = conclude_time(manifest, "elapsed_ns", slowest->elapsed_ns);
+    if (rc < 0 || slowest->elapsed_ns == median->elapsed_ns)
+        return rc;
+    rc = facts_conclude(manifest, "slowest_rank", slowest->rank);
+    return rc < 0 ? rc : conclude_time(manifest, "median_rank_ns", median->elapsed_ns);
+}
+
+int parts_compare_times(struct manifest *manifest)
+{
+    struct part *timed = calloc(manifest->parts.count, sizeof *timed);
+    size_t count = 0;
+    int rc = 0;
+
+    if (!timed)
+        return manifest_no_memory(manifest);
+    FOR_EACH (part, manifest->parts)
+        if (part->has_data && part->elapsed_ns)
+            timed[count++] = *part;
+    if (count)
+        rc = conclude_times(manifest, timed, count);
+    free(timed);
+    return rc;
 }

@@ -393,6 +393,21 @@ static int by_rank(const void *left, const void *right)
     return strverscmp(((const struct row *)left)->label.id, ((const struct row *)right)->label.id);
 }
 
+/* A capture that does not state its elapsed time has that of its counts. */
+static int compare_ranks(const struct summary *summary)
+{
+    struct manifest *manifest = summary->report->manifest;
+    int duration = derived_series(manifest, HOST_DEVICE, DERIVED_DURATION);
+
+    FOR_EACH (row, summary->rows) {
+        struct part *part = &manifest->parts.items[row->members.part];
+
+        if (!part->elapsed_ns)
+            part->elapsed_ns = values_at(&row->values, duration).count;
+    }
+    return manifest->parts.count > 1 ? parts_compare_times(manifest) : 0;
+}
+
 static int write_ranks(struct report *report)
 {
     struct summary summary = summary_of(report, SCOPE_TOTAL, SCOPE_TOTAL);
@@ -410,6 +425,8 @@ static int write_ranks(struct report *report)
             rc = row ? merge_part(report->manifest, SCOPE_TOTAL, &tally, &row->values)
                      : manifest_no_memory(report->manifest);
         }
+    if (rc == 0)
+        rc = compare_ranks(&summary);
     if (rc == 0 && summary.rows.count) {
         qsort(summary.rows.items, summary.rows.count, sizeof *summary.rows.items, by_rank);
         if ((rc = layout_update(&summary.layout, summary.rows.items, summary.rows.count)) == 0)

@@ -100,6 +100,16 @@ static void say_line(struct page *page, struct buffer *line)
     buffer_free(line);
 }
 
+static void add_slowest_rank(struct buffer *line, const struct pmux_report *report)
+{
+    const char *slowest = fact(report, "slowest_rank"), *median = fact(report, "median_rank_ns");
+    double median_ns;
+
+    if (slowest && median && number_parse(median, &median_ns))
+        buffer_printf(line, " (rank %s is the slowest; the median took %s)", slowest,
+                      readable_number(median_ns, "ns").text);
+}
+
 void page_heading(struct page *page, const struct pmux_report *report)
 {
     const char *command = fact(report, "command"), *inputs = fact(report, "inputs");
@@ -116,6 +126,7 @@ void page_heading(struct page *page, const struct pmux_report *report)
     add_phrase(&line, "mean of ", unless(fact(report, "runs"), "1"), " runs");
     add_phrase(&line, "", unless(fact(report, "passes"), "1"), " passes");
     add_phrase(&line, "", unless(fact(report, "ranks"), "1"), " ranks");
+    add_slowest_rank(&line, report);
     add_phrase(&line, "exit status ", unless(fact(report, "exit_status"), "0"), "");
     add_phrase(&line, "on ", fact(report, "host"), "");
     add_phrase(&line, "", fact(report, "machine"), "");
