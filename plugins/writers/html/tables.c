@@ -151,7 +151,7 @@ static struct group *find_group(struct tables *tables, const struct pmux_table *
 static bool has_room(const struct tables *tables, const struct group *group,
                      const struct pmux_table *table, size_t row)
 {
-    size_t divisor = tables->is_crowded ? 3 : 1;
+    size_t divisor = tables->is_crowded ? 4 : 1;
 
     if (strcmp(table->scope, "total") == 0)
         return true;

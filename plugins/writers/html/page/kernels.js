@@ -1,7 +1,7 @@
 // Kernels on the roofline: their dots and labels, a key to them, and those that have no place.
 // The plot is drawn at the size at which it is seen, so that its text stays legible.
 
-const DOT_LIMIT = 300, KEY_ROWS = 10, LABEL_HEIGHT = 14, LETTER_WIDTH = 7.5;
+const DOT_LIMIT = 300, KEY_ROWS = 10, LABEL_HEIGHT = 15, LETTER_WIDTH = 7.5;
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Area */
 
@@ -19,7 +19,7 @@ function placeLabel(dot, width, plot, taken) {
       const top = middle + step * (LABEL_HEIGHT + 1), area = {left, right: left + width, top, bottom: top + LABEL_HEIGHT};
       const isInside = left >= plot.left && area.right <= plot.right && top >= plot.top && area.bottom <= plot.bottom;
       if (isInside && !taken.some(other => overlap(area, other))) {
-        taken.push(area);
+        taken.push({...area, left: left - LETTER_WIDTH, right: area.right + LETTER_WIDTH});
         return area;
       }
     }
