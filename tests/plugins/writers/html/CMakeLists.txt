@@ -1,3 +1,5 @@
 if(TARGET importers_profile)
   pmux_add_test(html SOURCES html.c)
+  pmux_add_script_test(contents.py)
+  pmux_add_browser_test(page.py)
 endif()
