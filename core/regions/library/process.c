@@ -7,6 +7,7 @@
 #include "core/regions/library/ticks.h"
 #include "lib/support/escape.h"
 #include "lib/support/name.h"
+#include "lib/support/window.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -207,6 +208,15 @@ static int store_layout(struct pmux_error *error)
     return 0;
 }
 
+/* A region can be that range, and its spans then say when the window was open. */
+static bool window_is_a_range(const struct pmux_host *host, struct pmux_error *error)
+{
+    const char *text = host->option(host, WINDOW_OPTION);
+    struct window window;
+
+    return text && window_parse(&window, text, error) == 0 && window.range;
+}
+
 static int make_plan(const struct request *request, struct pmux_error *error)
 {
     const struct pmux_host *host;
@@ -221,7 +231,7 @@ static int make_plan(const struct request *request, struct pmux_error *error)
     if (rc < 0)
         return rc;
     host = &process.session->host;
-    process.wants_spans = host->option(host, "spans") != NULL;
+    process.wants_spans = host->option(host, "spans") || window_is_a_range(host, error);
     complete = add_groups(true);
     process.thread_group_count = process.groups.count;
     return complete && add_groups(false) ? store_layout(error) : fail_memory(error);
