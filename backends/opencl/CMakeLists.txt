@@ -7,7 +7,8 @@ if(NOT OPENCL_LAYER_HEADERS)
   return()
 endif()
 pmux_add_module(helpers opencl
-  SOURCES layer/devices.c layer/enqueue.c layer/layer.c layer/tracker.c
+  SOURCES layer/devices.c layer/enqueue.c layer/extensions.c layer/layer.c layer/memory.c
+          layer/tracker.c
   LIBRARIES pmux_channel)
 target_include_directories(helpers_opencl SYSTEM PRIVATE ${OPENCL_LAYER_HEADERS})
 # It has handlers for exit and fork, so it must outlive a loader that is unloaded.

@@ -14,6 +14,7 @@
 #define VENDORS "/etc/OpenCL/vendors"
 
 struct instance {
+    const struct pmux_host *host;
     char layer[PATH_MAX];
     struct device_table devices; /* kept between runs, so that names stay */
 };
@@ -46,6 +47,8 @@ static int add_record(struct recording *recording, const struct message *message
         device_table_find(&recording->instance->devices, message->is.device);
     struct pmux_record record = channel_record(message, known ? known->device.name : "opencl");
 
+    if (message->is.kind == MESSAGE_CALL)
+        record.device = NULL;
     record.run = recording->run;
     if (message->is.kind == MESSAGE_DISPATCH)
         record.id = ++recording->dispatches;
@@ -62,6 +65,8 @@ static int handle(void *context, const struct message *message)
         return add_device(recording, message);
     case MESSAGE_DISPATCH:
     case MESSAGE_COPY:
+    case MESSAGE_CALL:
+    case MESSAGE_MEMORY:
         return add_record(recording, message);
     default:
         return 0;
@@ -90,6 +95,7 @@ static int begin(void *self, const struct pmux_record_request *request, void **o
 {
     struct instance *instance = self;
     struct recording *recording = calloc(1, sizeof *recording);
+    struct window window;
     int rc = 0;
 
     if (!recording)
@@ -100,15 +106,24 @@ static int begin(void *self, const struct pmux_record_request *request, void **o
         rc = sink_note(request->sink, PMUX_LEVEL_WARNING,
                        "opencl can trace only a command that `pmux stat` starts");
     } else if (request->pass == 0 &&
+               (rc = channel_read_window(instance->host, &window, error)) == 0 &&
                (rc = add_layer(request->launch, instance->layer, error)) == 0) {
         /* Later passes are run for another device's sake, and would count each kernel again. */
-        rc = channel_open(request, OPENCL_CHANNEL, handle, recording, &recording->channel, error);
+        rc = channel_open(request, OPENCL_CHANNEL, &window, handle, recording, &recording->channel,
+                          error);
     }
     if (rc < 0) {
         free(recording);
         return rc;
     }
     *out = recording;
+    return 0;
+}
+
+static int attach(void *context, const struct pmux_target *target, struct pmux_error *error)
+{
+    (void)target, (void)error;
+    channel_attach(((struct recording *)context)->channel);
     return 0;
 }
 
@@ -138,6 +153,7 @@ static int open_instance(const struct pmux_host *host, const struct pmux_open_re
         free(instance);
         return rc;
     }
+    instance->host = host;
     *self = instance;
     return 0;
 }
@@ -172,7 +188,7 @@ static int diagnose(const struct pmux_host *host, pmux_finding_visitor *visit, v
 
 static const void *extension(const char *id)
 {
-    static const struct pmux_record_extension trace = {sizeof trace, begin, NULL, end};
+    static const struct pmux_record_extension trace = {sizeof trace, begin, attach, end};
     static const struct pmux_diagnose_extension doctor = {sizeof doctor, diagnose};
 
     if (strcmp(id, PMUX_EXTENSION_TRACE) == 0)

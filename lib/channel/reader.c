@@ -8,9 +8,16 @@
 #include "lib/support/shared_memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { POLL_MS = 20, IDLE_POLL_MS = 500, WARNING_LIMIT = 32 };
+
+/* A loss leaves no verdict if it is more than one part in this many, of the records or the time. */
+enum { TOLERATED_LOSS = 20 };
+
+/* What the run's clock can start later by than the command's. */
+static const uint64_t WINDOW_SLACK_NS = 100000000;
 
 struct channel {
     struct shared_memory memory;
@@ -22,10 +29,13 @@ struct channel {
     pthread_t thread;
     atomic_bool stopping;
     uint64_t opened_ns;
+    uint64_t window_end_ns; /* since the run began */
 
     /* The rest is the thread's, until it is joined. */
     uint32_t tail;
     uint64_t rejected;
+    uint64_t work_count, work_end_ns; /* of the dispatches and copies */
+    char unseen[256];                 /* the first reason */
     bool damaged;
     int failure;
     struct map warnings;
@@ -96,9 +106,19 @@ static int dispatch_message(struct channel *channel, const struct message *messa
 {
     if (message->is.kind == MESSAGE_WARNING)
         return pass_warning(channel, message->name);
-    if (message->is.kind <= MESSAGE_SPAN && !has_possible_times(channel, &message->is)) {
+    if (message->is.kind == MESSAGE_UNSEEN) {
+        if (!channel->unseen[0])
+            snprintf(channel->unseen, sizeof channel->unseen, "%.255s", message->name);
+        return pass_warning(channel, message->name);
+    }
+    if (message->is.kind <= MESSAGE_MEMORY && !has_possible_times(channel, &message->is)) {
         channel->rejected++;
         return 0;
+    }
+    if (message->is.kind <= MESSAGE_COPY) {
+        channel->work_count++;
+        if (message->is.end_ns > channel->work_end_ns)
+            channel->work_end_ns = message->is.end_ns;
     }
     return channel->handle(channel->context, message);
 }
@@ -172,9 +192,40 @@ static void free_channel(struct channel *channel)
     free(channel);
 }
 
+int channel_read_window(const struct pmux_host *host, struct window *window,
+                        struct pmux_error *error)
+{
+    const char *text = host->option(host, WINDOW_OPTION);
+
+    *window = (struct window){.end_ns = UINT64_MAX};
+    return text ? window_parse(window, text, error) : 0;
+}
+
+static void set_window(struct channel *channel, const struct window *window)
+{
+    struct ring *ring = channel->ring;
+
+    channel->window_end_ns = window->end_ns;
+    ring->opens_ns = channel->opened_ns + window->begin_ns;
+    ring->closes_ns = UINT64_MAX;
+    if (window->range && strlen(window->range) < sizeof ring->range)
+        memcpy(ring->range, window->range, strlen(window->range));
+}
+
+uint64_t channel_attach(struct channel *channel)
+{
+    uint64_t closes_ns;
+
+    if (!channel || channel->window_end_ns == UINT64_MAX)
+        return UINT64_MAX;
+    closes_ns = clock_now_ns() + channel->window_end_ns + WINDOW_SLACK_NS;
+    channel->ring->closes_ns = closes_ns;
+    return closes_ns;
+}
+
 int channel_open(const struct pmux_record_request *request, const char *variable,
-                 channel_handler *handle, void *context, struct channel **out,
-                 struct pmux_error *error)
+                 const struct window *window, channel_handler *handle, void *context,
+                 struct channel **out, struct pmux_error *error)
 {
     struct channel *channel = calloc(1, sizeof *channel);
     int rc;
@@ -187,6 +238,8 @@ int channel_open(const struct pmux_record_request *request, const char *variable
     channel->context = context;
     channel->opened_ns = clock_now_ns();
     rc = make_ring(channel, variable, request->launch, error);
+    if (rc == 0)
+        set_window(channel, window);
     if (rc == 0 && (rc = thread_start(&channel->thread, listen_to_ring, channel)) < 0)
         fail(error, rc, "cannot start the thread that reads records: %s", strerror(-rc));
     if (rc < 0) {
@@ -195,6 +248,17 @@ int channel_open(const struct pmux_record_request *request, const char *variable
     }
     *out = channel;
     return 0;
+}
+
+/* A process that is killed loses its last records, and the time after the last that came may then
+ * have been as busy as any. */
+static bool hides_busy_time(const struct channel *channel, uint64_t lost)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t silent_ns = now_ns > channel->work_end_ns ? now_ns - channel->work_end_ns : 0;
+
+    return lost && (lost > channel->work_count / TOLERATED_LOSS ||
+                    silent_ns > (now_ns - channel->opened_ns) / TOLERATED_LOSS);
 }
 
 static int report_losses(const struct channel *channel)
@@ -214,7 +278,11 @@ static int report_losses(const struct channel *channel)
                        "the command overwrote the buffer for accelerator records, so more may be "
                        "lost than were counted");
     }
-    return rc >= 0 && lost.id ? sink->record(sink, &lost) : rc;
+    if (channel->unseen[0])
+        lost.detail = channel->unseen;
+    else if (hides_busy_time(channel, lost.id))
+        lost.detail = "records were lost, so the accelerator may have worked where it seems idle";
+    return rc >= 0 && (lost.id || lost.detail) ? sink->record(sink, &lost) : rc;
 }
 
 int channel_close(struct channel *channel)
@@ -234,12 +302,17 @@ int channel_close(struct channel *channel)
 
 struct pmux_record channel_record(const struct message *message, const char *device)
 {
+    static const enum pmux_record_kind kinds[] = {[MESSAGE_DISPATCH] = PMUX_RECORD_DISPATCH,
+                                                  [MESSAGE_COPY] = PMUX_RECORD_COPY,
+                                                  [MESSAGE_SPAN] = PMUX_RECORD_SPAN,
+                                                  [MESSAGE_CALL] = PMUX_RECORD_CALL,
+                                                  [MESSAGE_MEMORY] = PMUX_RECORD_MEMORY};
     const struct message_numbers *is = &message->is;
 
     return (struct pmux_record){.size = sizeof(struct pmux_record),
-                                .kind = is->kind == MESSAGE_DISPATCH ? PMUX_RECORD_DISPATCH
-                                        : is->kind == MESSAGE_COPY   ? PMUX_RECORD_COPY
-                                                                     : PMUX_RECORD_SPAN,
+                                .kind = kinds[is->kind],
+                                .flags = is->flags & (PMUX_CALL_SYNCHRONIZES | PMUX_CALL_ALLOCATES),
+                                .launch_ns = is->launch_ns,
                                 .pid = is->pid,
                                 .tid = is->tid,
                                 .begin_ns = is->begin_ns,

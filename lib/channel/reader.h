@@ -4,6 +4,7 @@
 #define LIB_CHANNEL_READER_H
 
 #include "lib/channel/message.h"
+#include "lib/support/window.h"
 
 #include <pmux/backend.h>
 
@@ -13,15 +14,22 @@ struct channel;
  * channel_close returns, messages are thrown away. Warnings go straight to the sink. */
 typedef int channel_handler(void *context, const struct message *message);
 
+/* The run's capture window, which without --window is all of it. */
+int channel_read_window(const struct pmux_host *host, struct window *window,
+                        struct pmux_error *error);
+
 /* Before the fork. It gives the command the channel's address in `variable`. */
 int channel_open(const struct pmux_record_request *request, const char *variable,
-                 channel_handler *handle, void *context, struct channel **out,
-                 struct pmux_error *error);
+                 const struct window *window, channel_handler *handle, void *context,
+                 struct channel **out, struct pmux_error *error);
+
+/* Once the command exists. Returns when the window will have closed, or UINT64_MAX. */
+uint64_t channel_attach(struct channel *channel);
 
 /* Handles what is left, tells the sink of losses, and frees the channel. Accepts NULL. */
 int channel_close(struct channel *channel);
 
-/* A dispatch, copy or span as a record, without its run, id and readings. */
+/* A message up to MESSAGE_MEMORY as a record, without its run, id and readings. */
 struct pmux_record channel_record(const struct message *message, const char *device);
 
 #endif

@@ -7,6 +7,13 @@
 
 typedef const char *region_getter(void);
 
+static region_getter *_Atomic found;
+
+bool channel_has_regions(void)
+{
+    return found;
+}
+
 static int count_loads(struct dl_phdr_info *object, size_t size, void *loads)
 {
     (void)size;
@@ -16,7 +23,6 @@ static int count_loads(struct dl_phdr_info *object, size_t size, void *loads)
 
 const char *channel_current_region(void)
 {
-    static region_getter *_Atomic found;
     static _Thread_local unsigned long long searched_at;
     region_getter *getter = found;
     unsigned long long loads = 0;

@@ -9,12 +9,14 @@
 
 #include <string.h>
 
-enum { RING_SIZE = 8 << 20 };
+enum { RING_SIZE = 8 << 20, RING_RANGE_SIZE = 1024 };
 
 struct ring {
     pthread_mutex_t lock;
     _Atomic uint64_t lost;
-    _Atomic int64_t owed; /* records that were announced and have not been sent */
+    _Atomic int64_t owed;                 /* records that were announced and have not been sent */
+    _Atomic uint64_t opens_ns, closes_ns; /* the capture window, by time */
+    char range[RING_RANGE_SIZE];          /* or by the name of a range */
     _Atomic uint32_t closed;
     _Atomic uint32_t bell;              /* the reader sleeps on it */
     _Alignas(64) _Atomic uint32_t head; /* bytes written and read; both wrap around */
@@ -27,6 +29,9 @@ struct ring_header {
     struct message_numbers numbers;
     uint32_t name_length, detail_length;
 };
+
+/* In the command: the ring that it has joined, or NULL. */
+struct ring *ring_joined(void);
 
 static inline void ring_call_reader(struct ring *ring)
 {

@@ -33,6 +33,11 @@ uint32_t channel_thread_id(void)
     return thread_id;
 }
 
+struct ring *ring_joined(void)
+{
+    return connection;
+}
+
 static struct ring *find_ring(const char *address)
 {
     struct shared_memory memory = {0};
@@ -151,7 +156,7 @@ static void deliver(const struct message *message, bool wait)
         ring->lost++;
     else if (wait)
         await_reader(ring, end, ANSWER_PATIENCE_S);
-    else if (message->is.kind == MESSAGE_START)
+    else if (message->is.kind == MESSAGE_START || message->is.kind == MESSAGE_WINDOW)
         ring_call_reader(ring);
     errno = saved;
 }
@@ -175,6 +180,21 @@ void channel_warn(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     channel_send(&(struct message){.is.kind = MESSAGE_WARNING, .name = text});
+}
+
+void channel_tell_unseen(const char *why)
+{
+    channel_send(&(struct message){.is.kind = MESSAGE_UNSEEN, .name = why});
+}
+
+void channel_send_call(const char *function, uint32_t flags, uint64_t begin_ns, uint64_t end_ns)
+{
+    channel_send(&(struct message){.is = {.kind = MESSAGE_CALL,
+                                          .tid = channel_thread_id(),
+                                          .flags = flags,
+                                          .begin_ns = begin_ns,
+                                          .end_ns = end_ns},
+                                   .name = function});
 }
 
 void channel_count_lost(uint64_t records)

@@ -14,13 +14,16 @@
 
 /* The last three parameters of most of these calls, and what the driver gets in their place. */
 #define EVENTS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define OWN_EVENT wait_count, wait_list, &command.event
+#define OWN_EVENT wait_count, wait_list, command.is_traced ? &command.event : event
 
 static struct command begin_command(void)
 {
+    const char *region = channel_current_region();
+    uint64_t now_ns = clock_now_ns();
+
     return (struct command){
-        .message = {.is.tid = channel_thread_id(), .detail = channel_current_region()},
-        .called_ns = clock_now_ns()};
+        .message = {.is = {.tid = channel_thread_id(), .launch_ns = now_ns}, .detail = region},
+        .is_traced = channel_window_is_open(now_ns, region)};
 }
 
 static void follow(struct command *command, cl_command_queue queue, cl_event *event)
@@ -33,9 +36,12 @@ static void follow(struct command *command, cl_command_queue queue, cl_event *ev
     tracker_follow(queue, command);
 }
 
+/* `waited_in` is the function, if it blocked. */
 static void follow_copy(struct command *command, cl_command_queue queue, cl_event *event,
-                        cl_bool blocking, const char *name, uint64_t bytes)
+                        const char *waited_in, const char *name, uint64_t bytes)
 {
+    if (!command->is_traced)
+        return;
     command->message.is.kind = MESSAGE_COPY;
     command->message.is.bytes = bytes;
     command->message.name = name;
@@ -46,8 +52,10 @@ static void follow_copy(struct command *command, cl_command_queue queue, cl_even
         *event = command->event;
     else
         below.clReleaseEvent(command->event);
-    if (blocking)
+    if (waited_in) {
         tracker_collect();
+        call_end(command->message.is.launch_ns, waited_in, PMUX_CALL_SYNCHRONIZES);
+    }
 }
 
 /* The body of a function that has the parameters `queue` and EVENTS. */
@@ -56,7 +64,7 @@ static void follow_copy(struct command *command, cl_command_queue queue, cl_even
     cl_int status = below.function(queue, __VA_ARGS__, OWN_EVENT);                                 \
                                                                                                    \
     if (status == CL_SUCCESS)                                                                      \
-        follow_copy(&command, queue, event, blocking, name, bytes);                                \
+        follow_copy(&command, queue, event, (blocking) ? #function : NULL, name, bytes);           \
     return status
 
 static uint64_t product(const size_t *sizes, cl_uint count)
@@ -84,6 +92,8 @@ static void follow_kernel(struct command *command, cl_command_queue queue, cl_ev
     char usual[256] = "(unnamed)", *name = usual;
     size_t size = 0;
 
+    if (!command->is_traced)
+        return;
     if (kernel && below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size) == 0 &&
         (size <= sizeof usual || (name = calloc(1, size))))
         below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
@@ -294,7 +304,8 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
         below.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, OWN_EVENT, status);
 
     if (address)
-        follow_copy(&command, queue, event, blocking, "map", note_map(address, flags, size));
+        follow_copy(&command, queue, event, blocking ? "clEnqueueMapBuffer" : NULL, "map",
+                    note_map(address, flags, size));
     return address;
 }
 
@@ -307,7 +318,7 @@ static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, c
                                             slice, OWN_EVENT, status);
 
     if (address)
-        follow_copy(&command, queue, event, blocking, "map",
+        follow_copy(&command, queue, event, blocking ? "clEnqueueMapImage" : NULL, "map",
                     note_map(address, flags, image_bytes(image, region)));
     return address;
 }

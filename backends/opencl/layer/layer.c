@@ -4,6 +4,7 @@
 
 #include "backends/opencl/protocol.h"
 #include "lib/support/array.h"
+#include "lib/support/clock.h"
 
 #include <string.h>
 
@@ -115,14 +116,36 @@ static cl_int after_collecting(cl_int status)
     return status;
 }
 
+uint64_t call_begin(void)
+{
+    uint64_t now_ns = clock_now_ns();
+
+    return channel_window_is_open(now_ns, channel_current_region()) ? now_ns : 0;
+}
+
+void call_end(uint64_t begin_ns, const char *function, uint32_t flags)
+{
+    if (begin_ns)
+        channel_send_call(function, flags, begin_ns, clock_now_ns());
+}
+
+/* The layer's own work after a wait is part of that wait, and none of the program's. */
 static cl_int finish(cl_command_queue queue)
 {
-    return after_collecting(below.clFinish(queue));
+    uint64_t begin_ns = call_begin();
+    cl_int status = after_collecting(below.clFinish(queue));
+
+    call_end(begin_ns, "clFinish", PMUX_CALL_SYNCHRONIZES);
+    return status;
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
-    return after_collecting(below.clWaitForEvents(count, events));
+    uint64_t begin_ns = call_begin();
+    cl_int status = after_collecting(below.clWaitForEvents(count, events));
+
+    call_end(begin_ns, "clWaitForEvents", PMUX_CALL_SYNCHRONIZES);
+    return status;
 }
 
 static cl_int release_queue(cl_command_queue queue)
@@ -190,6 +213,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         table.clReleaseCommandQueue = release_queue;
         table.clReleaseContext = release_context;
         enqueue_install(&table);
+        extensions_install(&table);
+        memory_install(&table);
     }
     *num_entries_ret = (cl_uint)count;
     *layer_dispatch_ret = &table;

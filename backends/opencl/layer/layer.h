@@ -15,6 +15,12 @@
 /* The next layer, or the loader. */
 extern cl_icd_dispatch below;
 
+/* ---- layer.c ---- */
+
+/* Around a call that synchronizes or allocates. The first gives 0 outside the capture window. */
+uint64_t call_begin(void);
+void call_end(uint64_t begin_ns, const char *function, uint32_t flags);
+
 /* ---- devices.c ---- */
 
 struct device {
@@ -33,7 +39,8 @@ struct device *device_of(cl_device_id handle);
 struct command {
     struct message message;
     cl_event event;
-    uint64_t called_ns, returned_ns;
+    bool is_traced; /* it is inside the capture window */
+    uint64_t returned_ns;
     struct device *device;
     struct command *next;
 };
@@ -57,8 +64,10 @@ void tracker_follow(cl_command_queue handle, const struct command *command);
 /* Sends the commands that have finished. */
 void tracker_collect(void);
 
-/* ---- enqueue.c ---- */
+/* ---- enqueue.c, extensions.c and memory.c: each puts its calls in the table ---- */
 
 void enqueue_install(cl_icd_dispatch *table);
+void extensions_install(cl_icd_dispatch *table);
+void memory_install(cl_icd_dispatch *table);
 
 #endif

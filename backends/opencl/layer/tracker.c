@@ -47,7 +47,7 @@ static int64_t align_clock(const struct command *command, cl_ulong queued, cl_ul
 {
     bool has_queued = queued && queued <= start;
     int64_t offset = command->device->clock_offset;
-    int64_t lowest = (int64_t)(command->called_ns - (has_queued ? queued : start));
+    int64_t lowest = (int64_t)(command->message.is.launch_ns - (has_queued ? queued : start));
     int64_t highest = (int64_t)(clock_now_ns() - end);
 
     if (has_queued && (int64_t)(command->returned_ns - queued) < highest)

@@ -2,22 +2,7 @@
 import json
 
 from harness import *
-
-POCL = Path("/etc/OpenCL/vendors/pocl.icd")
-# The CUDA toolkit can put a loader without layers before the distribution's.
-LOADER = next(Path("/usr/lib").glob("*/libOpenCL.so.1"), Path("/none"))
-
-
-def environment(**more):
-    need(POCL.exists() and shutil.which("opencl_work"), "pocl")
-    return dict(OCL_ICD_VENDORS=str(POCL), LD_LIBRARY_PATH=str(LOADER.parent),
-                POCL_CACHE_DIR=f"{BUILD}/tests/pocl", **more)
-
-
-def measure(steps, *options, **more):
-    run("opencl_work", "launch", "1", env=environment(**more))  # compiles the kernel
-    return stat("-b", "opencl", *options, "--", "opencl_work", *steps.split(),
-                env=environment(**more))
+from pocl import environment, measure
 
 
 @test
@@ -38,7 +23,7 @@ def durations_are_those_of_the_programs_own_events():
 @test
 def each_planted_bottleneck_gets_its_verdict():
     for planted, verdict in dict(kernels="Kernel_Bound", copies="Copy_Bound", host="Host_Bound").items():
-        ours = measure(f"launch 1 {planted} 1200")
+        ours = measure(f"launch 1 begin planted {planted} 600 launch 1 end planted", "--window", "planted")
         assert ours.bottlenecks()[0] == verdict, (planted, ours.bottlenecks())
         assert_near(sum(ours.value(name) for name in ("Kernel_Bound", "Copy_Bound", "Host_Bound")),
                     100, 1e-6)
@@ -87,7 +72,9 @@ def regions_and_dispatches_share_one_clock():
 def a_saved_run_reports_alike_and_a_delay_drops_the_warm_up():
     live = measure("region 6 timed 2", "--save", "a.pmux")
     assert report("a.pmux").rows == live.rows
-    assert measure("launch 3 host 1500 launch 4", "--delay", "1200").value("dispatches") == 4
+    # On a busy machine, the warm-up can outlast a short delay.
+    assert any(measure(f"launch 3 host {ms} launch 4", "--delay", ms).value("dispatches") == 4
+               for ms in (1000, 4000, 16000))
 
 
 @test

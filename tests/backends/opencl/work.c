@@ -4,12 +4,19 @@
  *   timed N     N long kernels on a profiling queue; prints their own nanoseconds
  *   kernels MS  copies MS  host MS    keeps doing that for so long
  *   region N    launch N inside the region "marked"
+ *   reads N     N short kernels, each followed by a blocking read
+ *   steps N     N short kernels, each after 20 ms of the host's work
+ *   buffers N   N short kernels, each after making and releasing a buffer of 16 MiB
+ *   lookup -    gets the functions of command buffers; prints "none" if the driver has none
+ *   replay N    runs a command buffer N times
+ *   begin NAME  end NAME    a region
  *   device N    moves to another device
  *   exit N
  */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <pmux/pmux.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +29,8 @@ static const char *source = "kernel void advance(global uint *x, uint turns) {"
                             "  for (uint i = 0; i < turns; i++) v = v * 1664525 + (v >> 7) + 1;"
                             "  x[0] = v; }";
 
+static cl_platform_id platform;
+static cl_context context;
 static cl_command_queue plain, profiling;
 static cl_kernel kernel;
 static cl_mem memory;
@@ -38,8 +47,6 @@ static void check(cl_int status)
 static void use_device(long number)
 {
     cl_device_id devices[8];
-    cl_platform_id platform;
-    cl_context context;
     cl_program program;
     cl_int status;
 
@@ -104,6 +111,53 @@ static void keep_busy(const char *with, long ms)
             check(clEnqueueWriteBuffer(plain, memory, CL_TRUE, 0, BYTES, block, 0, NULL, NULL));
 }
 
+static void read_result(void)
+{
+    check(clEnqueueReadBuffer(plain, memory, CL_TRUE, 0, sizeof *block, block, 0, NULL, NULL));
+}
+
+static bool stall_the_device(const char *with, long count)
+{
+    bool reads = strcmp(with, "reads") == 0, steps = strcmp(with, "steps") == 0;
+
+    if (!reads && !steps && strcmp(with, "buffers") != 0)
+        return false;
+    while (count--) {
+        if (steps)
+            nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        else if (!reads)
+            check(clReleaseMemObject(
+                clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, block, NULL)));
+        launch(plain, 1, NULL);
+        if (reads)
+            read_result();
+        else
+            check(clFlush(plain));
+    }
+    check(clFinish(plain));
+    return true;
+}
+
+/* The extension is provisional, so its declarations differ between releases of the headers. */
+static void replay(long count)
+{
+    void *(*create)(cl_uint, cl_command_queue *, void *, cl_int *) =
+        clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR");
+    cl_int (*finalize)(void *) =
+        clGetExtensionFunctionAddressForPlatform(platform, "clFinalizeCommandBufferKHR");
+    cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, void *, void *) =
+        clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR");
+    void *commands;
+
+    if (!create || !finalize || !enqueue) {
+        puts("none");
+        return;
+    }
+    check(finalize(commands = create(1, &plain, NULL, NULL)));
+    for (; count > 0; count--, check(clFinish(plain)))
+        check(enqueue(0, NULL, commands, 0, NULL, NULL));
+}
+
 int main(int argc, char **argv)
 {
     cl_command_queue_properties properties;
@@ -125,12 +179,18 @@ int main(int argc, char **argv)
             use_device(number);
         } else if (strcmp(*word, "exit") == 0) {
             status = number;
-        } else {
+        } else if (strcmp(*word, "begin") == 0) {
+            pmux_begin(word[1]);
+        } else if (strcmp(*word, "end") == 0) {
+            pmux_end(word[1]);
+        } else if (strcmp(*word, "lookup") == 0 || strcmp(*word, "replay") == 0) {
+            replay(number);
+        } else if (!stall_the_device(*word, number)) {
             keep_busy(*word, number);
         }
     }
     check(clGetCommandQueueInfo(plain, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
-    check(clEnqueueReadBuffer(plain, memory, CL_TRUE, 0, sizeof *block, block, 0, NULL, NULL));
+    read_result();
     printf("result %u, properties %lu\n", block[0], (unsigned long)properties);
     return (int)status;
 }
