@@ -12,7 +12,7 @@ enum { BLOCK_LIMIT = 256 };
 struct counter {
     struct pmux_counter public; /* first, so that a group's counters lead back here */
     const char *tool_name;      /* what rocprofv3 is asked for; NULL for a sensor or property */
-    const char *sensor;         /* its file */
+    const char *sensors[2];     /* the files that may give it */
     const char *expression;     /* defines `tool_name`, where rocprofv3 does not know it */
     const char *stage; /* GPUPerfAPI counts one shader stage, or one kind of timer, at a time */
     int block;         /* an index into the GPU's blocks */
@@ -31,12 +31,21 @@ struct gpu {
     bool left_out; /* by --device */
 };
 
+/* rocprofv3. One that does not answer is taken to have every counter. */
+struct tool {
+    const char *path;
+    bool answers, has_listed;
+    bool lacks_counting, lacks_extra_counters;
+    bool traces_host, traces_allocations;
+    struct map counters; /* "ARCHITECTURE NAME" */
+};
+
 struct amdgpu {
     const struct pmux_host *host;
     struct arena arena;
     ARRAY_OF(struct gpu *) gpus;
     bool live;
-    const char *tool;
+    struct tool tool;
     const char *no_dispatches; /* why rocprofv3 cannot be used */
     struct capture capture;    /* the passes of the current run */
 };
@@ -73,10 +82,20 @@ void sensors_destroy(void *set);
 
 /* collect.c */
 #define POWER_FIX "sudo amd-smi set -g all -l stable_std"
+extern const struct pmux_record_extension trace_extension;
+
+/* own_time.c: before and after the pass that gives the times, whose files are in `folder` */
+int own_time_prepare(const struct amdgpu *self, const struct pmux_launch *launch,
+                     const char *folder, struct pmux_error *error);
+int own_time_push(const struct amdgpu *self, const char *folder, struct pmux_error *error);
+
+/* tool.c */
 #define TOOL_MISSING "rocprofv3 is not on PATH, in $ROCM_PATH/bin or in /opt/rocm/bin"
 #define TOOL_FIX "install rocprofiler-sdk from ROCm 6.3 or later"
 bool find_tool(char path[PATH_MAX]);
-extern const struct pmux_record_extension trace_extension;
+int tool_ask_options(struct tool *tool); /* 0 or -ENOMEM */
+/* Why the tool cannot count this hardware counter, or NULL. A failure shows in arena.failed. */
+const char *tool_lacks(struct amdgpu *self, const struct gpu *gpu, const char *counter);
 
 /* diagnose.c */
 extern const struct pmux_diagnose_extension diagnose_extension;

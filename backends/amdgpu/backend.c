@@ -93,10 +93,12 @@ static int prepare_live(struct amdgpu *self, uint32_t target_kind, struct pmux_e
 
     if (!find_tool(path))
         self->no_dispatches = TOOL_MISSING ": " TOOL_FIX;
-    else if (!(self->tool = arena_strdup(&self->arena, path)))
+    else if (!(self->tool.path = arena_strdup(&self->arena, path)))
         return fail_memory(error);
     else if (target_kind == PMUX_TARGET_PROCESS || target_kind == PMUX_TARGET_THREAD)
         self->no_dispatches = "rocprofv3 must start the program: use pmux stat -- COMMAND";
+    else if (tool_ask_options(&self->tool) < 0)
+        return fail_memory(error);
     return select_gpus(self, error);
 }
 

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct recording {
     struct amdgpu *self;
@@ -18,28 +17,6 @@ struct recording {
     struct arena arena;
     ARRAY_OF(const char *) words;
 };
-
-static bool has_tool(char path[PATH_MAX], const char *folder, size_t length, const char *below)
-{
-    return *folder == '/' &&
-           snprintf(path, PATH_MAX, "%.*s%s/rocprofv3", (int)length, folder, below) < PATH_MAX &&
-           access(path, X_OK) == 0;
-}
-
-bool find_tool(char path[PATH_MAX])
-{
-    const char *rocm = secure_getenv("ROCM_PATH");
-
-    for (const char *at = secure_getenv("PATH"); at && *at; at += *at == ':') {
-        size_t length = strcspn(at, ":");
-
-        if (has_tool(path, at, length, ""))
-            return true;
-        at += length;
-    }
-    return (rocm && has_tool(path, rocm, strlen(rocm), "/bin")) ||
-           has_tool(path, "/opt/rocm", strlen("/opt/rocm"), "/bin");
-}
 
 #define ADD_WORDS(recording, ...)                                                                  \
     add_words(recording, (const char *const[]){__VA_ARGS__},                                       \
@@ -165,6 +142,7 @@ static int wrap_command(struct recording *recording, const struct pmux_launch *l
                         struct pmux_error *error)
 {
     const struct pmux_host *host = recording->self->host;
+    const struct tool *tool = &recording->self->tool;
     const char *kernels = host->option(host, "kernel");
     const char *temporary = secure_getenv("TMPDIR");
     char *folder = recording->folder;
@@ -177,7 +155,7 @@ static int wrap_command(struct recording *recording, const struct pmux_launch *l
         *folder = '\0';
         return rc;
     }
-    ADD_WORDS(recording, recording->self->tool);
+    ADD_WORDS(recording, tool->path);
     if (counts) {
         ADD_WORDS(recording, "--pmc");
         if ((rc = add_counters(recording, error)) < 0 ||
@@ -185,6 +163,12 @@ static int wrap_command(struct recording *recording, const struct pmux_launch *l
             return rc;
     } else {
         ADD_WORDS(recording, "--kernel-trace", "--memory-copy-trace");
+        if (tool->traces_host)
+            ADD_WORDS(recording, "--hip-runtime-trace", "--marker-trace");
+        if (tool->traces_allocations)
+            ADD_WORDS(recording, "--memory-allocation-trace");
+        if ((rc = own_time_prepare(recording->self, launch, folder, error)) < 0)
+            return rc;
     }
     /* Parentheses keep an expression that starts with '-' from being taken for an option. */
     if (counts && kernels && *kernels == '-')
@@ -210,6 +194,7 @@ static int start_capture(struct amdgpu *self, const struct pmux_record_request *
 
     capture_free(capture);
     capture->keep = request->pass_count > 1 || request->group_count > 0;
+    capture->is_live = true;
     capture->repeat = request->run;
     capture->clock_ahead_ns = boot_ns > now_ns ? boot_ns - now_ns : 0;
     FOR_EACH (gpu, self->gpus) {
@@ -254,7 +239,7 @@ static int begin(void *instance, const struct pmux_record_request *request, void
     int rc = request->pass == 0 ? start_capture(self, request, error) : 0;
     size_t expected = self->capture.expectations.count;
     self->capture.sink = request->sink;
-    if (rc == 0 && self->tool && request->launch) {
+    if (rc == 0 && self->tool.path && request->launch) {
         rc = expect_counters(recording, request, error);
 
         bool counts = self->capture.expectations.count > expected;
@@ -299,6 +284,8 @@ static int end(void *begun, struct pmux_error *error)
         if (rc >= 0 && self->capture.total == before && (before || recording->pass == 0))
             host_log(self->host, PMUX_LEVEL_WARNING,
                      "rocprofv3 recorded no kernel dispatch in pass %u", recording->pass);
+        if (rc >= 0 && recording->pass == 0)
+            rc = own_time_push(self, recording->folder, error);
     }
     if (rc >= 0 && recording->last)
         rc = finish(self, error);

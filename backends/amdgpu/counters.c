@@ -141,7 +141,7 @@ static int describe_event(struct amdgpu *self, struct gpu *gpu, const struct pmu
         .unit = event->unit,
         .shape = instances > 1 ? arena_printf(&self->arena, "instance=%u", instances) : NULL,
         .encoding = event->encoding,
-        .unavailable = self->no_dispatches,
+        .unavailable = collector ? self->no_dispatches : tool_lacks(self, gpu, event->name),
     };
     if (collector)
         borrow_rocm_counter(self, gpu, collector, counter);
@@ -174,6 +174,8 @@ static void derive(struct amdgpu *self, struct counter *counter, const struct co
     counter->public.name = arena_printf(&self->arena, "%s%s", stem->public.name, suffix);
     counter->public.encoding =
         arena_printf(&self->arena, "%s,%s=%s", stem->public.encoding, key, value);
+    if (!counter->public.unavailable && self->tool.lacks_extra_counters)
+        counter->public.unavailable = "pmux defines it with rocprofv3 -E, which needs ROCm 7.0";
     /* The prefix keeps clear of the names that some release of ROCm defines. */
     counter->tool_name = arena_printf(&self->arena, "pmux_%s_%s", stem->tool_name, value);
 }

@@ -38,7 +38,7 @@ static const struct sensor {
 struct gauge {
     const struct counter *counter;
     double sum;
-    unsigned samples;
+    unsigned samples, refusals;
     struct pmux_reading last;
 };
 
@@ -71,21 +71,21 @@ static int take_first(void *folder, const char *name)
     return 1;
 }
 
-static const char *find_file(struct amdgpu *self, const struct gpu *gpu,
-                             const struct sensor *sensor)
+/* A card in runtime suspend has its files, but refuses to read them until it has work. */
+static void find_files(struct amdgpu *self, const struct gpu *gpu, const struct sensor *sensor,
+                       struct counter *counter)
 {
-    char path[PATH_MAX], below[NAME_MAX] = "";
-    double value;
+    char path[PATH_MAX], below[NAME_MAX] = "", text[64];
+    size_t count = 0;
 
     snprintf(path, sizeof path, "%s/hwmon", gpu->folder);
     if (sensor->in_hwmon && self->host->list_directory(self->host, path, take_first, below) != 1)
-        return NULL;
+        return;
     for (size_t i = 0; i < COUNT_OF(sensor->files) && sensor->files[i]; i++) {
         snprintf(path, sizeof path, "%s/%s%s", gpu->folder, below, sensor->files[i]);
-        if (read_number(self->host, path, &value))
-            return arena_strdup(&self->arena, path);
+        if (self->host->read_file(self->host, path, text, sizeof text) != -ENOENT)
+            counter->sensors[count++] = arena_strdup(&self->arena, path);
     }
-    return NULL;
 }
 
 bool sensor_describe(struct amdgpu *self, const struct gpu *gpu, const char *name,
@@ -105,7 +105,9 @@ bool sensor_describe(struct amdgpu *self, const struct gpu *gpu, const char *nam
             .unit = sensor->unit,
             .encoding = arena_printf(&self->arena, "sysfs=%s", sensor->files[0]),
         };
-        if (gpu->folder && !(counter->sensor = find_file(self, gpu, sensor)))
+        if (gpu->folder)
+            find_files(self, gpu, sensor, counter);
+        if (gpu->folder && !counter->sensors[0])
             counter->public.unavailable = arena_printf(
                 &self->arena, "the driver gives no %s under %s", sensor->files[0], gpu->folder);
         return true;
@@ -116,11 +118,17 @@ bool sensor_describe(struct amdgpu *self, const struct gpu *gpu, const char *nam
 static void sample(struct set *set)
 {
     for (struct gauge *gauge = set->gauges; gauge < set->gauges + set->count; gauge++) {
+        const char *const *files = gauge->counter->sensors;
         double value;
 
-        if (gauge->counter->sensor && read_number(set->host, gauge->counter->sensor, &value)) {
+        if (!files[0])
+            continue;
+        if (read_number(set->host, files[0], &value) ||
+            (files[1] && read_number(set->host, files[1], &value))) {
             gauge->sum += value;
             gauge->samples++;
+        } else {
+            gauge->refusals++;
         }
     }
 }
@@ -162,8 +170,8 @@ int sensors_create(void *instance, const struct pmux_group *group, const struct 
 
         set->gauges[i].counter = counter;
         set->gauges[i].last.reason = counter->public.unavailable ? counter->public.unavailable
-                                     : counter->sensor           ? "it has not been sampled"
-                                                       : "it is counted for each dispatch";
+                                     : counter->sensors[0]       ? "it has not been sampled"
+                                                           : "it is counted for each dispatch";
     }
     *created = set;
     return 0;
@@ -194,10 +202,15 @@ static void settle(struct gauge *gauge, bool fresh)
     if (gauge->samples)
         gauge->last = (struct pmux_reading){.value.f64 = gauge->sum / gauge->samples,
                                             .status = PMUX_MEASURED};
-    else if (fresh && gauge->counter->sensor)
-        gauge->last = (struct pmux_reading){.reason = "the driver failed to read the sensor"};
+    else if (fresh && gauge->counter->sensors[0])
+        gauge->last = (struct pmux_reading){
+            .reason = "the driver refused to read it, as it does while the card sleeps"};
+    if (gauge->samples && gauge->refusals) {
+        gauge->last.status = PMUX_ESTIMATED;
+        gauge->last.reason = "read only while the card was awake";
+    }
     gauge->sum = 0;
-    gauge->samples = 0;
+    gauge->samples = gauge->refusals = 0;
 }
 
 int sensors_read(void *instance, struct pmux_reading *readings, size_t stride,

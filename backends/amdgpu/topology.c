@@ -129,6 +129,7 @@ void amdgpu_free(struct amdgpu *self)
         map_free(&(*gpu)->blocks);
     }
     free(self->gpus.items);
+    map_free(&self->tool.counters);
     capture_free(&self->capture);
     arena_free(&self->arena);
 }

@@ -1,5 +1,6 @@
 #include "lib/amd_capture/capture.h"
 
+#include "lib/gpu_names/marks.h"
 #include "lib/support/name.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define PROPERTY(title, measure, text)                                                             \
     {                                                                                              \
@@ -42,7 +44,7 @@ const char *const agent_properties[] = {"simd_count",
 bool needs_stable_power(const char *architecture)
 {
     return architecture &&
-           (!strncmp(architecture, "gfx11", 5) || !strncmp(architecture, "gfx12", 5));
+           (!strncasecmp(architecture, "gfx11", 5) || !strncasecmp(architecture, "gfx12", 5));
 }
 
 bool dispatch_set_size(struct dispatch *dispatch, enum property property, const uint64_t size[3])
@@ -159,6 +161,8 @@ int capture_next_run(struct capture *capture, int pass, struct pmux_error *error
         return fail(error, -E2BIG, "more than %d passes", PASS_LIMIT);
     forget(&capture->aliases);
     forget(&capture->identities);
+    forget(&capture->correlations);
+    capture->launch_calls.count = 0;
     capture->identified.count = 0;
     return ARRAY_PUSH(capture->runs, (struct run){.pass = pass}) ? 0 : fail_memory(error);
 }
@@ -187,15 +191,16 @@ int capture_push(struct capture *capture, const struct dispatch *dispatch, const
                  const struct pmux_reading *readings, size_t reading_count)
 {
     struct agent *agent = &capture->agents.items[dispatch->agent];
-    uint64_t ahead = dispatch->begin_ns > capture->clock_ahead_ns ? capture->clock_ahead_ns : 0;
     struct pmux_record record = {
         .size = sizeof record,
         .kind = dispatch->copy ? PMUX_RECORD_COPY : PMUX_RECORD_DISPATCH,
         .run = capture->repeat,
         .pid = dispatch->pid,
         .tid = dispatch->tid,
-        .begin_ns = dispatch->begin_ns - ahead,
-        .end_ns = dispatch->end_ns - ahead,
+        .begin_ns = capture_time(capture, dispatch->begin_ns),
+        .end_ns = capture_time(capture, dispatch->end_ns),
+        .launch_ns = capture_time(capture, dispatch->launch_ns),
+        .flags = dispatch->copy ? 0 : marks_of_kernel(name),
         .id = dispatch->id,
         .queue = dispatch->queue,
         .grid = dispatch->properties[PROPERTY_GRID],
@@ -242,6 +247,14 @@ static void complete(struct dispatch *kept, const struct dispatch *more)
         kept->pid = more->pid;
 }
 
+void capture_extend(struct capture *capture, uint64_t begin_ns, uint64_t end_ns)
+{
+    if (begin_ns && (!capture->first_ns || begin_ns < capture->first_ns))
+        capture->first_ns = begin_ns;
+    if (end_ns > capture->last_ns)
+        capture->last_ns = end_ns;
+}
+
 int capture_add(struct capture *capture, struct dispatch *dispatch, const char *name, bool merge,
                 struct pmux_error *error)
 {
@@ -251,6 +264,7 @@ int capture_add(struct capture *capture, struct dispatch *dispatch, const char *
         dispatch->begin_ns = dispatch->end_ns = 0;
         capture->reversed++;
     }
+    capture_extend(capture, dispatch->begin_ns, dispatch->end_ns);
     if (!capture->keep)
         return capture_push(capture, dispatch, name, NULL, 0);
     if (capture->dispatches.count == INT_MAX)
@@ -360,9 +374,10 @@ int capture_finish(struct capture *capture, struct pmux_error *error)
     return rc >= 0 && capture->keep ? capture_join(capture, error) : rc;
 }
 
-int capture_open(struct capture *capture, const struct pmux_sink *sink, const char *format)
+int capture_open(struct capture *capture, const struct pmux_host *host,
+                 const struct pmux_sink *sink, const char *format)
 {
-    *capture = (struct capture){.sink = sink};
+    *capture = (struct capture){.sink = sink, .architecture = host->option(host, "gpu")};
     return sink->fact(sink, "format", format);
 }
 
@@ -388,6 +403,8 @@ void capture_free(struct capture *capture)
     free(capture->expectations.items);
     free(capture->aliased.items);
     free(capture->identified.items);
+    free(capture->launch_calls.items);
+    map_free(&capture->correlations);
     map_free(&capture->aliases);
     map_free(&capture->identities);
     map_free(&capture->names);

@@ -7,11 +7,11 @@
 #define LIB_AMD_CAPTURE_CAPTURE_H
 
 #include "lib/amd_capture/instance.h"
-#include "lib/support/map.h"
+#include "lib/gpu_records/join.h"
 
 #include <regex.h>
 
-enum { AGENT_LIMIT = 1024, COLUMN_LIMIT = 100000, PASS_LIMIT = 256 };
+enum { AGENT_LIMIT = 1024, COLUMN_LIMIT = 100000, PASS_LIMIT = JOIN_PASS_LIMIT };
 enum { PASS_BY_COUNTERS = -1 };
 
 struct constant {
@@ -44,7 +44,7 @@ enum property {
 extern const struct pmux_counter property_counters[PROPERTY_COUNT];
 
 struct dispatch {
-    uint64_t begin_ns, end_ns, id, queue, bytes;
+    uint64_t begin_ns, end_ns, launch_ns, id, queue, bytes;
     uint64_t properties[PROPERTY_COUNT];
     uint32_t known; /* a bit for each property */
     uint32_t pid, tid, agent;
@@ -76,9 +76,16 @@ struct expectation {
     uint32_t agent, pass, column;
 };
 
+/* A call of the current run that started work. */
+struct launch_call {
+    uint64_t begin_ns;
+    uint32_t pid, tid;
+};
+
 struct capture {
     const struct pmux_sink *sink;
-    bool keep;
+    bool keep, is_live;
+    const char *architecture;  /* if set, that of every GPU, whatever the files say */
     bool prejoined;            /* the first pass is itself the product of several runs */
     uint32_t repeat;           /* for pmux_record.run */
     uint64_t clock_ahead_ns;   /* taken off every timestamp */
@@ -94,7 +101,10 @@ struct capture {
     ARRAY_OF(struct expectation) expectations;
     ARRAY_OF(uint32_t) aliased, identified; /* beside `aliases` and `identities` */
     struct map aliases, identities, names, column_names;
+    struct map correlations;
+    ARRAY_OF(struct launch_call) launch_calls; /* beside `correlations` */
     struct arena arena;
+    uint64_t first_ns, last_ns; /* of all dispatches, copies and calls so far, or 0 */
     uint64_t total, reversed;
 };
 
@@ -132,7 +142,8 @@ int capture_finish(struct capture *capture, struct pmux_error *error);
 /* Frees the capture and leaves it zeroed. */
 void capture_free(struct capture *capture);
 /* For importers: begins a capture of this format. */
-int capture_open(struct capture *capture, const struct pmux_sink *sink, const char *format);
+int capture_open(struct capture *capture, const struct pmux_host *host,
+                 const struct pmux_sink *sink, const char *format);
 /* For importers: finishes unless `rc` is an error, refuses an empty capture, and frees. */
 int capture_close(struct capture *capture, int rc, const char *path, struct pmux_error *error);
 
@@ -151,6 +162,13 @@ extern const char *const agent_properties[];
 bool needs_stable_power(const char *architecture);
 
 /* Between the files of the library. */
+/* ROCm's time on the clock of records. */
+static inline uint64_t capture_time(const struct capture *capture, uint64_t ns)
+{
+    return ns > capture->clock_ahead_ns ? ns - capture->clock_ahead_ns : ns;
+}
+
+void capture_extend(struct capture *capture, uint64_t begin_ns, uint64_t end_ns);
 int capture_declare(struct capture *capture, struct agent *agent);
 int capture_push(struct capture *capture, const struct dispatch *dispatch, const char *name,
                  const struct pmux_reading *readings, size_t reading_count);

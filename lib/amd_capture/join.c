@@ -1,33 +1,19 @@
-/* Joins the passes of a capture. The nth dispatch of a kernel with some grid on some GPU is taken
- * to be the same work in every pass. */
+/* Joins the passes of a capture, and pushes each dispatch with the counts of all of them. */
 #include "lib/amd_capture/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { UNMATCHED = -1, LEFT_OUT = -2 };
+enum choice { UNDECIDED, WANTED, UNWANTED };
 
-struct link {
-    int lead;      /* the dispatch that is reported in its place, which may be itself */
-    uint32_t next; /* from 1: the same work in a later pass */
-};
-
-/* The dispatches of one kernel with one grid on one GPU. */
-struct launch {
-    ARRAY_OF(uint32_t) leads;
-    uint32_t pass, seen;
-};
-
-struct join {
+struct joining {
     struct capture *capture;
     struct layout *layouts;
-    struct link *links;
-    uint32_t *order;
-    int *kernel_passes; /* from 1: the first pass that has the kernel; -1: not wanted */
-    struct map launch_keys;
-    ARRAY_OF(struct launch) launches;
+    struct join join;
+    uint32_t *joined;     /* beside the join's links: the capture's dispatches */
+    enum choice *choices; /* beside the capture's names */
     ARRAY_OF(struct pmux_reading) readings;
-    uint32_t first;
+    uint32_t first; /* pass */
 };
 
 static uint32_t pass_of(const struct capture *capture, const struct dispatch *dispatch)
@@ -72,71 +58,65 @@ static int compare_launch_order(const void *left, const void *right, void *conte
     return 0;
 }
 
-static bool is_wanted(struct join *join, const struct dispatch *dispatch, uint32_t pass)
+static const char *name_of(const struct capture *capture, const struct dispatch *dispatch)
 {
-    const struct capture *capture = join->capture;
-    const char *name = capture->names.entries.items[dispatch->name].key;
-    int *first = &join->kernel_passes[dispatch->name];
-
-    if (capture->agents.items[dispatch->agent].left_out)
-        return false;
-    if (dispatch->copy)
-        return pass == join->first;
-    if (!*first)
-        *first =
-            capture->kernels && regexec(capture->kernels, name, 0, NULL, 0) ? -1 : (int)pass + 1;
-    return *first > 0;
+    return capture->names.entries.items[dispatch->name].key;
 }
 
-/* A dispatch without a partner stands alone only if its kernel is new in this pass. Otherwise the
- * kernel would get more calls than any one run made. */
-static bool match(struct join *join, uint32_t index)
+static bool is_wanted(struct joining *joining, const struct dispatch *dispatch)
 {
-    const struct dispatch *dispatch = &join->capture->dispatches.items[index];
-    uint32_t pass = pass_of(join->capture, dispatch);
-    uint64_t key[] = {dispatch->agent, dispatch->name, dispatch->properties[PROPERTY_GRID]};
-    struct link *link = &join->links[index];
+    const struct capture *capture = joining->capture;
+    enum choice *choice = &joining->choices[dispatch->name];
 
-    link->lead = is_wanted(join, dispatch, pass) ? (int)index : LEFT_OUT;
-    if (link->lead == LEFT_OUT || dispatch->copy)
-        return true;
+    if (*choice == UNDECIDED)
+        *choice =
+            capture->kernels && regexec(capture->kernels, name_of(capture, dispatch), 0, NULL, 0)
+                ? UNWANTED
+                : WANTED;
+    return *choice == WANTED && !capture->agents.items[dispatch->agent].left_out;
+}
 
-    int found = map_add(&join->launch_keys, key, sizeof key);
-    if (found < 0 || !ARRAY_EXTEND(join->launches, (size_t)found + 1))
-        return false;
+/* Sorts `joined`, and leaves in it only the dispatches that the join has. */
+static int match(struct joining *joining)
+{
+    struct capture *capture = joining->capture;
+    uint32_t count = (uint32_t)capture->dispatches.count, *order = joining->joined;
+    int rc = 0;
 
-    struct launch *launch = &join->launches.items[found];
-    launch->seen = launch->pass == pass ? launch->seen + 1 : 1;
-    launch->pass = pass;
-    if (join->kernel_passes[dispatch->name] == (int)pass + 1)
-        return ARRAY_PUSH(launch->leads, index);
-    link->lead = UNMATCHED;
-    if (launch->seen <= launch->leads.count) {
-        link->lead = (int)launch->leads.items[launch->seen - 1];
-        link->next = join->links[link->lead].next;
-        join->links[link->lead].next = index + 1;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, compare_launch_order, capture);
+    joining->first = pass_of(capture, &capture->dispatches.items[order[0]]);
+    for (uint32_t i = 0; i < count && rc >= 0; i++) {
+        const struct dispatch *dispatch = &capture->dispatches.items[order[i]];
+        struct join_key key = {dispatch->agent, dispatch->properties[PROPERTY_GRID],
+                               name_of(capture, dispatch)};
+
+        if (!dispatch->copy && is_wanted(joining, dispatch) &&
+            (rc = join_add(&joining->join, key, pass_of(capture, dispatch))) >= 0)
+            joining->joined[rc] = order[i];
     }
-    return true;
+    return rc;
 }
 
-static bool gather_slots(struct join *join)
+static bool gather_slots(struct joining *joining)
 {
-    struct capture *capture = join->capture;
+    struct capture *capture = joining->capture;
 
     FOR_EACH (expectation, capture->expectations) {
-        struct slot *slot =
-            layout_slot(&join->layouts[expectation->agent], expectation->pass, expectation->column);
+        struct slot *slot = layout_slot(&joining->layouts[expectation->agent], expectation->pass,
+                                        expectation->column);
 
         if (!slot)
             return false;
         slot->expected = expectation->counter;
     }
-    for (size_t i = 0; i < capture->dispatches.count; i++) {
-        const struct dispatch *dispatch = &capture->dispatches.items[join->order[i]];
-        struct layout *layout = &join->layouts[dispatch->agent];
+    for (size_t i = 0; i < joining->join.links.count; i++) {
+        struct dispatch *dispatch = &capture->dispatches.items[joining->joined[i]];
+        struct layout *layout = &joining->layouts[dispatch->agent];
         uint32_t last = 0;
 
-        if (join->links[join->order[i]].lead < 0 || dispatch->copy)
+        if (joining->join.links.items[i].lead == JOIN_UNMATCHED)
             continue;
         layout->used = true;
         layout->known |= dispatch->known;
@@ -145,7 +125,7 @@ static bool gather_slots(struct join *join)
             previous = capture->values.items[at - 1].previous;
             capture->values.items[at - 1].previous = last;
         }
-        capture->dispatches.items[join->order[i]].last_value = last;
+        dispatch->last_value = last;
         for (uint32_t at = last; at; at = capture->values.items[at - 1].previous) {
             struct value *value = &capture->values.items[at - 1];
             struct slot *slot = layout_slot(layout, pass_of(capture, dispatch), value->column);
@@ -160,15 +140,15 @@ static bool gather_slots(struct join *join)
     return true;
 }
 
-static void add_values(struct join *join, const struct dispatch *dispatch)
+static void add_values(struct joining *joining, const struct dispatch *dispatch)
 {
-    const struct layout *layout = &join->layouts[dispatch->agent];
-    const struct value *values = join->capture->values.items;
+    const struct layout *layout = &joining->layouts[dispatch->agent];
+    const struct value *values = joining->capture->values.items;
 
     for (uint32_t at = dispatch->last_value; at; at = values[at - 1].previous) {
         const struct value *value = &values[at - 1];
         const struct slot *slot = &layout->slots.items[value->column];
-        struct pmux_reading *reading = &join->readings.items[value->column];
+        struct pmux_reading *reading = &joining->readings.items[value->column];
 
         if (reading->status == PMUX_UNAVAILABLE)
             *reading = slot->found;
@@ -179,119 +159,59 @@ static void add_values(struct join *join, const struct dispatch *dispatch)
     }
 }
 
-static int push_joined(struct join *join, uint32_t lead, struct pmux_error *error)
+static int push_joined(struct joining *joining, uint32_t lead, struct pmux_error *error)
 {
-    struct capture *capture = join->capture;
-    struct dispatch dispatch = capture->dispatches.items[lead];
-    const struct layout *layout = &join->layouts[dispatch.agent];
-    const char *name = capture->names.entries.items[dispatch.name].key;
+    struct capture *capture = joining->capture;
+    struct dispatch dispatch = capture->dispatches.items[joining->joined[lead]];
+    const struct layout *layout = &joining->layouts[dispatch.agent];
     size_t count = 0;
 
-    if (dispatch.copy)
-        return capture_push(capture, &dispatch, name, NULL, 0);
-    if (!ARRAY_EXTEND(join->readings, layout->slots.count + PROPERTY_COUNT))
+    if (!ARRAY_EXTEND(joining->readings, layout->slots.count + PROPERTY_COUNT))
         return fail_memory(error);
     FOR_EACH (slot, layout->slots)
-        join->readings.items[count++] = (struct pmux_reading){
+        joining->readings.items[count++] = (struct pmux_reading){
             .series = slot->found.series,
             .reason = slot->present ? "the pass that counted it has no such dispatch"
                                     : "the profiler did not report this counter"};
-    for (uint32_t at = lead + 1; at; at = join->links[at - 1].next) {
-        const struct dispatch *part = &capture->dispatches.items[at - 1];
+    for (uint32_t at = lead + 1; at; at = joining->join.links.items[at - 1].next) {
+        const struct dispatch *part = &capture->dispatches.items[joining->joined[at - 1]];
 
-        add_values(join, part);
+        add_values(joining, part);
         for (enum property property = 0; property < PROPERTY_COUNT; property++)
             if (part->known & ~dispatch.known & 1u << property)
                 dispatch_set(&dispatch, property, part->properties[property]);
     }
+    join_even_out(&joining->join, lead, dispatch.end_ns - dispatch.begin_ns,
+                  joining->readings.items, count);
     for (size_t i = 0; i < PROPERTY_COUNT; i++)
         if (dispatch.known & 1u << i)
-            join->readings.items[count++] =
+            joining->readings.items[count++] =
                 (struct pmux_reading){.value.u64 = dispatch.properties[i],
                                       .status = PMUX_MEASURED,
                                       .series = layout->properties[i]};
-    return capture_push(capture, &dispatch, name, join->readings.items, count);
+    return capture_push(capture, &dispatch, name_of(capture, &dispatch), joining->readings.items,
+                        count);
 }
 
-struct mismatch {
-    size_t extra, missing;
-    const struct dispatch *example;
-    bool exists;
-};
-
-static void count_mismatches(const struct join *join, struct mismatch passes[PASS_LIMIT])
+static int push_all(struct joining *joining, struct pmux_error *error)
 {
-    const struct capture *capture = join->capture;
-    uint32_t count = 0;
-
-    FOR_EACH (run, capture->runs)
-        count = (uint32_t)run->pass >= count ? (uint32_t)run->pass + 1 : count;
-    FOR_EACH (dispatch, capture->dispatches)
-        passes[pass_of(capture, dispatch)].exists = true;
-    for (uint32_t i = 0; i < capture->dispatches.count; i++) {
-        const struct dispatch *dispatch = &capture->dispatches.items[i];
-        struct mismatch *own = &passes[pass_of(capture, dispatch)];
-        bool has[PASS_LIMIT] = {0};
-
-        if (join->links[i].lead == UNMATCHED) {
-            own->extra++;
-            own->example = own->example ? own->example : dispatch;
-        }
-        if (join->links[i].lead != (int)i || dispatch->copy)
-            continue;
-        for (uint32_t at = i + 1; at; at = join->links[at - 1].next)
-            has[pass_of(capture, &capture->dispatches.items[at - 1])] = true;
-        for (uint32_t pass = 0; pass < count; pass++) {
-            if (has[pass] || !passes[pass].exists)
-                continue;
-            passes[pass].missing++;
-            passes[pass].example = passes[pass].example ? passes[pass].example : dispatch;
-        }
-    }
-}
-
-static int report_mismatches(const struct join *join)
-{
-    struct mismatch passes[PASS_LIMIT] = {0};
+    struct capture *capture = joining->capture;
     int rc = 0;
 
-    count_mismatches(join, passes);
-    for (unsigned pass = 0; pass < PASS_LIMIT && rc >= 0; pass++)
-        if (passes[pass].example)
-            rc = sink_note(join->capture->sink, PMUX_LEVEL_WARNING,
-                           "the dispatches of pass %u do not match the others by kernel, grid and "
-                           "occurrence: %zu are missing from it, and %zu of its own are left out. "
-                           "One is of %.120s",
-                           pass, passes[pass].missing, passes[pass].extra,
-                           join->capture->names.entries.items[passes[pass].example->name].key);
-    return rc;
-}
-
-static int join_passes(struct join *join, struct pmux_error *error)
-{
-    struct capture *capture = join->capture;
-    uint32_t count = (uint32_t)capture->dispatches.count;
-    int rc = 0;
-
-    for (uint32_t i = 0; i < count; i++)
-        join->order[i] = i;
-    qsort_r(join->order, count, sizeof *join->order, compare_launch_order, capture);
-    join->first = pass_of(capture, &capture->dispatches.items[join->order[0]]);
-    for (uint32_t i = 0; i < count; i++)
-        if (!match(join, join->order[i]))
-            return fail_memory(error);
-    if (!gather_slots(join))
+    if (match(joining) < 0 || !gather_slots(joining))
         return fail_memory(error);
-
     for (size_t i = 0; i < capture->agents.count && rc >= 0; i++)
-        if (join->layouts[i].used)
-            rc = layout_declare(&join->layouts[i], capture, &capture->agents.items[i], join->first,
-                                error);
+        if (joining->layouts[i].used)
+            rc = layout_declare(&joining->layouts[i], capture, &capture->agents.items[i],
+                                joining->first, error);
     if (rc >= 0)
-        rc = report_mismatches(join);
-    for (uint32_t i = 0; i < count && rc >= 0; i++)
-        if (join->links[join->order[i]].lead == (int)join->order[i])
-            rc = push_joined(join, join->order[i], error);
+        rc = join_finish(&joining->join, capture->sink);
+    FOR_EACH (dispatch, capture->dispatches)
+        if (rc >= 0 && dispatch->copy && pass_of(capture, dispatch) == joining->first)
+            rc = capture_push(capture, dispatch, name_of(capture, dispatch), NULL, 0);
+    for (uint32_t i = 0; i < joining->join.links.count && rc >= 0; i++)
+        if (joining->join.links.items[i].lead == (int)i)
+            rc = push_joined(joining, i, error);
     return rc;
 }
 
@@ -300,25 +220,22 @@ int capture_join(struct capture *capture, struct pmux_error *error)
     if (!capture->dispatches.count)
         return 0;
 
-    struct join join = {
+    struct joining joining = {
         .capture = capture,
         .layouts = ARENA_NEW(&capture->arena, struct layout, capture->agents.count),
-        .links = ARENA_NEW(&capture->arena, struct link, capture->dispatches.count),
-        .order = ARENA_NEW(&capture->arena, uint32_t, capture->dispatches.count),
-        .kernel_passes = ARENA_NEW(&capture->arena, int, capture->names.entries.count),
+        .join.takes_late_kernels = true,
+        .joined = ARENA_NEW(&capture->arena, uint32_t, capture->dispatches.count),
+        .choices = ARENA_NEW(&capture->arena, enum choice, capture->names.entries.count),
     };
     if (capture->arena.failed)
         return fail_memory(error);
 
     int rc = number_passes(capture, error);
     if (rc == 0)
-        rc = join_passes(&join, error);
+        rc = push_all(&joining, error);
     for (size_t i = 0; i < capture->agents.count; i++)
-        layout_free(&join.layouts[i]);
-    FOR_EACH (launch, join.launches)
-        free(launch->leads.items);
-    free(join.launches.items);
-    free(join.readings.items);
-    map_free(&join.launch_keys);
+        layout_free(&joining.layouts[i]);
+    free(joining.readings.items);
+    join_free(&joining.join);
     return rc;
 }

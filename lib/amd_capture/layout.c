@@ -137,7 +137,7 @@ static bool mark_silent_passes(struct layout *layout, const struct capture *capt
         if (alive[slot->pass] || !slot->present || slot->nonzero)
             continue;
         slot->found.status = PMUX_SUSPECT;
-        slot->found.reason = "0 throughout, as when the GPU is not in its profiling power state";
+        slot->found.reason = "0 throughout, as when the GPU's power state is not profile_standard";
         found = true;
     }
     return found;
@@ -146,6 +146,7 @@ static bool mark_silent_passes(struct layout *layout, const struct capture *capt
 static int settle_statuses(struct layout *layout, const struct capture *capture,
                            const struct agent *agent, uint32_t first)
 {
+    const char *architecture = capture->architecture ? capture->architecture : agent->id;
     int rc = 0;
 
     FOR_EACH (slot, layout->slots) {
@@ -160,13 +161,13 @@ static int settle_statuses(struct layout *layout, const struct capture *capture,
             found->reason = "joined from several runs of the program";
         }
     }
-    if (agent->power == POWER_UNKNOWN && needs_stable_power(agent->id) &&
+    if (agent->power == POWER_UNKNOWN && needs_stable_power(architecture) &&
         mark_silent_passes(layout, capture))
         rc = sink_note(capture->sink, PMUX_LEVEL_WARNING,
                        "%s: the counters of a pass read 0 throughout. %s does that unless "
                        "power_dpm_force_performance_level is profile_standard: run `sudo amd-smi "
                        "set -l stable_std` and capture again",
-                       agent->name, agent->id);
+                       agent->name, architecture);
     return rc;
 }
 

@@ -1,6 +1,7 @@
 /* rocprofv3's output folder. The files of one run share the prefix in PREFIX_KIND.csv. */
 #include "lib/amd_capture/table.h"
 
+#include "lib/amd_capture/host_calls.h"
 #include "lib/formats/csv.h"
 #include "lib/formats/folder.h"
 
@@ -55,16 +56,46 @@ static bool has_content(const char *path)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-static int read_agents(struct capture *capture, const char *table, struct pmux_error *error)
+/* Whether the run of `table` has a file of this kind. */
+static bool find_beside(char path[PATH_MAX], const char *table, const char *kind)
 {
     int length = (int)prefix_length(table);
+
+    snprintf(path, PATH_MAX, "%.*s%s.csv", length, table, kind);
+    if (!has_content(path))
+        snprintf(path, PATH_MAX, "%.*s%s.csv.gz", length, table, kind);
+    return has_content(path);
+}
+
+/* A run with counters does not give the times. The tool leaves quotes in a range's name unescaped,
+ * and a file that this spoils must not cost the kernels. */
+static int read_host(struct capture *capture, const char *table, struct pmux_error *error)
+{
+    static const struct {
+        const char *kind;
+        int (*read)(struct capture *capture, const char *path, struct pmux_error *error);
+    } files[] = {{"hip_api_trace", host_calls_read},
+                 {"marker_api_trace", host_ranges_read},
+                 {"memory_allocation_trace", host_allocations_read}};
+    char path[PATH_MAX];
+    int rc = 0;
+
+    if (find_beside(path, table, "counter_collection"))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(files) && rc >= 0; i++)
+        if (find_beside(path, table, files[i].kind) &&
+            (rc = files[i].read(capture, path, error)) == -EINVAL)
+            rc = sink_note(capture->sink, PMUX_LEVEL_WARNING,
+                           "%s; the rest of that file is left out", error->message);
+    return rc;
+}
+
+static int read_agents(struct capture *capture, const char *table, struct pmux_error *error)
+{
     char path[PATH_MAX];
     struct csv csv;
 
-    snprintf(path, sizeof path, "%.*sagent_info.csv", length, table);
-    if (!has_content(path))
-        snprintf(path, sizeof path, "%.*sagent_info.csv.gz", length, table);
-    if (!has_content(path))
+    if (!find_beside(path, table, "agent_info"))
         return 0;
 
     int rc = csv_open(&csv, path, (const char *[]){"Agent_Type", NULL}, error);
@@ -88,6 +119,8 @@ static int read_run(struct capture *capture, struct file_list *files, size_t fir
 
     if (rc >= 0)
         rc = read_agents(capture, leader, error);
+    if (rc >= 0)
+        rc = read_host(capture, leader, error);
     for (size_t i = first; i < files->paths.count && rc >= 0; i++) {
         const char *path = files->paths.items[i];
 

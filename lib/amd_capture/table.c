@@ -1,5 +1,6 @@
 #include "lib/amd_capture/table.h"
 
+#include "lib/amd_capture/host_calls.h"
 #include "lib/formats/csv.h"
 #include "lib/support/name.h"
 #include "lib/support/number.h"
@@ -27,6 +28,7 @@ enum field {
     FIELD_SOURCE,
     FIELD_DESTINATION,
     FIELD_BYTES,
+    FIELD_CORRELATION,
     FIELD_COUNT
 };
 
@@ -58,12 +60,13 @@ static const char *const field_names[FIELD_COUNT][5] = {
     [FIELD_SOURCE] = {"Source_Agent_Id"},
     [FIELD_DESTINATION] = {"Destination_Agent_Id"},
     [FIELD_BYTES] = {"Bytes"},
+    [FIELD_CORRELATION] = {"Correlation_Id"},
 };
 
 static const char *const other_names[] = {
     "queue-index", "sig",        "obj",        "fbar",       "wave_size", "XCC_Index",
-    "Kernel_Id",   "DispatchNs", "CompleteNs", "DurationNs", "Kind",      "Correlation_Id",
-    "Stream_Id",   "Guid",       "Node",       "Unnamed:",   "",          NULL};
+    "Kernel_Id",   "DispatchNs", "CompleteNs", "DurationNs", "Kind",      "Stream_Id",
+    "Guid",        "Node",       "Unnamed:",   "",           NULL};
 
 static const char *const header_names[] = {"Kernel_Name", "KernelName", "Source_Agent_Id", NULL};
 
@@ -268,6 +271,18 @@ static int read_agent(struct table *table, int field, struct pmux_error *error)
     return table->agent;
 }
 
+static int read_launch(struct table *table, struct dispatch *dispatch, struct pmux_error *error)
+{
+    uint64_t correlation;
+    int rc = table->capture->launch_calls.count
+                 ? read_u64(table, FIELD_CORRELATION, &correlation, error)
+                 : 0;
+
+    if (rc > 0)
+        host_calls_find_launch(table->capture, correlation, dispatch);
+    return rc;
+}
+
 static int read_numbers(struct table *table, struct dispatch *dispatch, struct pmux_error *error)
 {
     uint64_t pid = 0, tid = 0;
@@ -288,6 +303,7 @@ static int read_numbers(struct table *table, struct dispatch *dispatch, struct p
                           begin ? "end" : "start");
     dispatch->pid = (uint32_t)pid;
     dispatch->tid = (uint32_t)tid;
+    rc = read_launch(table, dispatch, error);
 
     int wanted = table->capture->keep ? PROPERTY_COUNT : PROPERTY_WORKGROUP + 1;
     for (int property = 0; property < wanted && rc >= 0; property++)

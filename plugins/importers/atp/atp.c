@@ -161,9 +161,8 @@ static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
     struct trace trace = {.in_header = true};
-    int rc = capture_open(&trace.capture, sink, "RCP trace");
+    int rc = capture_open(&trace.capture, host, sink, "RCP trace");
 
-    (void)host;
     if (rc >= 0)
         rc = lines_open(&trace.lines, path, error);
     while (rc >= 0 && (rc = lines_next(&trace.lines, error)) > 0)

@@ -217,9 +217,8 @@ static int read_capture(const struct pmux_host *host, const char *path,
 {
     struct file_list files = {0};
     struct reader reader;
-    int rc = capture_open(&reader.capture, sink, "rocpd");
+    int rc = capture_open(&reader.capture, host, sink, "rocpd");
 
-    (void)host;
     if (rc >= 0)
         rc = folder_select(&files, path, "*.db", DEPTH, is_rocpd, error);
     /* The first file's dispatches must be kept if a later file has counters for them. */

@@ -75,13 +75,12 @@ static int read_capture(const struct pmux_host *host, const char *path,
     bool version_3 = is_version_3(path);
     struct capture capture;
 
-    (void)host;
     if (is_summary(path))
         return fail(error, -EINVAL,
                     "%s: this is the profiler's summary; give the trace beside it, or the folder",
                     path);
 
-    int rc = capture_open(&capture, sink, version_3 ? "rocprofv3 CSV" : "rocprof CSV");
+    int rc = capture_open(&capture, host, sink, version_3 ? "rocprofv3 CSV" : "rocprof CSV");
     if (rc >= 0)
         rc = version_3 ? rocprofv3_read(&capture, path, PASS_BY_COUNTERS, error)
                        : read_version_1(&capture, path, error);

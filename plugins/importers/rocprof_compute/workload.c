@@ -106,9 +106,8 @@ static int read_capture(const struct pmux_host *host, const char *path,
                         const struct pmux_sink *sink, struct pmux_error *error)
 {
     struct workload workload = {0};
-    int rc = capture_open(&workload.capture, sink, "rocprof-compute");
+    int rc = capture_open(&workload.capture, host, sink, "rocprof-compute");
 
-    (void)host;
     workload.capture.keep = true;
     workload.capture.model = &workload.model;
     if (rc >= 0 && (rc = find_folder(workload.folder, path, error)) >= 0 &&

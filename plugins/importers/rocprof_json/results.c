@@ -295,9 +295,8 @@ static int read_capture(const struct pmux_host *host, const char *path,
 {
     struct file_list files = {0};
     struct reader reader = {0};
-    int rc = capture_open(&reader.capture, sink, "rocprofv3 JSON");
+    int rc = capture_open(&reader.capture, host, sink, "rocprofv3 JSON");
 
-    (void)host;
     if (rc >= 0 && (rc = folder_select(&files, path, "*.json", DEPTH, is_results, error)) >= 0 &&
         (rc = read_files(&reader, &files, true, error)) >= 0)
         rc = read_files(&reader, &files, false, error);
