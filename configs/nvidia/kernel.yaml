@@ -2,6 +2,11 @@
 # is waiting rather than working.
 trees:
   - {name: kernel, title: Kernel}
+constants:
+  # The overall throughput of these chips leaves DRAM out.
+  is_integrated: >-
+    has(compute_capability) and (compute_capability == 87 or compute_capability == 110
+    or compute_capability == 121)
 metrics:
   - name: Compute_Bound
     expr: >-
@@ -54,7 +59,8 @@ metrics:
     advice: Reuse the results of divisions, roots and exponentials, and avoid conversions.
   - name: Memory_Bound
     expr: >-
-      gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed
+      max(gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed,
+      DRAM_Utilization if is_integrated and has(DRAM_Utilization) else 0)
       if has(gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed)
       else max(DRAM_Utilization,
       L2_Utilization if has(L2_Utilization) else estimate(0),
@@ -90,8 +96,21 @@ metrics:
     range: [0, 105]
     description: Use of the L1 cache and shared memory
     advice: Use wider loads, keep values in registers, and avoid bank conflicts in shared memory.
+  # Sampling misses Turing's tensor pipe, and that or the FP64 pipe from sm_120 on. An instruction
+  # holds such a pipe for at most 32 or 64 of its scheduler's cycles, which bounds how busy it was.
+  # Where it may have been the limit, Latency_Bound needs its counter.
+  - name: Unsampled_Pipe
+    expr: >-
+      (Tensor_Utilization if min(SM_Activity, 32 * Issue_Utilization) >= 60 else 0)
+      if pm_sampling and (compute_capability == 75 or (compute_capability >= 120 and sample_fp64))
+      else (FP64_Utilization if min(SM_Activity, 64 * Issue_Utilization) >= 60 else 0)
+      if pm_sampling and compute_capability >= 120 else 0
+    hidden: true
+    description: Use of a pipe that Compute_Bound may have missed
   - name: Latency_Bound
-    expr: max(0, 100 - max(Compute_Bound, Memory_Bound))
+    expr: >-
+      max(0, 100 - max(Compute_Bound, Memory_Bound,
+      0 if max(Compute_Bound, Memory_Bound) >= 60 else Unsampled_Pipe))
     unit: "%"
     tree: kernel
     threshold: self > 40

@@ -1,11 +1,17 @@
+# An integrated GPU has no DRAM unit. Its traffic is what L2 exchanges with the system's memory.
 metrics:
   - name: DRAM_Read_Bytes
-    expr: dram__bytes_op_read.sum if has(dram__bytes_op_read.sum) else dram__bytes_read.sum
+    expr: >-
+      dram__bytes_op_read.sum if has(dram__bytes_op_read.sum)
+      else 32 * lts__d_sectors_fill_sysmem.sum if is_integrated else dram__bytes_read.sum
     unit: bytes
     groups: [memory, default]
     description: Bytes read from device memory
   - name: DRAM_Write_Bytes
-    expr: dram__bytes_op_write.sum if has(dram__bytes_op_write.sum) else dram__bytes_write.sum
+    expr: >-
+      dram__bytes_op_write.sum if has(dram__bytes_op_write.sum)
+      else estimate(32 * lts__t_sectors_aperture_sysmem_op_write.sum) if is_integrated
+      else dram__bytes_write.sum
     unit: bytes
     groups: [memory, default]
     description: Bytes written to device memory

@@ -1,50 +1,32 @@
 # Operations are counted for each thread that executes them, and a fused multiply-add is two.
 metrics:
-  # ncu's roofline sections give operations for each cycle, not their number.
-  - name: SM_Cycles
-    expr: smsp__cycles_elapsed.avg.per_second * total_ns / 1e9
-    hidden: true
-    description: Elapsed cycles of one SM
   # Each instruction works on a pair of values.
   - name: FP16_FLOPs
     expr: >-
-      2 * (smsp__sass_thread_inst_executed_op_hadd_pred_on.sum
-      + smsp__sass_thread_inst_executed_op_hmul_pred_on.sum
-      + 2 * smsp__sass_thread_inst_executed_op_hfma_pred_on.sum)
-      if has(smsp__sass_thread_inst_executed_op_hfma_pred_on.sum)
-      else 2 * SM_Cycles * (smsp__sass_thread_inst_executed_op_hadd_pred_on.sum.per_cycle_elapsed
-      + smsp__sass_thread_inst_executed_op_hmul_pred_on.sum.per_cycle_elapsed
-      + 2 * smsp__sass_thread_inst_executed_op_hfma_pred_on.sum.per_cycle_elapsed)
+      2 * (2 * hfma_instructions + (hadd_instructions if has(hadd_instructions) else estimate(0))
+      + (hmul_instructions if has(hmul_instructions) else estimate(0)))
     unit: FLOP
     groups: [roofline]
     description: Half-precision operations outside the tensor cores
   - name: FP32_FLOPs
     expr: >-
-      (smsp__sass_thread_inst_executed_op_fadd_pred_on.sum
-      + smsp__sass_thread_inst_executed_op_fmul_pred_on.sum
-      + 2 * smsp__sass_thread_inst_executed_op_ffma_pred_on.sum)
-      if has(smsp__sass_thread_inst_executed_op_ffma_pred_on.sum)
-      else SM_Cycles * (smsp__sass_thread_inst_executed_op_fadd_pred_on.sum.per_cycle_elapsed
-      + smsp__sass_thread_inst_executed_op_fmul_pred_on.sum.per_cycle_elapsed
-      + 2 * smsp__sass_thread_inst_executed_op_ffma_pred_on.sum.per_cycle_elapsed)
+      (2 * ffma_instructions + (fadd_instructions if has(fadd_instructions) else estimate(0))
+      + (fmul_instructions if has(fmul_instructions) else estimate(0)))
     unit: FLOP
     groups: [roofline]
     description: Single-precision operations outside the tensor cores
   - name: FP64_FLOPs
     expr: >-
-      (smsp__sass_thread_inst_executed_op_dadd_pred_on.sum
-      + smsp__sass_thread_inst_executed_op_dmul_pred_on.sum
-      + 2 * smsp__sass_thread_inst_executed_op_dfma_pred_on.sum)
-      if has(smsp__sass_thread_inst_executed_op_dfma_pred_on.sum)
-      else SM_Cycles * (smsp__sass_thread_inst_executed_op_dadd_pred_on.sum.per_cycle_elapsed
-      + smsp__sass_thread_inst_executed_op_dmul_pred_on.sum.per_cycle_elapsed
-      + 2 * smsp__sass_thread_inst_executed_op_dfma_pred_on.sum.per_cycle_elapsed)
+      (2 * dfma_instructions + (dadd_instructions if has(dadd_instructions) else estimate(0))
+      + (dmul_instructions if has(dmul_instructions) else estimate(0)))
     unit: FLOP
     groups: [roofline]
     description: Double-precision operations outside the tensor cores
-  # Each chip has only some of these paths.
+  # Each chip has only some of these paths. Volta has one tensor instruction, of 512 operations.
   - name: Tensor_FLOPs
     expr: >-
+      512 * sm__inst_executed_pipe_tensor.sum
+      if has(compute_capability) and compute_capability == 70 else
       (sm__ops_path_tensor_src_fp16.sum if has(sm__ops_path_tensor_src_fp16.sum)
       else sm__ops_path_tensor_src_fp16_dst_fp16.sum + sm__ops_path_tensor_src_fp16_dst_fp32.sum
       if has(sm__ops_path_tensor_src_fp16_dst_fp32.sum)
@@ -81,7 +63,9 @@ metrics:
     description: Blackwell's tensor operations on 8 bits or fewer
   - name: FLOPs
     expr: >-
-      FP32_FLOPs + (FP64_FLOPs if has(FP64_FLOPs) else estimate(0))
+      (FP32_FLOPs if has(FP32_FLOPs) or not (has(FP64_FLOPs) or has(FP16_FLOPs) or has(Tensor_FLOPs))
+      else estimate(0))
+      + (FP64_FLOPs if has(FP64_FLOPs) else estimate(0))
       + (FP16_FLOPs if has(FP16_FLOPs) else estimate(0))
       + (Tensor_FLOPs if has(Tensor_FLOPs) else estimate(0))
     unit: FLOP
@@ -101,9 +85,9 @@ metrics:
     expr: >-
       estimate(100 * Tensor_FLOPs / (total_ns / 1e9) / Tensor_Utilization)
       if has(Tensor_FLOPs) and has(Tensor_Utilization) and Tensor_FLOPs > FLOPs / 2
-      else sm__cycles_elapsed.avg.per_second * (
+      else SM_Clock * (
       2 * sm__sass_thread_inst_executed_op_dfma_pred_on.sum.peak_sustained
-      if has(FP64_FLOPs) and FP64_FLOPs > FP32_FLOPs
+      if has(FP64_FLOPs) and FP64_FLOPs > FLOPs / 2
       else 2 * sm__sass_thread_inst_executed_op_ffma_pred_on.sum.peak_sustained)
     unit: FLOP/s
     groups: [roofline, default]

@@ -12,7 +12,8 @@ metrics:
     description: Share of the time in which an SM had a warp, on average
   - name: Occupancy
     expr: >-
-      100 * sm__warps_active_realtime.avg.pct_of_peak_sustained_elapsed / SM_Activity
+      100 * (tpc__warps_active_realtime.avg.pct_of_peak_sustained_elapsed if compute_capability == 80
+      else sm__warps_active_realtime.avg.pct_of_peak_sustained_elapsed) / SM_Activity
       if pm_sampling else sm__warps_active.avg.pct_of_peak_sustained_active
     unit: "%"
     range: [0, 105]
@@ -55,8 +56,8 @@ metrics:
       if compute_capability == 90
       else sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed
       if compute_capability <= 80 or compute_capability == 100
-      else sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_elapsed
-      if compute_capability < 120 else none)
+      or (compute_capability >= 120 and not sample_fp64)
+      else sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_elapsed)
       if pm_sampling
       else sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed
       if has(sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed)
@@ -76,12 +77,20 @@ metrics:
     range: [0, 105]
     groups: [units]
     description: Use of the integer and logic pipe
+  # Ada has deprecated the names without _v2. Turing cannot sample this pipe.
   - name: Tensor_Utilization
     expr: >-
-      (sm__pipe_tensor_cycles_active_realtime.avg.pct_of_peak_sustained_elapsed
-      if compute_capability < 120
+      (sm__pipe_tensor_cycles_active_realtime_v2.avg.pct_of_peak_sustained_elapsed
+      if compute_capability == 89
+      else sm__pipe_tensor_cycles_active_realtime.avg.pct_of_peak_sustained_elapsed
+      if compute_capability >= 80 and compute_capability < 120
+      else none if sample_fp64 and compute_capability >= 120
       else sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed)
       if pm_sampling
+      else sm__pipe_tensor_cycles_active_v2.avg.pct_of_peak_sustained_elapsed
+      if has(sm__pipe_tensor_cycles_active_v2.avg.pct_of_peak_sustained_elapsed)
+      else sm__pipe_tensor_cycles_active_v2.avg.pct_of_peak_sustained_active * SM_Activity / 100
+      if has(sm__pipe_tensor_cycles_active_v2.avg.pct_of_peak_sustained_active)
       else sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed
       if has(sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed)
       else sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active * SM_Activity / 100
@@ -120,8 +129,16 @@ metrics:
     range: [0, 105]
     groups: [units]
     description: Use of the L2 cache
+  # Orin and Thor share the CPU's memory, and have counters in its controller instead.
+  - name: Shared_DRAM_Utilization
+    expr: >-
+      mcc__dram_throughput_op_read.avg.pct_of_peak_sustained_elapsed
+      + mcc__dram_throughput_op_write.avg.pct_of_peak_sustained_elapsed
+    hidden: true
+    description: Use of the memory controller of an integrated GPU
   - name: DRAM_Utilization
     expr: >-
+      Shared_DRAM_Utilization if has(Shared_DRAM_Utilization) else
       (dram__bytes.avg.pct_of_peak_sustained_elapsed
       if has(dram__bytes.avg.pct_of_peak_sustained_elapsed)
       else 100 * DRAM_Bandwidth / rated_bandwidth)
@@ -129,6 +146,8 @@ metrics:
       else gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed
       if has(gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed)
       else dram__throughput.avg.pct_of_peak_sustained_elapsed
+      if has(dram__throughput.avg.pct_of_peak_sustained_elapsed)
+      else 100 * DRAM_Bandwidth / rated_bandwidth
     unit: "%"
     range: [0, 105]
     groups: [units]

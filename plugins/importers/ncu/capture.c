@@ -129,11 +129,37 @@ static double number_of(const struct capture *capture, const struct value *value
     return fabs(number - round(number)) < fabs(number) * 1e-14 ? round(number) : number;
 }
 
+static double reading_of(const struct capture *capture, const struct pmux_reading *readings,
+                         const char *metric)
+{
+    int index = map_find_text(&capture->metric_names, metric);
+
+    return index < 0 ? 0 : readings[index].value.f64;
+}
+
+/* Recipes for the roofline often collect cycles and their rate in place of the time. */
+static double duration_of(const struct capture *capture, const struct pmux_reading *readings)
+{
+    static const struct pmux_pair clocks[] = {
+        {"sm__cycles_elapsed.avg", "sm__cycles_elapsed.avg.per_second"},
+        {"smsp__cycles_elapsed.avg", "smsp__cycles_elapsed.avg.per_second"},
+        {"gpc__cycles_elapsed.max", "gpc__cycles_elapsed.avg.per_second"}};
+    double duration_ns = reading_of(capture, readings, "gpu__time_duration.sum");
+
+    for (size_t i = 0; i < COUNT_OF(clocks) && duration_ns <= 0; i++) {
+        double rate = reading_of(capture, readings, clocks[i].value);
+
+        if (rate > 0)
+            duration_ns = 1e9 * reading_of(capture, readings, clocks[i].key) / rate;
+    }
+    return duration_ns;
+}
+
 static int emit_launch(const struct capture *capture, const struct launch *launch,
                        struct pmux_reading *readings, const struct pmux_sink *sink)
 {
-    int duration = map_find_text(&capture->metric_names, "gpu__time_duration.sum");
     struct pmux_record record = launch->record;
+    double duration_ns;
 
     for (uint32_t at = launch->last_value; at; at = capture->values.items[at - 1].earlier) {
         const struct value *value = &capture->values.items[at - 1];
@@ -146,8 +172,9 @@ static int emit_launch(const struct capture *capture, const struct launch *launc
                                       .series = readings[value->metric].series};
     }
     /* ncu says how long a launch took, but not when. */
-    if (duration >= 0 && readings[duration].value.f64 > 0 && readings[duration].value.f64 < 1e18)
-        record.end_ns = (uint64_t)round(readings[duration].value.f64);
+    duration_ns = duration_of(capture, readings);
+    if (duration_ns > 0 && duration_ns < 1e18)
+        record.end_ns = (uint64_t)round(duration_ns);
     record.readings = readings;
     record.reading_count = (uint32_t)capture->units.count;
     record.reading_stride = sizeof *readings;

@@ -1,6 +1,7 @@
 pmux_add_script_test(perf_stat.py)
 pmux_add_script_test(amd_captures.py LABELS slow)
 pmux_add_script_test(ncu.py)
+pmux_add_script_test(gpu_counters.py)
 pmux_add_test(perf_script SOURCES perf_script.c LIBRARIES m)
 pmux_add_script_test(perf_stat_lines.py)
 pmux_add_script_test(perf_script_lines.py)
