@@ -18,17 +18,18 @@ add_library(cupti_headers INTERFACE)
 target_include_directories(cupti_headers SYSTEM INTERFACE
                            ${CUPTI_HEADERS} ${CUDA_HEADERS} ${NVTX_HEADERS} shim)
 
-pmux_add_library(pmux_nvidia_vendor SOURCES driver.c vendor.c
-                 LIBRARIES cupti_headers ${CUPTI_LIBRARY} pmux_channel)
-# The C++ runtime is here for its demangler.
+pmux_add_library(pmux_nvidia_vendor SOURCES driver.c vendor.c LIBRARIES cupti_headers pmux_channel)
 pmux_add_module(backends nvidia
-  SOURCES attribution.c backend.c counters.c diagnose.c ledger.c recording.c sampler.c
-  LIBRARIES pmux_nvidia_metrics pmux_nvidia_vendor m -l:libstdc++.so.6)
+  SOURCES attribution.c backend.c counters.c diagnose.c ledger.c recording.c sample_stream.c
+          sampler.c
+  LIBRARIES pmux_gpu_names pmux_nvidia_metrics pmux_nvidia_vendor m)
 pmux_add_module(helpers nvidia
-  SOURCES inject/activity.c inject/entry.c inject/nvtx.c inject/ranges.c
-  LIBRARIES pmux_nvidia_vendor)
-# Both leave threads or exit handlers behind, their own or CUPTI's.
+  SOURCES inject/activity.c inject/entry.c inject/launches.c inject/memory.c inject/nvtx.c
+          inject/ranges.c
+  LIBRARIES pmux_gpu_names pmux_nvidia_vendor)
+# Both open CUPTI at run time, and leave threads or exit handlers behind, their own or CUPTI's.
+get_filename_component(directory ${CUPTI_LIBRARY} DIRECTORY)
 foreach(target backends_nvidia helpers_nvidia)
   target_link_options(${target} PRIVATE LINKER:-z,nodelete)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${target} PROPERTIES BUILD_RPATH ${directory} INSTALL_RPATH ${directory})
 endforeach()

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_INTERVAL_US = 100, INTERVAL_LIMIT_US = 1000000, FIRST_SAMPLED_CAPABILITY = 75 };
 
@@ -89,8 +90,11 @@ static int find_gpus(struct nvidia *self, struct pmux_error *error)
 {
     int count = driver_start(error), rc = count;
 
+    self->has_looked = true;
     if (count == 0)
         return fail(error, -ENODEV, "CUDA sees no GPU");
+    if (rc > 0)
+        rc = cupti_load(error);
     for (int ordinal = 0; ordinal < count && rc >= 0; ordinal++) {
         struct gpu_identity identity;
         struct gpu *gpu;
@@ -119,9 +123,41 @@ static int model_gpu(struct nvidia *self, const char *id, struct pmux_error *err
     model.id = identity.id;
     if (!identity.capability || !(chip = self->host->attribute(self->host, &model, key)))
         return fail(error, -ENODEV, "'%s' is no known compute capability, such as sm_90", id);
+    if (cupti_load(error) < 0)
+        return -ENODEV;
+    self->has_looked = true;
     snprintf(identity.name, sizeof identity.name, "%s", chip);
     gpu = add_gpu(self, &identity);
     return gpu && (gpu->chip = chip_named(self, chip)) ? 0 : fail_memory(error);
+}
+
+static int discover(void *instance, struct pmux_error *error)
+{
+    struct nvidia *self = instance;
+
+    return self->has_looked ? 0 : find_gpus(self, error);
+}
+
+static int check_for_driver(const struct pmux_host *host, struct pmux_error *error)
+{
+    int descriptor = host->open_file(host, "/dev/nvidiactl");
+
+    if (descriptor < 0)
+        return driver_load(error);
+    close(descriptor);
+    return 0;
+}
+
+/* Starting the driver takes most of a second, so a run leaves that until the command starts CUDA.
+ * Exact counts cannot wait, since they decide how often the command runs. */
+static int open_gpus(struct nvidia *self, const struct pmux_open_request *request,
+                     struct pmux_error *error)
+{
+    if (request->target_kind == PMUX_TARGET_NONE && request->gpu)
+        return model_gpu(self, request->gpu, error);
+    if (request->target_kind != PMUX_TARGET_NONE && self->counting != COUNTING_EXACT)
+        return check_for_driver(self->host, error);
+    return find_gpus(self, error);
 }
 
 static void close_instance(void *instance)
@@ -156,7 +192,7 @@ static int open_instance(const struct pmux_host *host, const struct pmux_open_re
     if (rc == 0 && live)
         rc = helper_path(host, "nvidia", self->library, error);
     if (rc == 0)
-        rc = !live && request->gpu ? model_gpu(self, request->gpu, error) : find_gpus(self, error);
+        rc = open_gpus(self, request, error);
     if (rc < 0) {
         close_instance(self);
         return rc;
@@ -191,7 +227,10 @@ static const void *extension(const char *id)
 {
     static const struct pmux_fit_extension fit = {sizeof fit, counters_fit};
     static const struct pmux_constants_extension visit = {sizeof visit, constants};
+    static const struct pmux_discover_extension late = {sizeof late, discover};
 
+    if (strcmp(id, PMUX_EXTENSION_DISCOVER) == 0)
+        return &late;
     if (strcmp(id, PMUX_EXTENSION_FIT) == 0)
         return &fit;
     if (strcmp(id, PMUX_EXTENSION_CONSTANTS) == 0)

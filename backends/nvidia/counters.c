@@ -94,7 +94,7 @@ static bool look_up(CUpti_Profiler_Host_Object *host, const char *name,
     CUpti_Profiler_Host_GetMetricProperties_Params properties = PARAMS(
         CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host, .pMetricName = name);
 
-    if (!host || cuptiProfilerHostGetMetricProperties(&properties) != CUPTI_SUCCESS ||
+    if (!host || cupti.cuptiProfilerHostGetMetricProperties(&properties) != CUPTI_SUCCESS ||
         properties.metricType >= COUNT_OF(usual_suffixes))
         return false;
     *type = properties.metricType;
@@ -114,7 +114,7 @@ static CUpti_Profiler_Host_GetBaseMetrics_Params bases_of(CUpti_Profiler_Host_Ob
     CUpti_Profiler_Host_GetBaseMetrics_Params bases =
         PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params, .pHostObject = host, .metricType = type);
 
-    if (!host || cuptiProfilerHostGetBaseMetrics(&bases) != CUPTI_SUCCESS)
+    if (!host || cupti.cuptiProfilerHostGetBaseMetrics(&bases) != CUPTI_SUCCESS)
         bases.numMetrics = 0;
     return bases;
 }
@@ -184,6 +184,9 @@ int counters_describe(void *instance, const struct pmux_device *device, const ch
     if (!self->memory.failed && samples(self, gpu) &&
         !(sampled && can_sample(gpu, &counter.encoding, 1)))
         counter.unavailable = "it cannot be sampled: add --option nvidia.counters=exact";
+    /* CUPTI refuses the whole list where one of these stands beside the GPU's own. */
+    if (self->counting == COUNTING_EXACT && strncmp(canonical, "mcc__", strlen("mcc__")) == 0)
+        counter.unavailable = "the memory controller can only be sampled";
     *out = arena_copy(&self->memory, &counter, 1, sizeof counter);
     return self->memory.failed ? fail_memory(error) : 0;
 }

@@ -17,6 +17,9 @@ static int diagnose_gpu(int ordinal, pmux_finding_visitor *visit, void *context)
     snprintf(subject, sizeof subject, "cuda%d", ordinal);
     if (rc < 0)
         return helper_finding(visit, context, PMUX_LEVEL_ERROR, subject, error.message, NULL);
+    if (cupti_load(&error) < 0)
+        return helper_finding(visit, context, PMUX_LEVEL_ERROR, subject, error.message,
+                              "install the CUDA toolkit's CUPTI");
     if ((rc = cupti_chip_of((size_t)ordinal, &chip, &error)) == 0)
         rc = cupti_availability((size_t)ordinal, &availability, &error);
     free(availability);

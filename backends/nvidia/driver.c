@@ -39,7 +39,7 @@ static void load_once(void)
     FUNCTIONS(FIND)
 }
 
-static int load(struct pmux_error *error)
+int driver_load(struct pmux_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -57,7 +57,7 @@ static int refuse(CUresult result, const char *action, struct pmux_error *error)
 
 int driver_start(struct pmux_error *error)
 {
-    int count = 0, rc = load(error);
+    int count = 0, rc = driver_load(error);
     CUresult result;
 
     if (rc < 0)
@@ -76,7 +76,7 @@ static int attribute_of(CUdevice device, CUdevice_attribute attribute)
 
 int driver_identify(int ordinal, struct gpu_identity *identity, struct pmux_error *error)
 {
-    int rc = load(error);
+    int rc = driver_load(error);
     uint64_t halves[2];
     CUresult result;
     CUdevice device;

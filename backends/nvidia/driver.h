@@ -12,6 +12,9 @@ struct gpu_identity {
     double peak_bandwidth; /* bytes/s; 0 if it is not known */
 };
 
+/* Only opens the library. */
+int driver_load(struct pmux_error *error);
+
 /* Initializes CUDA, and returns the number of devices. */
 int driver_start(struct pmux_error *error);
 

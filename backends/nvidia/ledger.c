@@ -1,12 +1,12 @@
 #include "backends/nvidia/ledger.h"
 
+#include "backends/nvidia/vendor.h"
 #include "lib/channel/reader.h"
+#include "lib/gpu_names/marks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 /* With less than this of its samples to itself, a dispatch's values are mostly its neighbors'. */
 #define BLURRED_COVERAGE 0.25
@@ -15,23 +15,11 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 /* Clear of the numbers that the core gives to the groups of sets. */
 enum { GROUP_BASE = 1 << 24 };
 
-/* What one pass counted for a dispatch. */
-struct part {
-    struct counts counts;
-    size_t first, count; /* among the device's series */
-    struct part *next;
-};
-
+/* A dispatch, and what its pass counted for it. */
 struct held {
     struct activity dispatch;
-    struct part *parts;
-    struct held *next, *next_of_kernel;
-};
-
-struct kernel {
-    struct held *first, *last;
-    struct held *due; /* in pass `pass` */
-    uint32_t pass;
+    struct counts counts;
+    size_t first, count; /* among the device's series */
 };
 
 void ledger_clear(struct ledger *ledger)
@@ -42,9 +30,10 @@ void ledger_clear(struct ledger *ledger)
     }
     map_free(&ledger->texts);
     map_free(&ledger->symbols);
-    map_free(&ledger->kernel_keys);
+    join_free(&ledger->join);
     free(ledger->demangled.items);
-    free(ledger->kernels.items);
+    free(ledger->held.items);
+    free(ledger->of_graphs.items);
     free(ledger->readings.items);
     arena_free(&ledger->memory);
     memset(ledger, 0, sizeof *ledger);
@@ -88,12 +77,12 @@ int ledger_declare(struct ledger *ledger, const struct keyed_device *device,
 
 static const char *kernel_name(struct ledger *ledger, const char *symbol)
 {
-    int index = -ENOMEM, status;
+    int index = -ENOMEM;
 
     if (ARRAY_RESERVE(ledger->demangled, ledger->demangled.count + 1))
         index = map_add_text(&ledger->symbols, symbol);
     if (index >= 0 && (size_t)index == ledger->demangled.count) {
-        char *name = strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, &status);
+        char *name = kernel_demangle(symbol);
 
         ledger->demangled.items[ledger->demangled.count++] =
             map_intern(&ledger->texts, name ? name : symbol);
@@ -115,6 +104,8 @@ static void fill_reading(struct pmux_reading *reading, const struct counts *coun
 {
     if (!isfinite(value)) {
         reading->reason = counts->values ? "the GPU gave no value for it" : counts->missing;
+        /* The kernel's other dispatches then stand for this one, and its coverage shows that. */
+        reading->enabled_ns = counts->is_sampled && !counts->values ? duration_ns : 0;
         return;
     }
     reading->value.f64 = value;
@@ -130,108 +121,115 @@ static void fill_reading(struct pmux_reading *reading, const struct counts *coun
                           : "sampled for the whole GPU, and attributed by time";
 }
 
-static int emit(struct ledger *ledger, const struct activity *dispatch, const struct part *parts)
+static bool clear_readings(struct ledger *ledger, const struct activity *dispatch)
 {
     const struct ledger_device *own = &ledger->devices[dispatch->device->index];
+
+    if (!ARRAY_RESERVE(ledger->readings, own->blank.count))
+        return false;
+    ledger->readings.count = own->blank.count;
+    for (size_t i = 0; i < own->blank.count; i++) {
+        ledger->readings.items[i] = own->blank.items[i];
+        ledger->readings.items[i].reason =
+            dispatch->is.graph ? "kernels of CUDA graphs are counted only by sampling, in one run"
+                               : "the run that counted it had no such dispatch";
+    }
+    return true;
+}
+
+static void add_readings(struct ledger *ledger, const struct held *part, uint64_t duration_ns)
+{
+    const struct ledger_device *own = &ledger->devices[part->dispatch.device->index];
+
+    for (size_t i = 0; i < part->count; i++) {
+        double value = part->counts.values ? part->counts.values[i] : NAN;
+
+        fill_reading(&ledger->readings.items[part->first + i], &part->counts,
+                     own->whole.items[part->first + i] ? round(value) : value, duration_ns);
+    }
+}
+
+static uint64_t duration_of(const struct activity *dispatch)
+{
+    return dispatch->is.end_ns - dispatch->is.begin_ns;
+}
+
+static int emit(struct ledger *ledger, const struct held *lead)
+{
+    const struct activity *dispatch = &lead->dispatch;
     struct pmux_record record = channel_record(
         &(struct message){.is = dispatch->is, .name = dispatch->name, .detail = dispatch->region},
         dispatch->device->device.name);
-    struct pmux_reading *readings;
 
-    if (!ARRAY_RESERVE(ledger->readings, own->blank.count))
-        return -ENOMEM;
-    readings = ledger->readings.items;
-    for (size_t i = 0; i < own->blank.count; i++) {
-        readings[i] = own->blank.items[i];
-        readings[i].reason = dispatch->is.graph
-                                 ? "kernels of CUDA graphs are counted only by sampling, in one run"
-                                 : "the run that counted it had no such dispatch";
-    }
-    for (; parts; parts = parts->next) {
-        for (size_t i = 0; i < parts->count; i++) {
-            double value = parts->counts.values ? parts->counts.values[i] : NAN;
-
-            fill_reading(&readings[parts->first + i], &parts->counts,
-                         own->whole.items[parts->first + i] ? round(value) : value,
-                         record.end_ns - record.begin_ns);
-        }
-    }
     record.run = ledger->run;
     record.id = ++ledger->dispatch_count;
-    record.readings = readings;
-    record.reading_count = (uint32_t)own->blank.count;
-    record.reading_stride = sizeof *readings;
+    record.flags = marks_of_kernel(dispatch->name);
+    if (lead->counts.is_sampled)
+        record.flags |= PMUX_DISPATCH_DISTURBED;
+    record.readings = ledger->readings.items;
+    record.reading_count = (uint32_t)ledger->readings.count;
+    record.reading_stride = sizeof *ledger->readings.items;
     return ledger->sink->record(ledger->sink, &record);
 }
 
-static struct kernel *kernel_of(struct ledger *ledger, const struct activity *dispatch)
+/* The range profiler sees no launch's grid. */
+static int hold(struct ledger *ledger, struct held held)
 {
-    const uintptr_t key[] = {(uintptr_t)dispatch->device, (uintptr_t)dispatch->name,
-                             dispatch->is.graph != 0};
-    int index = map_add(&ledger->kernel_keys, key, sizeof key);
+    struct join_key key = {.device = held.dispatch.device->index, .kernel = held.dispatch.name};
+    int rc;
 
-    if (index < 0 || !ARRAY_EXTEND(ledger->kernels, (size_t)index + 1))
-        return NULL;
-    return &ledger->kernels.items[index];
-}
-
-static struct held *hold(struct ledger *ledger, struct kernel *kernel,
-                         const struct activity *dispatch)
-{
-    struct held *held = ARENA_NEW(&ledger->memory, struct held, 1);
-
-    if (!held)
-        return NULL;
-    held->dispatch = *dispatch;
-    *(ledger->last ? &ledger->last->next : &ledger->first) = held;
-    *(kernel->last ? &kernel->last->next_of_kernel : &kernel->first) = held;
-    return ledger->last = kernel->last = held;
-}
-
-static struct held *partner(struct ledger *ledger, struct kernel *kernel)
-{
-    struct held *held = kernel->pass == ledger->pass ? kernel->due : kernel->first;
-
-    kernel->pass = ledger->pass;
-    kernel->due = held ? held->next_of_kernel : NULL;
-    ledger->unmatched += !held;
-    return held;
+    if (held.counts.values && held.count)
+        held.counts.values =
+            arena_copy(&ledger->memory, held.counts.values, held.count, sizeof(double));
+    if (ledger->memory.failed || !ARRAY_RESERVE(ledger->held, ledger->held.count + 1))
+        return -ENOMEM;
+    if ((rc = join_add(&ledger->join, key, ledger->pass)) < 0)
+        return rc;
+    ledger->held.items[ledger->held.count++] = held;
+    return 0;
 }
 
 int ledger_add(struct ledger *ledger, const struct activity *dispatch, const struct counts *counts)
 {
     const struct ledger_device *own = &ledger->devices[dispatch->device->index];
-    struct part part = {*counts, own->first, own->blank.count - own->first, NULL};
-    struct kernel *kernel;
-    struct held *held;
+    struct held held = {*dispatch, *counts, own->first, own->blank.count - own->first};
 
     ledger->blurred += counts->coverage > 0 && counts->coverage < BLURRED_COVERAGE;
-    if (!ledger->joins)
-        return emit(ledger, dispatch, &part);
-    if (!(kernel = kernel_of(ledger, dispatch)))
+    if (ledger->joins && !dispatch->is.graph)
+        return hold(ledger, held);
+    if (ledger->joins)
+        return ledger->pass || ARRAY_PUSH(ledger->of_graphs, *dispatch) ? 0 : -ENOMEM;
+    if (!clear_readings(ledger, dispatch))
         return -ENOMEM;
-    held = ledger->pass ? partner(ledger, kernel) : hold(ledger, kernel, dispatch);
-    if (held && part.count) {
-        if (counts->values)
-            part.counts.values =
-                arena_copy(&ledger->memory, counts->values, part.count, sizeof(double));
-        part.next = held->parts;
-        held->parts = arena_copy(&ledger->memory, &part, 1, sizeof part);
-    }
-    return ledger->memory.failed ? -ENOMEM : 0;
+    add_readings(ledger, &held, duration_of(dispatch));
+    return emit(ledger, &held);
+}
+
+static int emit_joined(struct ledger *ledger, uint32_t index)
+{
+    const struct held *lead = &ledger->held.items[index];
+
+    if (!clear_readings(ledger, &lead->dispatch))
+        return -ENOMEM;
+    for (uint32_t at = index + 1; at; at = ledger->join.links.items[at - 1].next)
+        add_readings(ledger, &ledger->held.items[at - 1], duration_of(&lead->dispatch));
+    join_even_out(&ledger->join, index, duration_of(&lead->dispatch), ledger->readings.items,
+                  ledger->readings.count);
+    return emit(ledger, lead);
 }
 
 int ledger_finish(struct ledger *ledger)
 {
-    int rc = 0;
+    int rc = join_finish(&ledger->join, ledger->sink);
 
-    for (const struct held *held = ledger->first; held && rc >= 0; held = held->next)
-        rc = emit(ledger, &held->dispatch, held->parts);
-    if (rc >= 0 && ledger->unmatched)
-        rc = sink_note(ledger->sink, PMUX_LEVEL_WARNING,
-                       "the runs of the command differ: %llu counted dispatches were not in the "
-                       "first run, and are left out",
-                       (unsigned long long)ledger->unmatched);
+    for (uint32_t i = 0; i < ledger->held.count && rc >= 0; i++)
+        if (ledger->join.links.items[i].lead == (int)i)
+            rc = emit_joined(ledger, i);
+    FOR_EACH (dispatch, ledger->of_graphs)
+        if (rc >= 0)
+            rc = clear_readings(ledger, dispatch)
+                     ? emit(ledger, &(struct held){.dispatch = *dispatch})
+                     : -ENOMEM;
     if (rc >= 0 && ledger->blurred)
         rc = sink_note(ledger->sink, PMUX_LEVEL_INFO,
                        "%llu dispatches had too few samples to themselves, so their counters are "

@@ -1,12 +1,11 @@
-/* Turns the dispatches of one run into records. With several passes it keeps those of pass 0, takes
- * a kernel's nth dispatch in a later pass to be the same work, and gives the joined records at the
- * end. A zeroed ledger is empty. The caller serializes the calls. */
+/* Turns the dispatches of one run into records. With several passes it keeps them, and gives the
+ * joined records at the end. A zeroed ledger is empty. The caller serializes the calls. */
 #ifndef BACKENDS_NVIDIA_LEDGER_H
 #define BACKENDS_NVIDIA_LEDGER_H
 
 #include "lib/channel/devices.h"
 #include "lib/channel/message.h"
-#include "lib/support/map.h"
+#include "lib/gpu_records/join.h"
 
 #include <pmux/backend.h>
 
@@ -22,6 +21,7 @@ struct counts {
     const double *values; /* NULL if there are none */
     const char *missing;  /* and then why */
     double coverage;      /* 0 for exact counts */
+    bool is_sampled;
 };
 
 struct ledger_device {
@@ -34,12 +34,13 @@ struct ledger {
     const struct pmux_sink *sink;
     uint32_t run, pass;
     bool joins;
-    uint64_t dispatch_count, unmatched, blurred;
+    uint64_t dispatch_count, blurred;
     struct ledger_device devices[KEYED_DEVICE_LIMIT];
-    struct map texts, symbols, kernel_keys;
+    struct map texts, symbols;
     ARRAY_OF(const char *) demangled; /* beside `symbols` */
-    ARRAY_OF(struct kernel) kernels;  /* beside `kernel_keys` */
-    struct held *first, *last;
+    struct join join;
+    ARRAY_OF(struct held) held;          /* beside the join's links */
+    ARRAY_OF(struct activity) of_graphs; /* which the range profiler does not see */
     ARRAY_OF(struct pmux_reading) readings;
     struct arena memory;
 };

@@ -31,6 +31,7 @@ struct nvidia {
     const struct pmux_host *host;
     enum counting counting;
     uint64_t interval_ns;
+    bool has_looked; /* for GPUs */
     char library[PATH_MAX];
     ARRAY_OF(struct gpu *) gpus;
     ARRAY_OF(struct chip *) chips;

@@ -3,15 +3,20 @@
 #include "backends/nvidia/sampler.h"
 #include "lib/channel/reader.h"
 #include "lib/support/buffer.h"
+#include "lib/support/clock.h"
 #include "lib/support/name.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* From this on, the command's wait for pmux is worth a note. */
+static const uint64_t LONG_WAIT_NS = 100000000;
 
 struct counted_gpu {
     const struct pmux_group *group; /* NULL if this pass counts nothing there */
     struct sampler *sampler;
-    bool tried;
+    bool is_used, tried;
 };
 
 struct recording {
@@ -19,18 +24,87 @@ struct recording {
     const struct pmux_sink *sink;
     struct channel *channel;
     uint32_t run, pass;
-    bool is_last;
+    const struct pmux_late_plan *late_plan; /* until the command starts CUDA */
+    bool is_last, has_reached_window;
+    _Atomic uint64_t closes_ns; /* the window */
     pthread_mutex_t lock;
     struct counted_gpu gpus[KEYED_DEVICE_LIMIT];
 };
 
+/* Returns the number of GPUs that this pass counts on. */
+static int declare_groups(struct recording *recording, const struct pmux_group *const *groups,
+                          uint32_t group_count)
+{
+    struct nvidia *self = recording->self;
+    int count = 0, rc = 0;
+
+    for (uint32_t i = 0; i < group_count && rc == 0; i++) {
+        const struct pmux_group *group = groups[i];
+
+        FOR_EACH (gpu, self->gpus) {
+            if (group->device != &(*gpu)->device || !group->counter_count)
+                continue;
+            recording->gpus[(*gpu)->ordinal].group = group;
+            rc = ledger_declare(&self->ledger, self->devices.items[(*gpu)->ordinal], group);
+            count++;
+        }
+    }
+    return rc < 0 ? rc : count;
+}
+
+/* The command meanwhile starts its own driver, and waits only when it has made a context. */
+static int plan_late(struct recording *recording)
+{
+    const struct pmux_late_plan *late = recording->late_plan;
+    const struct pmux_group *const *groups;
+    struct pmux_error error;
+    int rc;
+
+    if (!late)
+        return 0;
+    recording->late_plan = NULL;
+    if ((rc = late->make(late, &groups, &error)) >= 0)
+        return declare_groups(recording, groups, (uint32_t)rc);
+    if (rc == -ENOMEM)
+        return rc;
+    return sink_note(recording->sink, PMUX_LEVEL_WARNING, "nvidia gives only timings: %s",
+                     error.message);
+}
+
 /* The command waits for this, so that sampling covers its first kernel. */
+static int start_samplers(struct recording *recording, uint64_t waits_since_ns)
+{
+    struct nvidia *self = recording->self;
+    uint64_t waited_ns;
+    int rc = 0;
+
+    if (!recording->has_reached_window || self->counting != COUNTING_SAMPLED)
+        return 0;
+    FOR_EACH (gpu, self->gpus) {
+        struct counted_gpu *counted = &recording->gpus[(*gpu)->ordinal];
+        struct pmux_error error;
+
+        if (!counted->group || !counted->is_used || counted->tried || rc < 0)
+            continue;
+        counted->tried = true;
+        if (sampler_start(self, *gpu, counted->group, &recording->lock, &recording->closes_ns,
+                          &counted->sampler, &error) < 0)
+            rc = sink_note(recording->sink, PMUX_LEVEL_WARNING, "%s gives only timings: %s",
+                           (*gpu)->device.name, error.message);
+    }
+    waited_ns = clock_now_ns() - waits_since_ns;
+    if (rc >= 0 && waits_since_ns && waited_ns > LONG_WAIT_NS)
+        rc = sink_note(recording->sink, PMUX_LEVEL_INFO,
+                       "the command waited %" PRIu64 " ms for pmux to start the GPU's counters; "
+                       "--window leaves its start-up out",
+                       waited_ns / 1000000);
+    return rc;
+}
+
 static int add_device(struct recording *recording, const struct message *message)
 {
     struct nvidia *self = recording->self;
     const struct keyed_device *device = device_table_find(&self->devices, message->is.device);
-    struct counted_gpu *counted;
-    struct pmux_error error;
 
     if (!device)
         device = device_table_add(&self->devices, message->is.device, "cuda", 0, message->detail,
@@ -39,15 +113,8 @@ static int add_device(struct recording *recording, const struct message *message
         return self->devices.memory.failed ? -ENOMEM : 0;
     if (device->index >= self->gpus.count)
         return recording->sink->device(recording->sink, &device->device);
-    counted = &recording->gpus[device->index];
-    if (!counted->group || counted->tried || self->counting != COUNTING_SAMPLED)
-        return 0;
-    counted->tried = true;
-    if (sampler_start(self, self->gpus.items[device->index], counted->group, &recording->lock,
-                      &counted->sampler, &error) == 0)
-        return 0;
-    return sink_note(recording->sink, PMUX_LEVEL_WARNING, "%s gives only timings: %s",
-                     device->device.name, error.message);
+    recording->gpus[device->index].is_used = true;
+    return start_samplers(recording, message->is.begin_ns);
 }
 
 static int add_activity(struct recording *recording, const struct keyed_device *device,
@@ -71,47 +138,47 @@ static int add_activity(struct recording *recording, const struct keyed_device *
     return rc;
 }
 
+/* Only the first pass gives times. */
+static int pass_on(const struct recording *recording, const struct message *message,
+                   const char *device)
+{
+    struct pmux_record record = channel_record(message, device);
+
+    record.run = recording->run;
+    return recording->pass ? 0 : recording->sink->record(recording->sink, &record);
+}
+
 static int handle(void *context, const struct message *message)
 {
     struct recording *recording = context;
     const struct keyed_device *device =
         device_table_find(&recording->self->devices, message->is.device);
-    int rc = 0;
+    int rc;
 
-    if (message->is.kind == MESSAGE_DEVICE)
-        return add_device(recording, message);
-    if (recording->pass == 0 &&
-        (message->is.kind == MESSAGE_SPAN || (message->is.kind == MESSAGE_COPY && device))) {
-        struct pmux_record record =
-            channel_record(message, message->is.kind == MESSAGE_COPY ? device->device.name : NULL);
-
-        record.run = recording->run;
-        rc = recording->sink->record(recording->sink, &record);
+    switch (message->is.kind) {
+    case MESSAGE_START:
+        return plan_late(recording);
+    case MESSAGE_DEVICE:
+        rc = plan_late(recording);
+        return rc < 0 ? rc : add_device(recording, message);
+    case MESSAGE_WINDOW:
+        recording->has_reached_window = true;
+        return start_samplers(recording, 0);
+    case MESSAGE_SPAN:
+    case MESSAGE_CALL:
+        return pass_on(recording, message, NULL);
+    case MESSAGE_MEMORY:
+        return device ? pass_on(recording, message, device->device.name) : 0;
+    case MESSAGE_COPY:
+        if (!device)
+            return 0;
+        rc = pass_on(recording, message, device->device.name);
+        return rc < 0 ? rc : add_activity(recording, device, message);
+    case MESSAGE_DISPATCH:
+        return device ? add_activity(recording, device, message) : 0;
+    default:
+        return 0;
     }
-    if (rc >= 0 && device &&
-        (message->is.kind == MESSAGE_DISPATCH || message->is.kind == MESSAGE_COPY))
-        rc = add_activity(recording, device, message);
-    return rc;
-}
-
-/* Returns the number of GPUs that this pass counts on. */
-static int declare_groups(struct recording *recording, const struct pmux_record_request *request)
-{
-    struct nvidia *self = recording->self;
-    int count = 0, rc = 0;
-
-    for (uint32_t i = 0; i < request->group_count && rc == 0; i++) {
-        const struct pmux_group *group = request->groups[i];
-
-        FOR_EACH (gpu, self->gpus) {
-            if (group->device != &(*gpu)->device || !group->counter_count)
-                continue;
-            recording->gpus[(*gpu)->ordinal].group = group;
-            rc = ledger_declare(&self->ledger, self->devices.items[(*gpu)->ordinal], group);
-            count++;
-        }
-    }
-    return rc < 0 ? rc : count;
 }
 
 static void list_exact_metrics(const struct recording *recording, struct buffer *list)
@@ -161,15 +228,23 @@ static int fail_records(struct pmux_error *error, int rc)
 static int connect_command(struct recording *recording, const struct pmux_record_request *request,
                            struct pmux_error *error)
 {
-    int rc = declare_groups(recording, request);
+    struct window window;
+    int rc = channel_read_window(recording->self->host, &window, error);
 
+    if (rc < 0)
+        return rc;
+    /* Passes run at different speeds, and are joined by counting dispatches from the first. */
+    if (request->pass_count > 1 && !window.range)
+        window = (struct window){.end_ns = UINT64_MAX};
+    rc = declare_groups(recording, request->groups, request->group_count);
     if (rc == 0 && request->pass > 0)
         return 0;
     if (rc >= 0 && !request->launch)
         rc = sink_note(request->sink, PMUX_LEVEL_INFO,
                        "nvidia can trace only a command that `pmux stat` starts");
     else if (rc >= 0 && (rc = inject(recording, request->launch)) >= 0)
-        return channel_open(request, NVIDIA_CHANNEL, handle, recording, &recording->channel, error);
+        return channel_open(request, NVIDIA_CHANNEL, &window, handle, recording,
+                            &recording->channel, error);
     return rc < 0 ? fail_records(error, rc) : 0;
 }
 
@@ -186,7 +261,10 @@ static int begin(void *self, const struct pmux_record_request *request, void **o
                                     .run = request->run,
                                     .pass = request->pass,
                                     .is_last = request->pass + 1 >= request->pass_count,
+                                    .closes_ns = UINT64_MAX,
                                     .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (PMUX_HAS(request, struct pmux_record_request, late_plan))
+        recording->late_plan = request->late_plan;
     ledger_begin_pass(&recording->self->ledger, request);
     if ((rc = connect_command(recording, request, error)) < 0)
         free(recording);
@@ -195,11 +273,22 @@ static int begin(void *self, const struct pmux_record_request *request, void **o
     return rc;
 }
 
+static int attach(void *context, const struct pmux_target *target, struct pmux_error *error)
+{
+    struct recording *recording = context;
+
+    (void)target, (void)error;
+    recording->closes_ns = channel_attach(recording->channel);
+    return 0;
+}
+
 static int end(void *context, struct pmux_error *error)
 {
     struct recording *recording = context;
     int rc = channel_close(recording->channel);
 
+    for (size_t i = 0; i < KEYED_DEVICE_LIMIT; i++)
+        sampler_stop(recording->gpus[i].sampler);
     for (size_t i = 0; i < KEYED_DEVICE_LIMIT; i++) {
         int finished = sampler_finish(recording->gpus[i].sampler);
 
@@ -211,4 +300,4 @@ static int end(void *context, struct pmux_error *error)
     return rc < 0 ? fail_records(error, rc) : 0;
 }
 
-const struct pmux_record_extension trace_extension = {sizeof trace_extension, begin, NULL, end};
+const struct pmux_record_extension trace_extension = {sizeof trace_extension, begin, attach, end};

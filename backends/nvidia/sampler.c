@@ -1,19 +1,22 @@
 #include "backends/nvidia/sampler.h"
 
-#include "backends/nvidia/attribution.h"
+#include "backends/nvidia/sample_stream.h"
 #include "lib/channel/thread.h"
 #include "lib/support/clock.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    HARDWARE_BUFFER_SIZE = 256 << 20,
-    IMAGE_SAMPLES = 1024,
     DECODE_MS = 50,
     /* Samples that are kept for records which come late: 13 s at the usual interval. */
     KEPT_SAMPLES = 1 << 17,
-    FIRST_TIMED_CAPABILITY = 86 /* before it, the interval is in cycles of a clock near 1 GHz */
+    /* The reader is behind if it needs more than one part in this many of the interval. */
+    HEADROOM = 2,
+    TELLING_SAMPLES = 8,
+    LONGEST_INTERVAL_NS = 1000000000,
+    LAST_READING_NS = 2000000000 /* for which the end of the run waits */
 };
 
 struct waiting {
@@ -27,14 +30,17 @@ struct sampler {
     pthread_mutex_t *lock;
     pthread_t thread;
     _Atomic uint32_t stopping;
+    _Atomic uint64_t gives_up_ns;
+    const _Atomic uint64_t *closes_ns;
 
     /* The thread's, until it is joined. */
-    CUpti_PmSampling_Object *object;
-    struct schedule schedule;
-    uint8_t *image;
-    size_t image_size;
-    bool overflowed;
-    struct pmux_error problem; /* that ended sampling early */
+    struct sample_stream stream;
+    uint64_t reached_ns; /* by the samples so far */
+    bool has_gap;        /* after that */
+    uint64_t lost;
+    unsigned cuts_in_a_row;
+    uint64_t slow_count, slow_ns; /* of the last batch's samples, those that took too long */
+    struct pmux_error problem;    /* that ended sampling early */
 
     /* Under the lock. */
     struct samples samples;
@@ -49,8 +55,8 @@ static int give_out(struct sampler *sampler, uint64_t until_ns, const double *va
 
     for (size_t i = 0; i < sampler->waiting.count && rc >= 0; i++) {
         struct waiting *waiting = &sampler->waiting.items[i];
-        struct counts counts = {coverage[i] > 0 ? &values[i * sampler->schedule.count] : NULL,
-                                "no sample covers the kernel", coverage[i]};
+        struct counts counts = {coverage[i] > 0 ? &values[i * sampler->samples.metric_count] : NULL,
+                                "no sample covers the kernel", coverage[i], .is_sampled = true};
 
         if (waiting->given || waiting->activity.is.end_ns > until_ns)
             continue;
@@ -67,7 +73,7 @@ static int settle(struct sampler *sampler, uint64_t until_ns)
     size_t count = sampler->waiting.count;
     struct arena memory = {0};
     struct work *works = ARENA_NEW(&memory, struct work, count + 1);
-    double *values = ARENA_NEW(&memory, double, count * sampler->schedule.count + 1);
+    double *values = ARENA_NEW(&memory, double, count * sampler->samples.metric_count + 1);
     double *coverage = ARENA_NEW(&memory, double, count + 1);
     int rc = memory.failed ? -ENOMEM : 0;
 
@@ -123,179 +129,114 @@ static int keep_sample(struct sampler *sampler, struct period period, const doub
     return samples->periods.count >= 2 * KEPT_SAMPLES ? forget_oldest(sampler) : 0;
 }
 
-/* What turns CUPTI's time into CLOCK_MONOTONIC. The quickest of a few tries was not preempted. */
-static int clock_offset(uint64_t *offset, struct pmux_error *error)
+/* ---- The reader's thread ---- */
+
+/* CUPTI does not say how many samples it dropped, but the time that they would have covered does.
+ */
+static void count_gap(struct sampler *sampler, uint64_t until_ns)
 {
-    uint64_t quickest = UINT64_MAX, theirs;
-    int rc = 0;
-
-    for (int i = 0; i < 5 && rc == 0; i++) {
-        uint64_t before = clock_now_ns(), taken;
-
-        rc = CUPTI(error, cuptiGetTimestamp, &theirs);
-        if (rc == 0 && (taken = clock_now_ns() - before) < quickest) {
-            quickest = taken;
-            *offset = before + taken / 2 - theirs;
-        }
+    if (sampler->has_gap && until_ns > sampler->reached_ns) {
+        sampler->lost += (until_ns - sampler->reached_ns) / sampler->stream.interval_ns;
+        sampler->reached_ns = until_ns;
     }
+    sampler->has_gap = false;
+}
+
+static int read_batch(struct sampler *sampler, struct batch *batch)
+{
+    int rc = stream_decode(&sampler->stream, batch, &sampler->problem);
+
+    sampler->slow_count = sampler->slow_ns = 0;
+    for (size_t i = 0; i < batch->count && rc >= 0; i++) {
+        uint64_t began_ns = clock_now_ns(), taken_ns;
+        double values[MESSAGE_VALUE_LIMIT];
+        struct period period;
+
+        if (began_ns > sampler->gives_up_ns) {
+            batch->was_cut = true;
+            break;
+        }
+        if ((rc = stream_read(&sampler->stream, i, &period, values, &sampler->problem)) <= 0)
+            continue;
+        if ((taken_ns = clock_now_ns() - began_ns) > sampler->stream.interval_ns / HEADROOM) {
+            sampler->slow_count++;
+            sampler->slow_ns += taken_ns;
+        }
+        count_gap(sampler, period.begin_ns);
+        sampler->reached_ns = period.end_ns;
+        pthread_mutex_lock(sampler->lock);
+        if (sampler->failure >= 0)
+            sampler->failure = keep_sample(sampler, period, values);
+        pthread_mutex_unlock(sampler->lock);
+    }
+    sampler->has_gap |= batch->was_cut;
     return rc;
 }
 
-static int read_sample(struct sampler *sampler, size_t index, uint64_t offset,
-                       struct pmux_error *error)
+static int restart(struct sampler *sampler, uint64_t interval_ns)
 {
-    CUpti_PmSampling_CounterData_GetSampleInfo_Params sample =
-        PARAMS(CUpti_PmSampling_CounterData_GetSampleInfo_Params,
-               .pPmSamplingObject = sampler->object, .pCounterDataImage = sampler->image,
-               .counterDataImageSize = sampler->image_size, .sampleIndex = index);
-    double values[MESSAGE_VALUE_LIMIT];
-    int rc = CUPTI(error, cuptiPmSamplingCounterDataGetSampleInfo, &sample);
-
-    /* The first sample, and one after a gap, reach back to no real beginning. */
-    if (rc < 0 || sample.endTimestamp - sample.startTimestamp > 16 * sampler->self->interval_ns)
-        return rc;
-    rc = schedule_evaluate(&sampler->schedule, sampler->image, sampler->image_size, index, values,
-                           error);
-    pthread_mutex_lock(sampler->lock);
-    if (rc == 0 && sampler->failure >= 0)
-        sampler->failure = keep_sample(
-            sampler, (struct period){sample.startTimestamp + offset, sample.endTimestamp + offset},
-            values);
-    pthread_mutex_unlock(sampler->lock);
-    return rc;
+    sampler->has_gap = true;
+    count_gap(sampler, clock_now_ns());
+    sampler->cuts_in_a_row = 0;
+    return stream_start(&sampler->stream, interval_ns, &sampler->problem);
 }
 
-static int clear_image(struct sampler *sampler, struct pmux_error *error)
+/* A few slow samples, or one full image, may be the scheduler's doing. Past that, the interval
+ * grows until a sample takes well under half of it to read. */
+static int keep_pace(struct sampler *sampler, const struct batch *batch)
 {
-    return CUPTI(error, cuptiPmSamplingCounterDataImageInitialize,
-                 &PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params,
-                         .pPmSamplingObject = sampler->object,
-                         .counterDataSize = sampler->image_size, .pCounterData = sampler->image));
+    bool is_slow = sampler->slow_count >= TELLING_SAMPLES && sampler->slow_count > batch->count / 2;
+    uint64_t needed_ns = is_slow ? HEADROOM * sampler->slow_ns / sampler->slow_count : 0;
+    uint64_t interval_ns = sampler->stream.interval_ns;
+
+    sampler->cuts_in_a_row = batch->was_cut ? sampler->cuts_in_a_row + 1 : 0;
+    if ((!is_slow && sampler->cuts_in_a_row < 2) || interval_ns > LONGEST_INTERVAL_NS / 2)
+        return batch->overflowed ? restart(sampler, interval_ns) : 0;
+    do
+        interval_ns *= 2;
+    while (interval_ns < 2 * needed_ns && interval_ns <= LONGEST_INTERVAL_NS / 2);
+    return restart(sampler, interval_ns);
 }
 
-static int read_image(struct sampler *sampler, struct pmux_error *error)
+/* Long enough for about an eighth of the image to fill. */
+static long pause_ms(const struct sampler *sampler)
 {
-    CUpti_PmSampling_GetCounterDataInfo_Params info =
-        PARAMS(CUpti_PmSampling_GetCounterDataInfo_Params, .pCounterDataImage = sampler->image,
-               .counterDataImageSize = sampler->image_size);
-    uint64_t offset = 0;
-    int rc = clock_offset(&offset, error);
+    uint64_t milliseconds = sampler->stream.interval_ns * (IMAGE_SAMPLES / 8) / 1000000;
 
-    if (rc == 0)
-        rc = CUPTI(error, cuptiPmSamplingGetCounterDataInfo, &info);
-    for (size_t i = 0; i < info.numCompletedSamples && rc == 0; i++)
-        rc = read_sample(sampler, i, offset, error);
-    return rc < 0 ? rc : clear_image(sampler, error);
+    return milliseconds < DECODE_MS ? (long)milliseconds + 1 : DECODE_MS;
 }
 
-/* Reads all that the hardware holds. 1 if its buffer had overflowed. */
-static int drain(struct sampler *sampler, struct pmux_error *error)
+static bool goes_on(const struct sampler *sampler)
 {
-    CUpti_PmSampling_DecodeData_Params decode;
-    bool overflowed = false;
-    int rc;
-
-    do {
-        CUptiResult result;
-
-        decode = PARAMS(CUpti_PmSampling_DecodeData_Params, .pPmSamplingObject = sampler->object,
-                        .pCounterDataImage = sampler->image,
-                        .counterDataImageSize = sampler->image_size);
-        result = cuptiPmSamplingDecodeData(&decode);
-        overflowed |= decode.overflow || result == CUPTI_ERROR_OUT_OF_MEMORY;
-        rc = result == CUPTI_ERROR_OUT_OF_MEMORY
-                 ? 0
-                 : cupti_check(result, "cuptiPmSamplingDecodeData", error);
-        if (rc == 0)
-            rc = read_image(sampler, error);
-    } while (rc == 0 &&
-             decode.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL &&
-             !(overflowed && sampler->stopping));
-    sampler->overflowed |= overflowed;
-    return rc < 0 ? rc : overflowed;
+    return !sampler->stopping && clock_now_ns() < *sampler->closes_ns;
 }
 
-static int switch_on(struct sampler *sampler, struct pmux_error *error)
-{
-    return CUPTI(error, cuptiPmSamplingStart,
-                 &PARAMS(CUpti_PmSampling_Start_Params, .pPmSamplingObject = sampler->object));
-}
-
-static int switch_off(struct sampler *sampler, struct pmux_error *error)
-{
-    return CUPTI(error, cuptiPmSamplingStop,
-                 &PARAMS(CUpti_PmSampling_Stop_Params, .pPmSamplingObject = sampler->object));
-}
-
-static void *keep_draining(void *argument)
+static void *keep_reading(void *argument)
 {
     struct sampler *sampler = argument;
-    struct pmux_error *problem = &sampler->problem;
+    struct batch batch;
+    uint64_t stopped_ns;
     int rc = 0;
 
-    while (rc >= 0 && !sampler->stopping) {
-        word_wait(&sampler->stopping, 0, DECODE_MS);
-        /* A buffer that has overflowed takes no more samples until it is started again. */
-        if ((rc = drain(sampler, problem)) > 0 && (rc = switch_off(sampler, problem)) == 0)
-            rc = switch_on(sampler, problem);
+    while (rc >= 0) {
+        word_wait(&sampler->stopping, 0, pause_ms(sampler));
+        if (!goes_on(sampler))
+            break;
+        if ((rc = read_batch(sampler, &batch)) >= 0 && goes_on(sampler))
+            rc = keep_pace(sampler, &batch);
     }
-    if (rc >= 0 && switch_off(sampler, problem) == 0)
-        drain(sampler, problem);
+    stopped_ns = clock_now_ns();
+    if (rc >= 0 && stream_stop(&sampler->stream, &sampler->problem) == 0)
+        read_batch(sampler, &batch);
+    count_gap(sampler, stopped_ns);
     return NULL;
 }
 
-static int configure(struct sampler *sampler, struct pmux_error *error)
-{
-    const struct schedule *schedule = &sampler->schedule;
-    CUpti_PmSampling_GetCounterDataSize_Params size =
-        PARAMS(CUpti_PmSampling_GetCounterDataSize_Params, .pPmSamplingObject = sampler->object,
-               .pMetricNames = schedule->names, .numMetrics = schedule->count,
-               .maxSamples = IMAGE_SAMPLES);
-    int rc = CUPTI(error, cuptiPmSamplingSetConfig,
-                   &PARAMS(CUpti_PmSampling_SetConfig_Params, .pPmSamplingObject = sampler->object,
-                           .configSize = schedule->image_size, .pConfig = schedule->image,
-                           .hardwareBufferSize = HARDWARE_BUFFER_SIZE,
-                           .samplingInterval = sampler->self->interval_ns,
-                           .triggerMode = sampler->gpu->identity.capability < FIRST_TIMED_CAPABILITY
-                                              ? CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL
-                                              : CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL));
-
-    if (rc < 0 || (rc = CUPTI(error, cuptiPmSamplingGetCounterDataSize, &size)) < 0)
-        return rc;
-    sampler->image_size = size.counterDataSize;
-    sampler->image = calloc(1, sampler->image_size);
-    return sampler->image ? clear_image(sampler, error) : fail_memory(error);
-}
-
-static int enable(struct sampler *sampler, const struct pmux_group *group, struct pmux_error *error)
-{
-    const struct gpu *gpu = sampler->gpu;
-    CUpti_PmSampling_Enable_Params enabled =
-        PARAMS(CUpti_PmSampling_Enable_Params, .deviceIndex = gpu->ordinal);
-    const char **names = calloc(group->counter_count, sizeof *names);
-    int rc;
-
-    if (!names)
-        return fail_memory(error);
-    for (uint32_t i = 0; i < group->counter_count; i++)
-        names[i] = group->counters[i]->encoding;
-    sampler->schedule = (struct schedule){.names = names, .count = group->counter_count};
-    sampler->samples = (struct samples){.names = names, .metric_count = group->counter_count};
-    rc = schedule_make(&sampler->schedule, CUPTI_PROFILER_TYPE_PM_SAMPLING, gpu->chip->name,
-                       gpu->availability, error);
-    if (rc == 0 && (rc = CUPTI(error, cuptiPmSamplingEnable, &enabled)) == 0)
-        sampler->object = enabled.pPmSamplingObject;
-    return rc;
-}
+/* ---- Its life ---- */
 
 static void free_sampler(struct sampler *sampler)
 {
-    if (sampler->object)
-        cuptiPmSamplingDisable(
-            &PARAMS(CUpti_PmSampling_Disable_Params, .pPmSamplingObject = sampler->object));
-    schedule_free(&sampler->schedule);
-    free(sampler->schedule.names);
-    free(sampler->image);
+    stream_close(&sampler->stream);
     free(sampler->samples.periods.items);
     free(sampler->samples.values.items);
     free(sampler->waiting.items);
@@ -303,22 +244,23 @@ static void free_sampler(struct sampler *sampler)
 }
 
 int sampler_start(struct nvidia *self, const struct gpu *gpu, const struct pmux_group *group,
-                  pthread_mutex_t *lock, struct sampler **out, struct pmux_error *error)
+                  pthread_mutex_t *lock, const _Atomic uint64_t *closes_ns, struct sampler **out,
+                  struct pmux_error *error)
 {
-    struct sampler *sampler = calloc(1, sizeof *sampler);
+    struct sampler *sampler = malloc(sizeof *sampler);
     int rc;
 
     if (!sampler)
         return fail_memory(error);
-    sampler->self = self;
-    sampler->gpu = gpu;
-    sampler->lock = lock;
-    if ((rc = enable(sampler, group, error)) == 0 && (rc = configure(sampler, error)) == 0 &&
-        (rc = switch_on(sampler, error)) == 0 &&
-        (rc = thread_start(&sampler->thread, keep_draining, sampler)) < 0) {
-        switch_off(sampler, error);
+    *sampler = (struct sampler){
+        .self = self, .gpu = gpu, .lock = lock, .gives_up_ns = UINT64_MAX, .closes_ns = closes_ns};
+    if ((rc = stream_open(&sampler->stream, gpu, group, error)) == 0)
+        rc = stream_start(&sampler->stream, self->interval_ns, error);
+    sampler->reached_ns = clock_now_ns();
+    sampler->samples = (struct samples){.names = sampler->stream.schedule.names,
+                                        .metric_count = group->counter_count};
+    if (rc == 0 && (rc = thread_start(&sampler->thread, keep_reading, sampler)) < 0)
         fail(error, rc, "cannot start a thread: %s", strerror(-rc));
-    }
     if (rc < 0)
         free_sampler(sampler);
     else
@@ -333,30 +275,53 @@ int sampler_add(struct sampler *sampler, const struct activity *activity)
     return sampler->failure;
 }
 
+static int tell_how_it_went(const struct sampler *sampler)
+{
+    const struct ledger *ledger = &sampler->self->ledger;
+    const struct pmux_sink *sink = ledger->sink;
+    const char *name = sampler->gpu->device.name;
+    int rc = sink_note(sink, PMUX_LEVEL_INFO,
+                       "sampling can lock a GPU's clocks, and so change its kernels' times: "
+                       "--option nvidia.counters=off or exact leaves them alone");
+
+    if (rc >= 0 && sampler->problem.message[0])
+        rc = sink_note(sink, PMUX_LEVEL_WARNING, "sampling of %s ended early: %s", name,
+                       sampler->problem.message);
+    if (rc >= 0 && sampler->stream.interval_ns != sampler->self->interval_ns)
+        rc = sink_note(sink, PMUX_LEVEL_WARNING,
+                       "samples of %s came faster than they could be read, so pmux raised "
+                       "nvidia.interval to %" PRIu64,
+                       name, sampler->stream.interval_ns / 1000);
+    if (rc >= 0 && sampler->lost)
+        rc = sink->record(sink, &(struct pmux_record){.size = sizeof(struct pmux_record),
+                                                      .kind = PMUX_RECORD_LOST,
+                                                      .run = ledger->run,
+                                                      .id = sampler->lost,
+                                                      .name = PMUX_LOST_SAMPLES});
+    return rc;
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+    if (!sampler)
+        return;
+    sampler->gives_up_ns = clock_now_ns() + LAST_READING_NS;
+    sampler->stopping = 1;
+    word_wake(&sampler->stopping);
+}
+
 int sampler_finish(struct sampler *sampler)
 {
-    const struct pmux_sink *sink;
-    const char *name;
     int rc;
 
     if (!sampler)
         return 0;
-    sink = sampler->self->ledger.sink;
-    name = sampler->gpu->device.name;
-    sampler->stopping = 1;
-    word_wake(&sampler->stopping);
     pthread_join(sampler->thread, NULL);
     pthread_mutex_lock(sampler->lock);
     rc = sampler->failure < 0 ? sampler->failure : settle(sampler, UINT64_MAX);
     pthread_mutex_unlock(sampler->lock);
-    if (rc >= 0 && sampler->problem.message[0])
-        rc = sink_note(sink, PMUX_LEVEL_WARNING, "sampling of %s ended early: %s", name,
-                       sampler->problem.message);
-    if (rc >= 0 && sampler->overflowed)
-        rc = sink_note(sink, PMUX_LEVEL_WARNING,
-                       "samples of %s came faster than they could be read, and some were lost: "
-                       "raise nvidia.interval",
-                       name);
+    if (rc >= 0)
+        rc = tell_how_it_went(sampler);
     free_sampler(sampler);
     return rc;
 }

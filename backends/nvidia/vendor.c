@@ -1,6 +1,60 @@
 #include "backends/nvidia/vendor.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+struct cupti_functions cupti;
+
+static struct pmux_error load_error;
+
+/* As the dynamic linker would: a copy that the command has loaded for all to use comes first. */
+static void *find(void *library, const char *name)
+{
+    void *function = dlsym(RTLD_DEFAULT, name);
+
+    if (!function && !(function = dlsym(library, name)))
+        fail(&load_error, 0, "CUPTI has no %s: it must be that of CUDA 12.6 or later", name);
+    return function;
+}
+
+static void load_once(void)
+{
+    char name[32];
+    void *library;
+
+    snprintf(name, sizeof name, "libcupti.so.%d", CUDA_VERSION / 1000);
+    if (!(library = dlopen(name, RTLD_NOW))) {
+        fail(&load_error, 0, "cannot load CUPTI: %s", dlerror());
+        return;
+    }
+#define FIND(name) cupti.name = (__typeof__(name) *)find(library, #name);
+    CUPTI_FUNCTIONS(FIND)
+    dlerror(); /* or the command would find a failed search as its own */
+}
+
+int cupti_load(struct pmux_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, load_once);
+    return load_error.message[0] ? fail(error, -ENODEV, "%s", load_error.message) : 0;
+}
+
+char *kernel_demangle(const char *symbol)
+{
+    static char *(*_Atomic demangle)(const char *, char *, size_t *, int *);
+    void *runtime;
+    int status;
+
+    if (symbol[0] != '_' || symbol[1] != 'Z')
+        return NULL;
+    if (!demangle && (runtime = dlopen("libstdc++.so.6", RTLD_NOW)))
+        demangle =
+            (char *(*)(const char *, char *, size_t *, int *))dlsym(runtime, "__cxa_demangle");
+    return demangle ? demangle(symbol, NULL, NULL, &status) : NULL;
+}
 
 int cupti_check(CUptiResult result, const char *function, struct pmux_error *error)
 {
@@ -18,7 +72,7 @@ int cupti_check(CUptiResult result, const char *function, struct pmux_error *err
         return fail(error, -EIO, "%s: another profiler is at work, such as DCGM or Nsight",
                     function);
     default:
-        cuptiGetResultString(result, &text);
+        cupti.cuptiGetResultString(result, &text);
         return fail(error, -EIO, "%s: %s", function, text ? text : "unknown error");
     }
 }
@@ -67,7 +121,7 @@ int cupti_host_open(CUpti_ProfilerType type, const char *chip, const uint8_t *av
 void cupti_host_close(CUpti_Profiler_Host_Object *host)
 {
     if (host)
-        cuptiProfilerHostDeinitialize(
+        cupti.cuptiProfilerHostDeinitialize(
             &PARAMS(CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host));
 }
 

@@ -18,9 +18,52 @@
 /* A call's parameters, with their size filled in. */
 #define PARAMS(type, ...) ((type){.structSize = type##_STRUCT_SIZE, __VA_ARGS__})
 
+#define CUPTI_FUNCTIONS(X)                                                                         \
+    X(cuptiActivityDisable)                                                                        \
+    X(cuptiActivityEnable)                                                                         \
+    X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X( \
+        cuptiActivityRegisterCallbacks) X(cuptiActivityRegisterTimestampCallback)                  \
+        X(cuptiDeviceGetChipName) X(cuptiEnableCallback) X(cuptiGetCallbackName) X(                \
+            cuptiGetDeviceId) X(cuptiGetResultString) X(cuptiGetTimestamp)                         \
+            X(cuptiPmSamplingCounterDataGetSampleInfo) X(                                          \
+                cuptiPmSamplingCounterDataImageInitialize) X(cuptiPmSamplingDecodeData)            \
+                X(cuptiPmSamplingDisable) X(cuptiPmSamplingEnable) X(                              \
+                    cuptiPmSamplingGetCounterAvailability) X(cuptiPmSamplingGetCounterDataInfo)    \
+                    X(cuptiPmSamplingGetCounterDataSize) X(cuptiPmSamplingSetConfig) X(            \
+                        cuptiPmSamplingStart) X(cuptiPmSamplingStop)                               \
+                        X(cuptiProfilerHostConfigAddMetrics) X(cuptiProfilerHostDeinitialize) X(   \
+                            cuptiProfilerHostEvaluateToGpuValues)                                  \
+                            X(cuptiProfilerHostGetBaseMetrics) X(cuptiProfilerHostGetConfigImage)  \
+                                X(cuptiProfilerHostGetConfigImageSize)                             \
+                                    X(cuptiProfilerHostGetMetricProperties) X(                     \
+                                        cuptiProfilerHostGetNumOfPasses)                           \
+                                        X(cuptiProfilerHostInitialize) X(cuptiProfilerInitialize)  \
+                                            X(cuptiRangeProfilerCounterDataImageInitialize)        \
+                                                X(cuptiRangeProfilerDecodeData)                    \
+                                                    X(cuptiRangeProfilerDisable) X(                \
+                                                        cuptiRangeProfilerEnable)                  \
+                                                        X(cuptiRangeProfilerGetCounterDataInfo) X( \
+                                                            cuptiRangeProfilerGetCounterDataSize)  \
+                                                            X(cuptiRangeProfilerSetConfig)         \
+                                                                X(cuptiRangeProfilerStart)         \
+                                                                    X(cuptiRangeProfilerStop)      \
+                                                                        X(cuptiSubscribe)
+
+#define DECLARE_FUNCTION(name) __typeof__(name) *name;
+extern struct cupti_functions {
+    CUPTI_FUNCTIONS(DECLARE_FUNCTION)
+} cupti;
+
+/* Before any other call. The library is large, and most commands never need it. */
+int cupti_load(struct pmux_error *error);
+
 /* Calls the function. 0, -EACCES for a lack of privileges, or -EIO. */
-#define CUPTI(error, function, ...) cupti_check(function(__VA_ARGS__), #function, error)
+#define CUPTI(error, function, ...) cupti_check(cupti.function(__VA_ARGS__), #function, error)
 int cupti_check(CUptiResult result, const char *function, struct pmux_error *error);
+
+/* For the caller to free; NULL if the symbol is its own name. The C++ runtime is loaded only now,
+ * since the command may need a newer copy than the system's. */
+char *kernel_demangle(const char *symbol);
 
 /* For a process in which CUDA is initialized. *chip lives as long as the process. */
 int cupti_chip_of(size_t ordinal, const char **chip, struct pmux_error *error);

@@ -3,20 +3,29 @@
 
 #include "backends/nvidia/driver.h"
 #include "backends/nvidia/protocol.h"
+#include "lib/gpu_names/marks.h"
 #include "lib/support/array.h"
+#include "lib/support/clock.h"
 #include "lib/support/name.h"
 
 #include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum call { CALL_IGNORED, CALL_KERNEL, CALL_OTHER_WORK, CALL_BEGIN_CAPTURE, CALL_END_CAPTURE };
+enum call { CALL_OTHER, CALL_KERNEL, CALL_OTHER_WORK, CALL_BEGIN_CAPTURE, CALL_END_CAPTURE };
 
 /* Above the headers' count, so that the calls of a newer driver are found too. */
 enum { CALLBACK_LIMIT = 2048 };
 
-static unsigned char calls[CALLBACK_LIMIT];
+static struct function {
+    const char *name;
+    enum call kind;
+    uint32_t marks;
+} functions[CALLBACK_LIMIT];
+
 static _Atomic uint64_t keys[ORDINAL_LIMIT];
+static atomic_int contexts[ORDINAL_LIMIT];
+static atomic_bool has_device;
 static bool profiles_ranges;
 
 /* While streams are captured into a graph, a launch may run nothing and must not be waited for. */
@@ -25,6 +34,19 @@ static atomic_int captures;
 uint64_t device_key(uint32_t ordinal)
 {
     return ordinal < ORDINAL_LIMIT ? keys[ordinal] : 0;
+}
+
+void announce_window(void)
+{
+    static atomic_flag announced = ATOMIC_FLAG_INIT;
+    const struct message message = {.is.kind = MESSAGE_WINDOW};
+
+    if (atomic_flag_test_and_set(&announced))
+        return;
+    if (has_device)
+        channel_send_and_wait(&message);
+    else
+        channel_send(&message);
 }
 
 static void add_context(CUcontext context)
@@ -38,11 +60,16 @@ static void add_context(CUcontext context)
         channel_warn("a GPU is left out: %s", error.message);
         return;
     }
-    if (ordinal >= ORDINAL_LIMIT || keys[ordinal])
+    if (ordinal >= ORDINAL_LIMIT)
         return;
-    channel_send_and_wait(&(struct message){.is = {.kind = MESSAGE_DEVICE, .device = identity.key},
-                                            .name = identity.name,
-                                            .detail = identity.id});
+    contexts[ordinal]++;
+    if (keys[ordinal])
+        return;
+    has_device = true;
+    channel_send_and_wait(&(struct message){
+        .is = {.kind = MESSAGE_DEVICE, .device = identity.key, .begin_ns = clock_now_ns()},
+        .name = identity.name,
+        .detail = identity.id});
     keys[ordinal] = identity.key;
     if (profiles_ranges)
         ranges_add_device(ordinal);
@@ -50,26 +77,73 @@ static void add_context(CUcontext context)
         activity_flush_at_exit();
 }
 
-static void before_call(enum call kind, const CUpti_CallbackData *call)
+/* A device's last context takes its memory with it. */
+static void drop_context(CUcontext context)
 {
-    if (!profiles_ranges && (kind == CALL_KERNEL || kind == CALL_OTHER_WORK))
-        activity_note_call(call->correlationId);
-    *call->correlationData =
-        kind == CALL_KERNEL && !captures && (!profiles_ranges || ranges_before_launch(call));
+    uint32_t ordinal;
+
+    ranges_forget_context(context);
+    if (!profiles_ranges && cupti.cuptiGetDeviceId(context, &ordinal) == CUPTI_SUCCESS &&
+        device_key(ordinal) && --contexts[ordinal] == 0)
+        channel_freed_all(device_key(ordinal));
 }
 
-static void after_call(enum call kind, const CUpti_CallbackData *call)
+static bool starts_work(const struct function *function)
 {
-    CUresult result = *(const CUresult *)call->functionReturnValue;
+    return function->kind == CALL_KERNEL || function->kind == CALL_OTHER_WORK;
+}
 
-    if (kind == CALL_BEGIN_CAPTURE && result == CUDA_SUCCESS)
+/* What it leaves for after the call is the time, or 0 if the call is not followed. */
+static void before_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    const struct function *function = &functions[id];
+    const char *region = channel_current_region();
+    uint64_t now_ns = clock_now_ns();
+
+    if (!channel_window_is_open(now_ns, region))
+        now_ns = 0;
+    if (profiles_ranges) {
+        *call->correlationData =
+            now_ns && function->kind == CALL_KERNEL && !captures && ranges_before_launch(call);
+        return;
+    }
+    *call->correlationData = now_ns;
+    if (!starts_work(function))
+        return;
+    if (now_ns)
+        activity_need();
+    launch_begin(call->correlationId,
+                 &(struct launch){.tid = channel_thread_id(),
+                                  .begin_ns = now_ns,
+                                  .function = function->name,
+                                  .region = region ? region : nvtx_current_path()});
+}
+
+static void after_traced_call(CUpti_CallbackId id, const CUpti_CallbackData *call, bool succeeded)
+{
+    const struct function *function = &functions[id];
+    uint64_t begin_ns = *call->correlationData;
+
+    if (begin_ns && succeeded && starts_work(function) && !captures)
+        launch_end(call->correlationId, function->kind == CALL_KERNEL);
+    if (begin_ns && function->marks)
+        channel_send_call(function->name, function->marks, begin_ns, clock_now_ns());
+    if (succeeded && function->marks & PMUX_CALL_ALLOCATES && !captures)
+        memory_follow(id, call);
+}
+
+static void after_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    bool succeeded = *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS;
+
+    if (functions[id].kind == CALL_BEGIN_CAPTURE && succeeded)
         captures++;
-    else if (kind == CALL_END_CAPTURE && captures > 0)
+    else if (functions[id].kind == CALL_END_CAPTURE && captures > 0)
         captures--;
-    else if (*call->correlationData && profiles_ranges)
-        ranges_after_launch(call, result == CUDA_SUCCESS);
-    else if (*call->correlationData && result == CUDA_SUCCESS)
-        channel_owe(1);
+    else if (!profiles_ranges)
+        after_traced_call(id, call, succeeded);
+    else if (*call->correlationData)
+        ranges_after_launch(call, succeeded);
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -84,9 +158,9 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
         add_context(resource->context);
     else if (domain == CUPTI_CB_DOMAIN_RESOURCE &&
              id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        ranges_forget_context(resource->context);
+        drop_context(resource->context);
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CALLBACK_LIMIT)
-        (call->callbackSite == CUPTI_API_ENTER ? before_call : after_call)(calls[id], call);
+        (call->callbackSite == CUPTI_API_ENTER ? before_call : after_call)(id, call);
     errno = saved;
 }
 
@@ -96,7 +170,7 @@ static enum call kind_of_call(const char *name)
         const char *pattern;
         enum call kind;
     } kinds[] = {
-        {"cuLaunchHostFunc*", CALL_IGNORED},      {"cuLaunch*", CALL_KERNEL},
+        {"cuLaunchHostFunc*", CALL_OTHER},        {"cuLaunch*", CALL_KERNEL},
         {"cuGraphLaunch*", CALL_OTHER_WORK},      {"cuMemcpy*", CALL_OTHER_WORK},
         {"cuMemset*", CALL_OTHER_WORK},           {"cuStreamBeginCapture*", CALL_BEGIN_CAPTURE},
         {"cuStreamEndCapture*", CALL_END_CAPTURE}};
@@ -104,7 +178,7 @@ static enum call kind_of_call(const char *name)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (fnmatch(kinds[i].pattern, name, 0) == 0)
             return kinds[i].kind;
-    return CALL_IGNORED;
+    return CALL_OTHER;
 }
 
 static int subscribe(struct pmux_error *error)
@@ -121,8 +195,11 @@ static int subscribe(struct pmux_error *error)
     for (uint32_t id = 1; id < CALLBACK_LIMIT && rc == 0; id++) {
         const char *name = NULL;
 
-        if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-            (calls[id] = (unsigned char)kind_of_call(or_empty(name))))
+        if (cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS ||
+            !name)
+            continue;
+        functions[id] = (struct function){name, kind_of_call(name), marks_of_call(name)};
+        if (functions[id].kind != CALL_OTHER || functions[id].marks)
             rc = CUPTI(error, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     return rc;
@@ -135,16 +212,22 @@ int InitializeInjection(void)
     static atomic_flag started = ATOMIC_FLAG_INIT;
     const char *metrics = or_empty(secure_getenv(NVIDIA_METRICS));
     struct pmux_error error;
-    int rc = 0;
+    int rc;
 
     if (atomic_flag_test_and_set(&started) || !channel_connect(NVIDIA_CHANNEL))
         return 1;
+    channel_send(&(struct message){.is.kind = MESSAGE_START});
     profiles_ranges = metrics[0] != '\0';
-    if (profiles_ranges)
+    if ((rc = cupti_load(&error)) == 0 && profiles_ranges)
         rc = ranges_start(metrics, or_empty(secure_getenv(NVIDIA_KERNELS)), &error);
     if (rc == 0 && (rc = subscribe(&error)) == 0 && !profiles_ranges)
         rc = activity_start(&error);
-    if (rc < 0)
-        channel_warn("a process that uses CUDA is left out: %s", error.message);
+    if (rc == 0)
+        return 1;
+    fail(&error, rc, "a process that uses CUDA is left out: %s", error.message);
+    if (profiles_ranges)
+        channel_warn("%s", error.message);
+    else
+        channel_tell_unseen(error.message);
     return 1;
 }

@@ -13,15 +13,46 @@ enum { ORDINAL_LIMIT = 256 };
 /* Of a device on which this process has made a context. */
 uint64_t device_key(uint32_t ordinal);
 
+/* Tells the backend, which may start to sample, and waits for it where there is a GPU to sample. */
+void announce_window(void);
+
 /* ---- activity.c ---- */
 
 int activity_start(struct pmux_error *error);
 
-/* Remembers the thread and region of a call that may start work on a GPU. */
-void activity_note_call(uint32_t correlation);
+/* Before work is launched inside the capture window. Tracing ends by itself outside it. */
+void activity_need(void);
 
 /* Has what CUPTI holds sent at exit, before the handlers that exist by now. */
 void activity_flush_at_exit(void);
+
+/* ---- launches.c: the calls that start work, by the serial number that its records carry ---- */
+
+struct launch {
+    uint32_t tid;
+    uint64_t begin_ns, end_ns; /* 0 outside the capture window; kernels have no end */
+    const char *function, *region;
+};
+
+void launch_begin(uint32_t correlation, const struct launch *launch);
+
+/* After a call that succeeded. `is_kernel`: it is sure to have a record. */
+void launch_end(uint32_t correlation, bool is_kernel);
+
+/* For a record that has come. It leaves *launch alone if the call is not known, and gives false if
+ * that was outside the capture window. */
+bool launch_settle(uint32_t correlation, bool is_kernel, struct launch *launch);
+
+/* For records that CUPTI has dropped. */
+void launches_count_dropped(uint64_t count);
+
+/* After the last record. True if kernels had none. */
+bool launches_finish(void);
+
+/* ---- memory.c ---- */
+
+/* After a call that allocated or freed. */
+void memory_follow(CUpti_CallbackId id, const CUpti_CallbackData *call);
 
 /* ---- ranges.c ---- */
 

@@ -22,11 +22,15 @@ struct range {
     uint32_t tid;
     nvtxDomainHandle_t domain;
     const char *path;
+    bool opens_window;
+    struct range *next, **link; /* among the open ones */
     char name[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map texts, paths;
+static struct range *open_ranges;
+static _Atomic bool has_exited;
 static ARRAY_OF(struct range *) started; /* a range's id is its index plus 1 */
 static ARRAY_OF(size_t) free_places;
 static _Thread_local struct range *stack[DEPTH_LIMIT];
@@ -77,20 +81,52 @@ static struct range *open_range(nvtxDomainHandle_t domain, const char *name)
         channel_count_lost(1);
         return NULL;
     }
-    *range = (struct range){clock_now_ns(), channel_thread_id(), domain, NULL};
+    *range = (struct range){.tid = channel_thread_id(), .domain = domain, .link = &open_ranges};
     memcpy(range->name, name, length);
     range->name[length] = '\0';
+    if ((range->opens_window = channel_window_enter(range->name)))
+        activity_need();
+    range->begin_ns = clock_now_ns();
+    pthread_mutex_lock(&lock);
+    if ((range->next = open_ranges))
+        open_ranges->link = &range->next;
+    open_ranges = range;
+    pthread_mutex_unlock(&lock);
     return range;
+}
+
+static void send_range(const struct range *range)
+{
+    uint64_t now_ns = clock_now_ns();
+
+    if (channel_window_meets(range->begin_ns, now_ns))
+        channel_send(&(struct message){.is = {.kind = MESSAGE_SPAN,
+                                              .tid = range->tid,
+                                              .begin_ns = range->begin_ns,
+                                              .end_ns = now_ns},
+                                       .name = range->name});
 }
 
 static void close_range(struct range *range)
 {
-    channel_send(&(struct message){.is = {.kind = MESSAGE_SPAN,
-                                          .tid = range->tid,
-                                          .begin_ns = range->begin_ns,
-                                          .end_ns = clock_now_ns()},
-                                   .name = range->name});
+    pthread_mutex_lock(&lock);
+    if ((*range->link = range->next))
+        range->next->link = range->link;
+    pthread_mutex_unlock(&lock);
+    if (!has_exited)
+        send_range(range);
+    if (range->opens_window)
+        channel_window_leave();
     free(range);
+}
+
+static void send_open_ranges(void)
+{
+    pthread_mutex_lock(&lock);
+    has_exited = true;
+    for (const struct range *range = open_ranges; range; range = range->next)
+        send_range(range);
+    pthread_mutex_unlock(&lock);
 }
 
 /* ---- Pushed ranges ---- */
@@ -198,10 +234,8 @@ static nvtxRangeId_t start_text(const char *name)
     else if (range && ARRAY_RESERVE(free_places, started.count + 1) && ARRAY_PUSH(started, range))
         id = started.count;
     pthread_mutex_unlock(&lock);
-    if (range && !id) {
-        channel_count_lost(1);
-        free(range);
-    }
+    if (range && !id)
+        close_range(range);
     return id;
 }
 
@@ -278,9 +312,10 @@ static void after_fork(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void guard_forks(void)
+static void add_handlers(void)
 {
     pthread_atfork(before_fork, after_fork, after_fork);
+    atexit(send_open_ranges);
 }
 
 #define HOOK(module, call, function)                                                               \
@@ -317,7 +352,7 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)
 
     if (!callbacks || !channel_connect(NVIDIA_CHANNEL))
         return 0;
-    pthread_once(&once, guard_forks);
+    pthread_once(&once, add_handlers);
     for (size_t i = 0; i < COUNT_OF(hooks); i++) {
         NvtxFunctionTable table = NULL;
         unsigned size = 0;

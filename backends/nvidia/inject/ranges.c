@@ -6,7 +6,6 @@
 #include "lib/support/clock.h"
 #include "lib/support/map.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <regex.h>
 #include <stdio.h>
@@ -25,8 +24,6 @@ struct profiler {
     size_t image_size;
 };
 
-typedef char *demangler(const char *mangled, char *buffer, size_t *length, int *status);
-
 /* Held from before a launch until after it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct profiler profilers[ORDINAL_LIMIT];
@@ -35,31 +32,25 @@ static uint64_t current_key;
 static struct arena memory;
 static const char *all_metrics;
 static regex_t wanted_kernels;
-static demangler *demangle; /* NULL: every kernel is wanted */
+static bool filters_kernels;
 
 int ranges_start(const char *metrics, const char *kernels, struct pmux_error *error)
 {
-    void *runtime;
-
     if (!(all_metrics = arena_strdup(&memory, metrics)))
         return fail_memory(error);
-    /* Loaded only now, since the command may need a newer copy than the system's. */
-    if (kernels[0] && regcomp(&wanted_kernels, kernels, REG_EXTENDED | REG_NOSUB) == 0 &&
-        (runtime = dlopen("libstdc++.so.6", RTLD_NOW)))
-        demangle = (demangler *)dlsym(runtime, "__cxa_demangle");
+    filters_kernels =
+        kernels[0] && regcomp(&wanted_kernels, kernels, REG_EXTENDED | REG_NOSUB) == 0;
     return 0;
 }
 
 static bool is_wanted(const char *symbol)
 {
-    char *name = NULL;
+    char *name;
     bool wanted;
-    int status;
 
-    if (!demangle)
+    if (!filters_kernels)
         return true;
-    if (strncmp(symbol, "_Z", 2) == 0)
-        name = demangle(symbol, NULL, NULL, &status);
+    name = kernel_demangle(symbol);
     wanted = regexec(&wanted_kernels, name ? name : symbol, 0, NULL, 0) == 0;
     free(name);
     return wanted;
@@ -85,7 +76,7 @@ static int read_names(uint64_t key, struct schedule *schedule, struct pmux_error
 static void disable(struct profiler *profiler)
 {
     if (profiler->object)
-        cuptiRangeProfilerDisable(
+        cupti.cuptiRangeProfilerDisable(
             &PARAMS(CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = profiler->object));
     free(profiler->image);
     profiler->object = NULL;
@@ -205,13 +196,13 @@ bool ranges_before_launch(const CUpti_CallbackData *call)
     struct pmux_error error;
     uint32_t ordinal;
 
-    if (!call->symbolName || !is_wanted(call->symbolName) ||
-        cuptiGetDeviceId(call->context, &ordinal) != CUPTI_SUCCESS || !device_key(ordinal))
+    if (!call->symbolName || cupti.cuptiGetDeviceId(call->context, &ordinal) != CUPTI_SUCCESS ||
+        !device_key(ordinal))
         return false;
     pthread_mutex_lock(&lock);
     current = &profilers[ordinal];
     current_key = device_key(ordinal);
-    if (current->schedule.count && !current->broken) {
+    if (current->schedule.count && !current->broken && is_wanted(call->symbolName)) {
         current->started = start(current, call->context, &error) == 0;
         if (!current->started)
             give_up(current, &error);

@@ -11,4 +11,8 @@ set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 pmux_add_workload(cuda_work SOURCES work.c LIBRARIES simulated_cuda libpmux)
+pmux_add_workload(cuda_steps SOURCES steps.c LIBRARIES simulated_cuda)
+target_include_directories(cuda_steps PRIVATE ${PROJECT_SOURCE_DIR})
 pmux_add_script_test(nvidia_live.py LABELS slow)
+pmux_add_script_test(nvidia_behavior.py LABELS slow)
+pmux_add_script_test(nvidia_chips.py LABELS slow exhaustive)

@@ -65,6 +65,41 @@ def it_is_10_times_faster_than_ncu_on_the_same_counters():
 
 
 @test
+def calls_ranges_and_memory_are_traced():
+    ours = measure(5, "--option", "nvidia.counters=off", "--by", "operator", "-l", "2")
+    assert ours.value("Peak_GPU_Memory") == 2 * 4 << 24
+    assert ours.value("calls", "operator", "rounds") == 20
+    assert ours.value("Memory_Allocation") > 0 and ours.row("Host_Bound")["status"] == "measured"
+
+
+@test
+def a_window_leaves_start_up_out():
+    ours = measure(50, "--window", "rounds")
+    assert ours.value("dispatches") == 200 and ours.bottlenecks()[0] == "Kernel_Bound"
+    assert ours.value(READ, "kernel", SAXPY) > 0
+
+
+@test
+def the_shortest_interval_ends():
+    assert stat("-b", "nvidia", "--option", "nvidia.interval=1", "--", KNOWN, 500, timeout=120).value("dispatches") == 2000
+
+
+@test
+def a_command_without_cuda_does_not_load_the_driver():
+    assert "libcuda" not in stat("--", "sh", "-c", "cat /proc/$PPID/maps").stdout
+
+
+@test
+def torch_profiler_leaves_no_false_verdict():
+    need(run(sys.executable, "-c", "import torch", status=None).returncode == 0, "PyTorch")
+    script = write("profiled.py", "import torch\nx = torch.ones(1 << 20, device='cuda')\n"
+                   "with torch.profiler.profile():\n    for _ in range(100):\n        x += 1\n"
+                   "    torch.cuda.synchronize()\n")
+    ours = stat("-b", "nvidia", "--", sys.executable, script)
+    assert ours.value("dispatches") > 100 or ours.row("Host_Bound")["status"] == "suspect"
+
+
+@test
 def a_pytorch_training_step_is_unchanged():
     need(run(sys.executable, "-c", "import torch", status=None).returncode == 0, "PyTorch")
     step = write("step.py", "import torch\ntorch.manual_seed(0)\nmodel = torch.nn.Linear(512, 512).cuda()\n"

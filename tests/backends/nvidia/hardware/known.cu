@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <nvtx3/nvToolsExt.h>
 
 constexpr int kCount = 1 << 24, kBlock = 256;
 
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
     cudaMemset(y, 0, sizeof(float) * kCount);
     cudaDeviceSynchronize();
 
+    nvtxRangePushA("rounds");
     auto began = std::chrono::steady_clock::now();
     for (int rounds = argc > 1 ? atoi(argv[1]) : 2; rounds > 0; rounds--) {
         saxpy<<<kCount / kBlock, kBlock>>>(2.0f, x, y);
@@ -57,6 +59,7 @@ int main(int argc, char **argv)
         chase<<<1, 32>>>(x, y);
     }
     cudaError_t status = cudaDeviceSynchronize();
+    nvtxRangePop();
     printf("%f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
     if (status != cudaSuccess)
         fprintf(stderr, "known: %s\n", cudaGetErrorString(status));

@@ -11,6 +11,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* CUPTI's own clock is not CLOCK_MONOTONIC. */
 static const uint64_t CLOCK_SHIFT = UINT64_C(1) << 60;
@@ -92,7 +93,9 @@ static void decode(struct image *image, size_t size, CUpti_PmSampling_DecodeStop
         struct sample sample = {sampled_ns, sampled_ns + interval_ns, {0}};
 
         if (image_size(image->count + 1) > size) {
+            /* The hardware's buffer is emptied all the same. */
             *reason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
+            sampled_ns = until_ns;
             break;
         }
         for (const struct work *work = works; work < works + count; work++) {
@@ -115,6 +118,10 @@ static double value_of(const struct sample *sample, const char *name)
     for (int kind = 0; kind < WORK_KIND_COUNT; kind++) {
         const struct work_model *model = &work_models[kind];
         double done = sample->done[kind];
+
+        if (done == 0)
+            continue;
+
         double share = done * (double)model->ns / (double)(sample->end_ns - sample->begin_ns);
 
 #define IS(pattern) (fnmatch(pattern, name, FNM_EXTMATCH) == 0)
@@ -148,15 +155,38 @@ static void decode_range(void)
     range_kind = -1;
 }
 
+static void mark_sampling(bool is_on)
+{
+    FILE *mark = is_on ? fopen("sampling", "w") : NULL;
+
+    if (mark)
+        fclose(mark);
+    else
+        remove("sampling");
+}
+
+/* Evaluating takes the host's time, and the hardware does not wait. */
+static void spend_host_time(void)
+{
+    static bool has_stalled;
+
+    if (simulated_flag("slow_decode"))
+        usleep(2000);
+    if (simulated_flag("stall") && !has_stalled)
+        usleep(700000);
+    has_stalled = true;
+}
+
 #define IMAGE(member) ((struct image *)params->member)
 
 // clang-format off
 CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params, COLD, COLD,
      state = state ? state : INITIALIZED)
 CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, INITIALIZED, COLD,
-     params->pChipName = "GH100")
+     params->pChipName = getenv("SIMULATED_CHIP") ? getenv("SIMULATED_CHIP") : "GH100")
 CALL(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params, COLD,
      COLD, REQUIRE(params->rangeIndex < IMAGE(pCounterDataImage)->count);
+     spend_host_time();
      for (size_t i = 0; i < params->numMetrics; i++)
          params->pMetricValues[i] = value_of(
              &IMAGE(pCounterDataImage)->samples[params->rangeIndex], params->ppMetricNames[i]))
@@ -175,9 +205,9 @@ CALL(cuptiPmSamplingGetCounterDataSize, CUpti_PmSampling_GetCounterDataSize_Para
 CALL(cuptiPmSamplingCounterDataImageInitialize, CUpti_PmSampling_CounterDataImage_Initialize_Params,
      ENABLED, COLD, *IMAGE(pCounterData) = (struct image){.is_initialized = true})
 CALL(cuptiPmSamplingStart, CUpti_PmSampling_Start_Params, CONFIGURED, STARTED,
-     sampled_ns = clock_now_ns())
+     mark_sampling(true); simulated_log("sample"); sampled_ns = clock_now_ns())
 CALL(cuptiPmSamplingStop, CUpti_PmSampling_Stop_Params, STARTED, CONFIGURED,
-     stopped_ns = clock_now_ns() + interval_ns)
+     mark_sampling(false); stopped_ns = clock_now_ns() + interval_ns)
 CALL(cuptiPmSamplingDecodeData, CUpti_PmSampling_DecodeData_Params, CONFIGURED, COLD,
      REQUIRE(IMAGE(pCounterDataImage)->is_initialized);
      decode(IMAGE(pCounterDataImage), params->counterDataImageSize, &params->decodeStopReason))

@@ -1,10 +1,10 @@
-/* Callbacks and activity records. Records stay in their buffer until it is full or flushed. */
+/* Callbacks and activity records. Records stay in their buffer until it is full or flushed, and a
+ * buffer with an unfinished record until the flush is forced. The last client to register gets
+ * them. */
 #include "tests/backends/nvidia/simulated/gpu.h"
 
 #include <pthread.h>
 #include <string.h>
-
-enum { LAUNCH = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, COPY = CUPTI_DRIVER_TRACE_CBID_cuMemcpy };
 
 /* Each takes the room of the largest. */
 union record {
@@ -13,8 +13,9 @@ union record {
 };
 
 static CUpti_CallbackFunc callback;
-static bool wants_context, wants_launch, wants_copy, kinds[CUPTI_ACTIVITY_KIND_COUNT];
-static bool has_own_clock;
+static bool wants_context, wants_calls[CUPTI_DRIVER_TRACE_CBID_SIZE],
+    kinds[CUPTI_ACTIVITY_KIND_COUNT];
+static bool has_own_clock, has_unfinished;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,8 +41,8 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
         return CUPTI_ERROR_INVALID_PARAMETER;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         wants_context = enable;
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && (id == LAUNCH || id == COPY))
-        *(id == LAUNCH ? &wants_launch : &wants_copy) = enable;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE)
+        wants_calls[id] = enable;
     return CUPTI_SUCCESS;
 }
 
@@ -58,18 +59,20 @@ void tracing_announce_context(void)
                  &(CUpti_ResourceData){.context = (CUcontext)&lock});
 }
 
-void tracing_call(enum work_kind kind, CUpti_ApiCallbackSite site)
+void tracing_call(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const char *symbol,
+                  const void *parameters)
 {
     static uint64_t carried;
     CUresult result = CUDA_SUCCESS;
 
     correlation += site == CUPTI_API_ENTER;
-    if (kind == WORK_COPY ? wants_copy : wants_launch)
+    if (wants_calls[id])
         callback(
-            NULL, CUPTI_CB_DOMAIN_DRIVER_API, kind == WORK_COPY ? COPY : LAUNCH,
+            NULL, CUPTI_CB_DOMAIN_DRIVER_API, id,
             &(CUpti_CallbackData){.callbackSite = site,
                                   .functionReturnValue = site == CUPTI_API_EXIT ? &result : NULL,
-                                  .symbolName = work_models[kind].symbol,
+                                  .functionParams = parameters,
+                                  .symbolName = symbol,
                                   .context = (CUcontext)&lock,
                                   .correlationData = &carried,
                                   .correlationId = correlation});
@@ -96,6 +99,12 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
+{
+    kinds[kind] = false;
+    return CUPTI_SUCCESS;
+}
+
 static void hand_back(void)
 {
     if (buffer)
@@ -105,9 +114,9 @@ static void hand_back(void)
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags)
 {
-    (void)flags;
     pthread_mutex_lock(&lock);
-    hand_back();
+    if (!has_unfinished || flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)
+        hand_back();
     pthread_mutex_unlock(&lock);
     return complete_buffer ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_OPERATION;
 }
@@ -131,7 +140,9 @@ void tracing_record(struct work work)
                                               .correlationId = correlation};
     if (!kinds[record.kernel.kind] || !request_buffer)
         return;
+    simulated_log("record");
     pthread_mutex_lock(&lock);
+    has_unfinished |= !work.end_ns;
     if (filled + sizeof record > size)
         hand_back();
     if (!buffer) {
