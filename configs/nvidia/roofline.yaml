@@ -63,7 +63,8 @@ metrics:
     description: Blackwell's tensor operations on 8 bits or fewer
   - name: FLOPs
     expr: >-
-      (FP32_FLOPs if has(FP32_FLOPs) or not (has(FP64_FLOPs) or has(FP16_FLOPs) or has(Tensor_FLOPs))
+      (FP32_FLOPs if has(FP32_FLOPs)
+      or not (has(FP64_FLOPs) or has(FP16_FLOPs) or has(Tensor_FLOPs))
       else estimate(0))
       + (FP64_FLOPs if has(FP64_FLOPs) else estimate(0))
       + (FP16_FLOPs if has(FP16_FLOPs) else estimate(0))

@@ -12,8 +12,9 @@ metrics:
     description: Share of the time in which an SM had a warp, on average
   - name: Occupancy
     expr: >-
-      100 * (tpc__warps_active_realtime.avg.pct_of_peak_sustained_elapsed if compute_capability == 80
-      else sm__warps_active_realtime.avg.pct_of_peak_sustained_elapsed) / SM_Activity
+      100 * (tpc__warps_active_realtime.avg.pct_of_peak_sustained_elapsed
+      if compute_capability == 80 else sm__warps_active_realtime.avg.pct_of_peak_sustained_elapsed)
+      / SM_Activity
       if pm_sampling else sm__warps_active.avg.pct_of_peak_sustained_active
     unit: "%"
     range: [0, 105]

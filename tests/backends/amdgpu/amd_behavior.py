@@ -1,4 +1,5 @@
-"""The amdgpu backend under what rocprofv3 and the driver really do, and how it explains idle time."""
+"""The amdgpu backend under what rocprofv3 and the driver really do, and its idle time."""
+
 from pathlib import Path
 
 from harness import assert_in, assert_near, main, report, stat, test, write
@@ -13,7 +14,9 @@ def accounted_ns(ours):
 
 @test
 def the_tools_start_and_end_are_not_the_programs_time():
-    ours = stat(*TIMES, "--save", "a.pmux", "--", "sleep", "0.1", env=machine(OVERHEAD_SECONDS="0.3"))
+    ours = stat(
+        *TIMES, "--save", "a.pmux", "--", "sleep", "0.1", env=machine(OVERHEAD_SECONDS="0.3")
+    )
     assert 0.1e9 < accounted_ns(ours) < ours.value("duration_time") - 0.6e9
     assert_near(ours.value("Kernel_Bound"), 100 * 8e6 / accounted_ns(ours), 1e-6)
     assert report("a.pmux").value("Kernel_Bound") == ours.value("Kernel_Bound")
@@ -22,13 +25,20 @@ def the_tools_start_and_end_are_not_the_programs_time():
 
 @test
 def calls_explain_idle_time_and_ranges_are_operators():
-    ours = stat(*TIMES, "--by", "operator", "--", "true",
-                env=machine(SECOND_KERNEL="ncclDevKernel_Generic_4"))
+    ours = stat(
+        *TIMES,
+        "--by",
+        "operator",
+        "--",
+        "true",
+        env=machine(SECOND_KERNEL="ncclDevKernel_Generic_4"),
+    )
     assert ours.value("allocation_ns") == 4 * 1000000
     assert ours.value("host_sync_ns") == 4 * 500000
     assert ours.value("launch_overhead_ns") == 4 * 100000
-    assert {row["id"]: row["value"] for row in ours.all("total_ns", "operator") if row["value"] != "0"} \
-        == {"load": "2000000", "solve": "6000000"}
+    assert {
+        row["id"]: row["value"] for row in ours.all("total_ns", "operator") if row["value"] != "0"
+    } == {"load": "2000000", "solve": "6000000"}
     assert_near(ours.value("Exposed_Communication"), 3 * ours.value("Computation"), 1e-6)
     assert ours.value("Peak_GPU_Memory") == (3 + 4) << 20
 
@@ -50,8 +60,15 @@ def a_gpu_without_counters_gives_times():
 def a_counter_that_the_release_lacks_costs_only_its_metrics():
     known = str(write("known", "SQ_WAVES SQ_WAVE_CYCLES GRBM_GUI_ACTIVE"))
     for release in ("6.3", "6.4", "7.0"):
-        ours = stat("-b", "amdgpu", "-m", "Waves,Memory_Wait", "--", "true",
-                    env=machine(RELEASE=release, COUNTERS=known))
+        ours = stat(
+            "-b",
+            "amdgpu",
+            "-m",
+            "Waves,Memory_Wait",
+            "--",
+            "true",
+            env=machine(RELEASE=release, COUNTERS=known),
+        )
         assert ours.value("Waves", "kernel", STREAM) == 8192
         assert_in("has no SQ_WAIT_ANY", ours.row("Memory_Wait", "kernel", STREAM)["reason"])
 
@@ -59,7 +76,9 @@ def a_counter_that_the_release_lacks_costs_only_its_metrics():
 @test
 def only_rocm_7_is_given_extra_counters():
     for release, status in (("6.3", "unavailable"), ("7.0", "estimated")):
-        ours = stat("-b", "amdgpu", "-e", "SQ_WAVES,TCC_HIT_max", "--", "true", env=machine(RELEASE=release))
+        ours = stat(
+            "-b", "amdgpu", "-e", "SQ_WAVES,TCC_HIT_max", "--", "true", env=machine(RELEASE=release)
+        )
         assert ours.value("SQ_WAVES", "kernel", STREAM) == 8192
         assert ours.row("TCC_HIT_max", "kernel", STREAM)["status"] == status
 
@@ -71,8 +90,17 @@ def sensors_are_read_once_the_card_is_awake():
     power.write_text("")  # no number can be read from it
     asleep = stat("-b", "amdgpu", "-m", "GPU_Power", "--", "true", env=environment)
     assert_in("sleeps", asleep.row("GPU_Power")["reason"])
-    woken = stat("-b", "amdgpu", "-m", "GPU_Power", "--", "sh", "-c", f"echo 91000000 > {power}",
-                 env=environment)
+    woken = stat(
+        "-b",
+        "amdgpu",
+        "-m",
+        "GPU_Power",
+        "--",
+        "sh",
+        "-c",
+        f"echo 91000000 > {power}",
+        env=environment,
+    )
     assert_near(woken.value("GPU_Power"), 91, 1e-9)
 
 

@@ -1,4 +1,5 @@
 """The counters that pmux asks for, against those that each release of ROCm defines."""
+
 import functools
 import gzip
 import importlib.util
@@ -41,9 +42,14 @@ def every_pass_asks_only_for_what_the_release_has():
             Path("calls").unlink(missing_ok=True)
             ours = stat("-b", "amdgpu", "-m", "all", "--", "true", env=environment)
             asked = {word for call in calls()[1:] for word in call.split(" -")[0].split()[1:]}
-            assert {word for word in asked if not word.startswith("pmux_")} <= known, (release, version)
+            assert {word for word in asked if not word.startswith("pmux_")} <= known, (
+                release,
+                version,
+            )
             assert ours.value("calls", "kernel", "crunch") == 2
-            assert bool(ours.row("Waves", "kernel", "crunch")["value"]) == bool(known) == bool(asked)
+            assert (
+                bool(ours.row("Waves", "kernel", "crunch")["value"]) == bool(known) == bool(asked)
+            )
 
 
 main()

@@ -1,4 +1,5 @@
 """The nvidia backend under what CUPTI and the driver really do, and how it explains idle time."""
+
 import re
 
 from harness import assert_in, assert_near, main, parse, pmux, report, stat, test, write
@@ -16,8 +17,11 @@ def a_command_that_never_uses_the_gpu_starts_neither_the_driver_nor_cupti():
     write("root/dev/nvidiactl", "")
     write("root/sys/devices/system/cpu/online", "0\n")
     by_default = {**environment(), "PMUX_SYSROOT": "root"}
-    for options, variables in (((), by_default), (("-m", "CPUs_Utilized"), by_default),
-                               (("-b", "nvidia", "-r", "2"), environment())):
+    for options, variables in (
+        ((), by_default),
+        (("-m", "CPUs_Utilized"), by_default),
+        (("-b", "nvidia", "-r", "2"), environment()),
+    ):
         ours = stat(*options, "--", "sh", "-c", "cat /proc/$PPID/maps", env=variables)
         assert_in("backends/nvidia.so", ours.stdout)
         assert "libcupti" not in ours.stdout and not costs(), (options, costs())
@@ -84,23 +88,42 @@ def records_behind_an_unfinished_kernel_arrive_or_are_counted():
 
 @test
 def idle_time_goes_to_the_call_that_the_host_was_in():
-    ours = measure("alloc 64 alloc 32 free 0 alloc 16 saxpy 2 sync 6 push load host 50 pop - saxpy 1", *OFF)
+    ours = measure(
+        "alloc 64 alloc 32 free 0 alloc 16 saxpy 2 sync 6 push load host 50 pop - saxpy 1", *OFF
+    )
     assert ours.value("Peak_GPU_Memory") == 96 << 20
     assert ours.value("allocation_ns") >= 4 * 5e6 and ours.value("host_sync_ns") >= 6 * 5e6
     assert ours.value("host_work_ns", "operator", "load") >= 50e6
-    assert_near(sum(map(ours.value, ("Host_Work", "Launch_Overhead", "Host_Synchronization",
-                                     "Memory_Allocation"))), ours.value("Host_Bound"), 1e-6)
+    assert_near(
+        sum(
+            map(
+                ours.value,
+                ("Host_Work", "Launch_Overhead", "Host_Synchronization", "Memory_Allocation"),
+            )
+        ),
+        ours.value("Host_Bound"),
+        1e-6,
+    )
 
 
 @test
 def ranges_are_operators_and_nccl_is_communication():
-    ours = measure("push step push forward saxpy 2 pop - saxpy 1 push reduce nccl 2", *OFF,
-                   "--by", "operator", "-l", "2")
+    ours = measure(
+        "push step push forward saxpy 2 pop - saxpy 1 push reduce nccl 2",
+        *OFF,
+        "--by",
+        "operator",
+        "-l",
+        "2",
+    )
     assert ours.value("total_ns", "operator", "forward") == 2 * SAXPY_NS
     assert ours.value("total_ns", "operator", "step") == SAXPY_NS
     assert ours.value("inclusive_ns", "operator", "step") == 3 * SAXPY_NS + 4000000
-    assert_near(ours.value("Exposed_Communication") / ours.value("Computation"),
-                4000000 / (3 * SAXPY_NS), 1e-6)
+    assert_near(
+        ours.value("Exposed_Communication") / ours.value("Computation"),
+        4000000 / (3 * SAXPY_NS),
+        1e-6,
+    )
 
 
 @test

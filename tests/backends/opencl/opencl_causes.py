@@ -1,4 +1,5 @@
 """Why an OpenCL device was idle, live on pocl."""
+
 from harness import assert_in, assert_near, main, need, test
 from pocl import measure
 
@@ -7,9 +8,15 @@ CAUSES = ("Host_Work", "Launch_Overhead", "Host_Synchronization", "Memory_Alloca
 
 @test
 def each_planted_cause_of_idle_time_is_the_largest():
-    for steps, cause in (("launch 20000", "Launch_Overhead"), ("reads 2000", "Host_Synchronization"),
-                         ("steps 30", "Host_Work"), ("buffers 40", "Memory_Allocation")):
-        ours = measure(f"launch 1 begin planted {steps} end planted", "--window", "planted", "-l", "2")
+    for steps, cause in (
+        ("launch 20000", "Launch_Overhead"),
+        ("reads 2000", "Host_Synchronization"),
+        ("steps 30", "Host_Work"),
+        ("buffers 40", "Memory_Allocation"),
+    ):
+        ours = measure(
+            f"launch 1 begin planted {steps} end planted", "--window", "planted", "-l", "2"
+        )
         shares = {name: ours.value(name) for name in CAUSES}
         print(steps, {name: round(share, 1) for name, share in shares.items()})
         assert max(shares, key=shares.get) == cause, (steps, shares)
@@ -24,7 +31,9 @@ def the_peak_is_what_was_held_at_once():
 
 @test
 def a_region_is_an_operator():
-    ours = measure("launch 2 begin outer launch 3 begin inner launch 5 end inner end outer", "--by", "operator")
+    ours = measure(
+        "launch 2 begin outer launch 3 begin inner launch 5 end inner end outer", "--by", "operator"
+    )
     assert [ours.value("calls", "operator", name) for name in ("outer", "inner")] == [3, 5]
 
 
