@@ -18,36 +18,53 @@
 /* A call's parameters, with their size filled in. */
 #define PARAMS(type, ...) ((type){.structSize = type##_STRUCT_SIZE, __VA_ARGS__})
 
+// clang-format off
 #define CUPTI_FUNCTIONS(X)                                                                         \
     X(cuptiActivityDisable)                                                                        \
     X(cuptiActivityEnable)                                                                         \
-    X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X( \
-        cuptiActivityRegisterCallbacks) X(cuptiActivityRegisterTimestampCallback)                  \
-        X(cuptiDeviceGetChipName) X(cuptiEnableCallback) X(cuptiGetCallbackName) X(                \
-            cuptiGetDeviceId) X(cuptiGetResultString) X(cuptiGetTimestamp)                         \
-            X(cuptiPmSamplingCounterDataGetSampleInfo) X(                                          \
-                cuptiPmSamplingCounterDataImageInitialize) X(cuptiPmSamplingDecodeData)            \
-                X(cuptiPmSamplingDisable) X(cuptiPmSamplingEnable) X(                              \
-                    cuptiPmSamplingGetCounterAvailability) X(cuptiPmSamplingGetCounterDataInfo)    \
-                    X(cuptiPmSamplingGetCounterDataSize) X(cuptiPmSamplingSetConfig) X(            \
-                        cuptiPmSamplingStart) X(cuptiPmSamplingStop)                               \
-                        X(cuptiProfilerHostConfigAddMetrics) X(cuptiProfilerHostDeinitialize) X(   \
-                            cuptiProfilerHostEvaluateToGpuValues)                                  \
-                            X(cuptiProfilerHostGetBaseMetrics) X(cuptiProfilerHostGetConfigImage)  \
-                                X(cuptiProfilerHostGetConfigImageSize)                             \
-                                    X(cuptiProfilerHostGetMetricProperties) X(                     \
-                                        cuptiProfilerHostGetNumOfPasses)                           \
-                                        X(cuptiProfilerHostInitialize) X(cuptiProfilerInitialize)  \
-                                            X(cuptiRangeProfilerCounterDataImageInitialize)        \
-                                                X(cuptiRangeProfilerDecodeData)                    \
-                                                    X(cuptiRangeProfilerDisable) X(                \
-                                                        cuptiRangeProfilerEnable)                  \
-                                                        X(cuptiRangeProfilerGetCounterDataInfo) X( \
-                                                            cuptiRangeProfilerGetCounterDataSize)  \
-                                                            X(cuptiRangeProfilerSetConfig)         \
-                                                                X(cuptiRangeProfilerStart)         \
-                                                                    X(cuptiRangeProfilerStop)      \
-                                                                        X(cuptiSubscribe)
+    X(cuptiActivityFlushAll)                                                                       \
+    X(cuptiActivityGetNextRecord)                                                                  \
+    X(cuptiActivityGetNumDroppedRecords)                                                           \
+    X(cuptiActivityRegisterCallbacks)                                                              \
+    X(cuptiActivityRegisterTimestampCallback)                                                      \
+    X(cuptiDeviceGetChipName)                                                                      \
+    X(cuptiEnableCallback)                                                                         \
+    X(cuptiGetCallbackName)                                                                        \
+    X(cuptiGetDeviceId)                                                                            \
+    X(cuptiGetResultString)                                                                        \
+    X(cuptiGetTimestamp)                                                                           \
+    X(cuptiPmSamplingCounterDataGetSampleInfo)                                                     \
+    X(cuptiPmSamplingCounterDataImageInitialize)                                                   \
+    X(cuptiPmSamplingDecodeData)                                                                   \
+    X(cuptiPmSamplingDisable)                                                                      \
+    X(cuptiPmSamplingEnable)                                                                       \
+    X(cuptiPmSamplingGetCounterAvailability)                                                       \
+    X(cuptiPmSamplingGetCounterDataInfo)                                                           \
+    X(cuptiPmSamplingGetCounterDataSize)                                                           \
+    X(cuptiPmSamplingSetConfig)                                                                    \
+    X(cuptiPmSamplingStart)                                                                        \
+    X(cuptiPmSamplingStop)                                                                         \
+    X(cuptiProfilerHostConfigAddMetrics)                                                           \
+    X(cuptiProfilerHostDeinitialize)                                                               \
+    X(cuptiProfilerHostEvaluateToGpuValues)                                                        \
+    X(cuptiProfilerHostGetBaseMetrics)                                                             \
+    X(cuptiProfilerHostGetConfigImage)                                                             \
+    X(cuptiProfilerHostGetConfigImageSize)                                                         \
+    X(cuptiProfilerHostGetMetricProperties)                                                        \
+    X(cuptiProfilerHostGetNumOfPasses)                                                             \
+    X(cuptiProfilerHostInitialize)                                                                 \
+    X(cuptiProfilerInitialize)                                                                     \
+    X(cuptiRangeProfilerCounterDataImageInitialize)                                                \
+    X(cuptiRangeProfilerDecodeData)                                                                \
+    X(cuptiRangeProfilerDisable)                                                                   \
+    X(cuptiRangeProfilerEnable)                                                                    \
+    X(cuptiRangeProfilerGetCounterDataInfo)                                                        \
+    X(cuptiRangeProfilerGetCounterDataSize)                                                        \
+    X(cuptiRangeProfilerSetConfig)                                                                 \
+    X(cuptiRangeProfilerStart)                                                                     \
+    X(cuptiRangeProfilerStop)                                                                      \
+    X(cuptiSubscribe)
+// clang-format on
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;
 extern struct cupti_functions {

@@ -33,9 +33,10 @@ def calls_explain_idle_time_and_ranges_are_operators():
         "true",
         env=machine(SECOND_KERNEL="ncclDevKernel_Generic_4"),
     )
-    assert ours.value("allocation_ns") == 4 * 1000000
-    assert ours.value("host_sync_ns") == 4 * 500000
-    assert ours.value("launch_overhead_ns") == 4 * 100000
+    assert ours.value("idle_allocation_ns") == 4 * 1000000
+    # A launch that follows a synchronization is part of its cost.
+    assert ours.value("idle_sync_ns") == 4 * 500000 + 3 * 100000
+    assert ours.value("idle_launch_ns") == 100000
     assert {
         row["id"]: row["value"] for row in ours.all("total_ns", "operator") if row["value"] != "0"
     } == {"load": "2000000", "solve": "6000000"}

@@ -71,7 +71,7 @@ def times_taken_under_locked_clocks_are_marked():
 @test
 def a_profiler_inside_the_command_leaves_no_verdict():
     assert has_verdict(measure("saxpy 30", *OFF))
-    ours = measure("saxpy 1 profiler - saxpy 30", *OFF)
+    ours = measure("saxpy 1 flush - profiler - saxpy 30", *OFF)
     assert not has_verdict(ours)
     assert_in("torch.profiler", ours.row("Host_Bound")["reason"])
     assert not has_verdict(measure("saxpy 3", *OFF, flags="busy"))
@@ -89,21 +89,16 @@ def records_behind_an_unfinished_kernel_arrive_or_are_counted():
 @test
 def idle_time_goes_to_the_call_that_the_host_was_in():
     ours = measure(
-        "alloc 64 alloc 32 free 0 alloc 16 saxpy 2 sync 6 push load host 50 pop - saxpy 1", *OFF
+        "alloc 64 alloc 32 free 0 alloc 16 saxpy 2 sync 6 push load host 50 pop - saxpy 1",
+        *OFF,
+        "--by",
+        "operator",
     )
     assert ours.value("Peak_GPU_Memory") == 96 << 20
-    assert ours.value("allocation_ns") >= 4 * 5e6 and ours.value("host_sync_ns") >= 6 * 5e6
-    assert ours.value("host_work_ns", "operator", "load") >= 50e6
-    assert_near(
-        sum(
-            map(
-                ours.value,
-                ("Host_Work", "Launch_Overhead", "Host_Synchronization", "Memory_Allocation"),
-            )
-        ),
-        ours.value("Host_Bound"),
-        1e-6,
-    )
+    assert ours.value("idle_allocation_ns") >= 4 * 5e6 and ours.value("idle_sync_ns") >= 6 * 5e6
+    assert ours.value("idle_host_work_ns", "operator", "load") >= 50e6
+    causes = ("Host_Work", "Launch_Overhead", "Host_Synchronization", "Memory_Allocation")
+    assert_near(sum(map(ours.value, (*causes, "Stalled_Launch"))), ours.value("Host_Bound"), 1e-6)
 
 
 @test

@@ -7,6 +7,7 @@
  *   alloc MIB   free N    the Nth allocation, from 0
  *   push NAME   pop -     an NVTX range
  *   profiler -  takes CUPTI's activity buffers, as torch.profiler does
+ *   flush -     has CUPTI deliver its records
  *   kill SIGNAL
  */
 #include "lib/support/clock.h"
@@ -79,6 +80,8 @@ int main(int argc, char **argv)
             nvtxRangePop();
         else if (strcmp(*word, "profiler") == 0)
             cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+        else if (strcmp(*word, "flush") == 0)
+            cuptiActivityFlushAll(0);
         else if (strcmp(*word, "kill") == 0)
             raise((int)number);
         else

@@ -4,4 +4,4 @@ if(OPENCL_FOUND)
 endif()
 # The sanitizers' runtime and pocl's compiler do not get along.
 pmux_add_script_test(opencl_live.py LABELS slow)
-pmux_add_script_test(opencl_causes.py LABELS slow)
+pmux_add_script_test(opencl_causes.py SERIAL LABELS slow)

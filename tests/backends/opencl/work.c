@@ -4,6 +4,7 @@
  *   timed N     N long kernels on a profiling queue; prints their own nanoseconds
  *   kernels MS  copies MS  host MS    keeps doing that for so long
  *   region N    launch N inside the region "marked"
+ *   tiny N      N short kernels, with one wait at the end
  *   reads N     N short kernels, each followed by a blocking read
  *   steps N     N short kernels, each after 20 ms of the host's work
  *   buffers N   N short kernels, each after making and releasing a buffer of 16 MiB
@@ -179,6 +180,10 @@ int main(int argc, char **argv)
             use_device(number);
         } else if (strcmp(*word, "exit") == 0) {
             status = number;
+        } else if (strcmp(*word, "tiny") == 0) {
+            while (number--)
+                launch(plain, 1, NULL);
+            check(clFinish(plain));
         } else if (strcmp(*word, "begin") == 0) {
             pmux_begin(word[1]);
         } else if (strcmp(*word, "end") == 0) {
