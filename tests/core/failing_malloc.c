@@ -1,11 +1,14 @@
 /* Preloaded, it fails allocation number FAIL_AT. At exit it writes to the file FAIL_REPORT how many
- * were asked for, and how many are not freed. */
+ * were asked for, and how many are not freed. libyaml repeats a few allocations thousands of times,
+ * so only one in YAML_STRIDE of its own gets a number. */
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -15,9 +18,23 @@ void *__libc_realloc(void *old, size_t size);
 void __libc_free(void *block);
 void __libc_freeres(void);
 
-static atomic_long asked, held;
+enum { YAML_STRIDE = 23 };
+
+static atomic_long asked, held, asked_by_yaml;
+static unsigned long yaml_start, yaml_size;
 static long fail_at;
 static const char *report;
+
+static int find_yaml(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    for (int i = 0; i < module->dlpi_phnum && strstr(module->dlpi_name, "libyaml"); i++)
+        if (module->dlpi_phdr[i].p_flags & PF_X) {
+            yaml_start = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
+            yaml_size = module->dlpi_phdr[i].p_memsz;
+        }
+    return 0;
+}
 
 __attribute__((constructor)) static void begin(void)
 {
@@ -26,6 +43,7 @@ __attribute__((constructor)) static void begin(void)
     fail_at = number ? strtol(number, NULL, 10) : 0;
     report = getenv("FAIL_REPORT");
     unsetenv("LD_PRELOAD");
+    dl_iterate_phdr(find_yaml, NULL);
     asked = 0;
 }
 
@@ -38,8 +56,10 @@ __attribute__((destructor)) static void end(void)
     dprintf(file, "%ld %ld\n", (long)asked, (long)held);
 }
 
-static int fails(void)
+static int fails(const void *caller)
 {
+    if ((unsigned long)caller - yaml_start < yaml_size && ++asked_by_yaml % YAML_STRIDE)
+        return 0;
     if (++asked != fail_at)
         return 0;
     errno = ENOMEM;
@@ -77,21 +97,24 @@ static void *release(void *block)
 
 void *malloc(size_t size)
 {
-    return fails() ? NULL : hold(__libc_malloc(size + sizeof MARK), __builtin_return_address(0));
+    return fails(__builtin_return_address(0))
+               ? NULL
+               : hold(__libc_malloc(size + sizeof MARK), __builtin_return_address(0));
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return fails()
+    return fails(__builtin_return_address(0))
                ? NULL
                : hold(__libc_calloc(1, count * size + sizeof MARK), __builtin_return_address(0));
 }
 
 void *realloc(void *old, size_t size)
 {
-    return fails() ? NULL
-                   : hold(__libc_realloc(release(old), size + sizeof MARK),
-                          __builtin_return_address(0));
+    return fails(__builtin_return_address(0))
+               ? NULL
+               : hold(__libc_realloc(release(old), size + sizeof MARK),
+                      __builtin_return_address(0));
 }
 
 void free(void *block)

@@ -14,6 +14,7 @@ PATHS = {
     "capture": ("report", *OUT, "-c", FIXTURES / "yaml/mine.yaml", "--by", "interval,cpu",
                 FIXTURES / "perf_stat/intervals.csv"),
     "kernels": ("report", *OUT, "--by", "dispatch", FIXTURES / "rocprof/results.csv"),
+    "stacks": ("report", *OUT, "--by", "thread/function,line", FIXTURES / "perf_script/samples.txt"),
     "text": ("report", "run.pmux"),
     "save": ("report", *OUT, "--save", "%p.pmux", FIXTURES / "perf_stat/text.txt"),
 }
