@@ -9,6 +9,8 @@
 #include "core/analysis/manifest.h"
 #include "core/analysis/scope.h"
 
+#include <string.h>
+
 /* Where something was counted. The flags are those of a row, and say which numbers are known. */
 struct place {
     uint32_t flags, run, cpu, core, socket, pid, tid;
@@ -58,8 +60,13 @@ static inline struct addend *sums_add_derived(struct sums *sums, size_t device, 
 {
     struct addend *addend = &sums->addends.items[sums->addends.count++];
 
-    *addend =
-        addend_of_count(derived_series(sums->manifest, device, which), PMUX_KIND_CUMULATIVE, count);
+    /* Assigning a whole struct would go through the stack, and stall on every record. */
+    memset(addend, 0, sizeof *addend);
+    addend->series = (uint32_t)derived_series(sums->manifest, device, which);
+    addend->kind = PMUX_KIND_CUMULATIVE;
+    addend->exact = true;
+    addend->number = (double)count;
+    addend->count = count;
     return addend;
 }
 
