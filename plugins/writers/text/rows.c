@@ -10,7 +10,7 @@ enum { ID_WIDTH = 34, WORDS_WIDTH = 40, BAND_LIMIT = 3, HEADER_ROWS = 2, LINES_P
 /* What a column is to a reader, in the order in which they are shown. */
 enum role { ROLE_STATISTIC, ROLE_SHOWN, ROLE_TOP_NODE, ROLE_METRIC, ROLE_DEEP_NODE, ROLE_INPUT };
 
-enum field_kind { FIELD_VALUE, FIELD_BOTTLENECK, FIELD_LABEL };
+enum field_kind { FIELD_VALUE, FIELD_BOTTLENECK, FIELD_LABEL, FIELD_DEVICE };
 
 struct field {
     enum field_kind kind;
@@ -24,6 +24,8 @@ struct sheet {
     const char *device; /* that all the values with one share */
     bool several_devices, skips_empty;
     bool leads_with_metrics; /* of code, whose counters were sampled only for their sake */
+    bool joins_devices;      /* each row is of one accelerator, so theirs share a column */
+    bool hides_deviation;
     struct grid grid;
 };
 
@@ -62,6 +64,46 @@ static void add_field(struct sheet *sheet, struct field field)
     sheet->grid.text.failed |= !ARRAY_PUSH(sheet->fields, field);
 }
 
+static bool has_field(const struct sheet *sheet, const char *name)
+{
+    FOR_EACH (field, sheet->fields)
+        if (field->kind == FIELD_VALUE && strcmp(field->title, name) == 0)
+            return true;
+    return false;
+}
+
+/* The column that has this row's value of the field. */
+static size_t column_for(const struct sheet *sheet, const struct field *field, size_t row)
+{
+    const struct pmux_table *table = sheet->table;
+
+    for (size_t c = field->index; sheet->joins_devices && c < table->column_count; c++)
+        if (is_present(table_cell(table, row, c)) &&
+            strcmp(table_column(table, c)->name, field->title) == 0)
+            return c;
+    return field->index;
+}
+
+static const char *device_of_row(const struct pmux_table *table, size_t row)
+{
+    for (size_t c = 0; c < table->column_count; c++)
+        if (is_present(table_cell(table, row, c)) && *or_empty(table_column(table, c)->device))
+            return table_column(table, c)->device;
+    return "";
+}
+
+static void choose_device(struct sheet *sheet)
+{
+    const struct pmux_table *table = sheet->table;
+
+    if (!table_is_of(table, "kernel") && !table_is_of(table, "dispatch"))
+        return;
+    for (size_t row = 1; row < table->row_count; row++)
+        sheet->joins_devices |= strcmp(device_of_row(table, row), device_of_row(table, 0)) != 0;
+    if (sheet->joins_devices)
+        add_field(sheet, (struct field){FIELD_DEVICE, 0, "device"});
+}
+
 /* An interval's columns stay the same when one of them is briefly without a value. */
 static size_t choose(struct sheet *sheet, enum role role)
 {
@@ -75,7 +117,12 @@ static size_t choose(struct sheet *sheet, enum role role)
 
         if (role_of(column) != role || !some_row(table, c, steady ? is_present : cell_has_value))
             continue;
+        if ((sheet->joins_devices && has_field(sheet, column->name)) ||
+            (sheet->hides_deviation && strcmp(column->name, "stddev_ns") == 0))
+            continue;
         add_field(sheet, (struct field){FIELD_VALUE, c, column->name});
+        if (sheet->joins_devices)
+            continue;
         sheet->several_devices |= *device && sheet->device && strcmp(device, sheet->device) != 0;
         if (*device)
             sheet->device = device;
@@ -193,7 +240,7 @@ static void add_fields(struct page *page, struct sheet *sheet, size_t row)
 
     FOR_EACH (field, sheet->fields) {
         if (field->kind == FIELD_VALUE) {
-            const struct pmux_cell *cell = table_cell(table, row, field->index);
+            const struct pmux_cell *cell = table_cell(table, row, column_for(sheet, field, row));
             const char *unit = column_unit(table_column(table, field->index));
 
             grid_add(&sheet->grid, cell_style(cell),
@@ -202,6 +249,8 @@ static void add_fields(struct page *page, struct sheet *sheet, size_t row)
             grid_add(&sheet->grid, STYLE_PLAIN, label_text(table, row, field->index));
             if (!page->unfold)
                 grid_cut(&sheet->grid, WORDS_WIDTH);
+        } else if (field->kind == FIELD_DEVICE) {
+            grid_add(&sheet->grid, STYLE_PLAIN, device_of_row(table, row));
         } else {
             add_bottlenecks(sheet, row);
         }
@@ -233,7 +282,7 @@ static void print_band(struct page *page, const struct sheet *sheet, struct grid
 
         for (size_t row = 0; row < table->row_count && field->kind == FIELD_VALUE; row++)
             page_remark(page, table_column(table, field->index),
-                        table_cell(table, row, field->index));
+                        table_cell(table, row, column_for(sheet, field, row)));
     }
 }
 
@@ -304,6 +353,8 @@ static void choose_labels(struct page *page, struct sheet *sheet)
     CHOOSE_LABEL(sheet, name);
     CHOOSE_LABEL(sheet, host);
     CHOOSE_LABEL(sheet, kernel);
+    choose_device(sheet);
+    sheet->hides_deviation = !page->unfold; /* it would take a band of its own */
     choose(sheet, ROLE_STATISTIC);
     if (!sheet->leads_with_metrics)
         choose_places(sheet);
