@@ -107,7 +107,7 @@ metrics:
     groups: [accelerator, default]
     description: How long a kernel ran, on average
   - name: CPU_Time_Per_Dispatch
-    expr: none if has(accelerator_window_ns) else
+    expr: none if has(accelerator_window_ns) and (has(user_time) or has(task_clock)) else
       (user_time + system_time if has(user_time) else task_clock) / dispatches
     unit: ns
     groups: [accelerator, default]

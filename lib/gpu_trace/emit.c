@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Beside enum pmux_record_marks. */
 #define CALL_LAUNCHES (UINT32_C(1) << 31)
@@ -261,6 +262,8 @@ static int emit_records(struct emitter *emitter)
 
         rc = emitter->sink->record(emitter->sink, &span);
     }
+    free(trace->ranges.items); /* the sink has its own by now */
+    memset(&trace->ranges, 0, sizeof trace->ranges);
     for (size_t i = 0; i < trace->work.count && rc >= 0; i++)
         rc = emit_work(emitter, &trace->work.items[i]);
     for (size_t i = 0; i < trace->counted.count && !emitter->timed_kernels && rc >= 0; i++)

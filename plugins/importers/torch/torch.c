@@ -184,8 +184,11 @@ static int take_cut(struct reader *reader, const struct pmux_sink *sink, struct 
 {
     struct trace *trace = &reader->trace;
     size_t line = stream_line(&reader->stream, UINT64_MAX);
+    bool has_work = trace->counted.count;
 
-    if (!trace->work.count && !trace->counted.count)
+    FOR_EACH (work, trace->work)
+        has_work |= work->kind != PMUX_RECORD_MEMORY;
+    if (!has_work)
         return fail(error, -EINVAL, "%s:%zu: the trace is cut short, before any record of a GPU",
                     trace->path, line);
     trace->damage = "the trace is cut short";
