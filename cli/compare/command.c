@@ -27,7 +27,8 @@ static const struct command_spec command = {
     .about =
         "Runs two shell commands in turn, until it is clear how their times differ, and says "
         "which\nfunctions, waits or kernels account for it. A is the baseline. Their output is "
-        "dropped.\nIt exits 1 if a gate fails, and 2 on an error.",
+        "dropped.\nIt exits 1 if a gate fails, and 2 on an error. It also writes html and "
+        "markdown.",
     .examples = "  pmux compare './old input' './new input'\n"
                 "  pmux compare -r 30 'gzip -1 <big.tar' 'gzip -6 <big.tar'\n"
                 "  pmux compare --fail-if 'elapsed > 5%' -o comment.md ./old ./new\n"

@@ -44,6 +44,19 @@ static struct entry as_cause(const struct entry *entry, const struct measurement
     return cause;
 }
 
+/* A side without any wait may not have recorded them, unless it was hardly ever blocked. */
+static const struct measurement *lack_of_waits(const struct comparison *comparison, enum side side)
+{
+    const struct entry *elapsed = diff_elapsed(comparison);
+
+    FOR_EACH (entry, comparison->entries)
+        if (entry->is_node && name_equal(entry->name, "Off_CPU") &&
+            diff_is_trusted(&entry->sides[side].cell) &&
+            value_of(entry, side) <= LEAST_OF_CHANGE * value_of(elapsed, side))
+            return &entry->sides[side];
+    return NULL;
+}
+
 static void gather_scope(struct comparison *comparison, const char *scope)
 {
     const struct measurement *examples[SIDE_COUNT] = {0};
@@ -60,6 +73,9 @@ static void gather_scope(struct comparison *comparison, const char *scope)
             if (!examples[side] && entry->name == name && diff_is_trusted(&entry->sides[side].cell))
                 examples[side] = &entry->sides[side];
     }
+    for (enum side side = 0; side < SIDE_COUNT && strcmp(scope, "wait") == 0; side++)
+        if (!examples[side])
+            examples[side] = lack_of_waits(comparison, side);
     FOR_EACH (entry, comparison->entries) {
         if (!is_cost_in(entry, scope))
             continue;

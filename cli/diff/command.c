@@ -5,7 +5,8 @@ static const struct command_spec command = {
     .usage = "diff [OPTIONS] A B",
     .about =
         "Compares two profiles or captures; A is the baseline. Where they hold repeated runs\n"
-        "(stat -r), it tells change from noise. It exits 1 if a gate fails, and 2 on an error.",
+        "(stat -r), it tells change from noise. It exits 1 if a gate fails, and 2 on an error.\n"
+        "It also writes html and markdown.",
     .examples = "  pmux diff before.pmux after.pmux\n"
                 "  pmux diff --by function --top 10 before.pmux after.pmux\n"
                 "  pmux diff before.pmux after.pmux -o comment.md\n"

@@ -279,7 +279,8 @@ diff_writer diff_write_text, diff_write_csv, diff_write_json, diff_write_html, d
 /* The warnings and what the gates found, as lines of text. */
 diff_writer diff_write_findings;
 
-/* flame.c: the stacks of both sides, as the JSON that diff.js draws. */
-void diff_add_stacks(struct buffer *out, const struct comparison *comparison);
+/* flame.c: the stacks of both sides, as the JSON that diff.js draws. False if that has
+ * nothing to draw. */
+bool diff_add_stacks(struct buffer *out, const struct comparison *comparison);
 
 #endif

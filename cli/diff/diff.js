@@ -91,10 +91,8 @@ class DifferenceGraph {
 
   /** @type {StackData} */
   const data = JSON.parse(document.querySelector('#stacks')?.textContent ?? '');
-  if (data.events.length) {
-    const difference = new DifferenceGraph(data);
-    document.querySelector('#flames')?.removeAttribute('hidden');
-    document.querySelector('#flames .card')?.append(difference.graph.element);
-    difference.show();
-  }
+  const difference = new DifferenceGraph(data);
+  document.querySelector('#flames')?.removeAttribute('hidden');
+  document.querySelector('#flames .card')?.append(difference.graph.element);
+  difference.show();
 }

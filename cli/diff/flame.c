@@ -141,7 +141,7 @@ static bool is_comparable(const struct comparison *comparison, const char *event
            find_root(&comparison->stacks[SIDE_B], event) != NO_NODE;
 }
 
-void diff_add_stacks(struct buffer *out, const struct comparison *comparison)
+bool diff_add_stacks(struct buffer *out, const struct comparison *comparison)
 {
     struct flames flames = {.comparison = comparison, .out = out};
     size_t events = 0;
@@ -160,4 +160,5 @@ void diff_add_stacks(struct buffer *out, const struct comparison *comparison)
     buffer_free(&flames.frames);
     buffer_free(&flames.key);
     map_free(&flames.frame_keys);
+    return events;
 }

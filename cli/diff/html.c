@@ -1,4 +1,4 @@
-/* The comparison as a page. Only the flame graph needs a script, which CI systems often block. */
+/* The comparison as a page. It has a script only for a flame graph, since CI systems block them. */
 #include "cli/diff/diff.h"
 #include "lib/render/template.h"
 #include "lib/support/escape.h"
@@ -196,19 +196,28 @@ static void add_tables(struct page *page, const struct comparison *comparison,
         buffer_puts(&page->out, "</details>\n");
 }
 
+static void add_scripts(struct buffer *out, const struct comparison *comparison)
+{
+    buffer_puts(out, "<script type=\"application/json\" id=\"stacks\">");
+    if (diff_add_stacks(out, comparison))
+        buffer_printf(out, "</script>\n<script>\n%s</script>", diff_script);
+    else
+        out->length = 0;
+}
+
 bool diff_write_html(const struct comparison *comparison, const struct pmux_output *output)
 {
-    struct page top = {0}, tables = {0}, stacks = {0};
-    struct page *const pages[] = {&top, &tables, &stacks};
+    struct page top = {0}, tables = {0}, scripts = {0};
+    struct page *const pages[] = {&top, &tables, &scripts};
     bool failed = false;
 
     add_heading(&top, comparison);
     add_causes(&top, comparison);
     add_tables(&tables, comparison, output);
-    diff_add_stacks(&stacks.out, comparison);
+    add_scripts(&scripts.out, comparison);
     template_write(output->stream, diff_template,
                    (const char *[]){diff_style, buffer_text(&top.out), buffer_text(&tables.out),
-                                    buffer_text(&stacks.out), diff_script, NULL});
+                                    buffer_text(&scripts.out), NULL});
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         failed |= pages[i]->out.failed || pages[i]->raw.failed || pages[i]->visible.failed;
         buffer_free(&pages[i]->out);

@@ -162,6 +162,17 @@ static const char *lead_in(const struct entry *elapsed)
     }
 }
 
+/* Other load can drown a change that the program's own time shows well. */
+static void add_moved_node(struct buffer *out, const struct comparison *comparison)
+{
+    const struct entry *first = comparison->causes.items;
+
+    if (!comparison->causes.count || !first->is_node || first->verdict < VERDICT_HIGHER)
+        return;
+    buffer_printf(out, ". But %s changed by ", first->id);
+    diff_add_field(out, first, DIFF_CHANGE);
+}
+
 void diff_add_headline(struct buffer *out, const struct comparison *comparison)
 {
     const struct entry *elapsed = diff_elapsed(comparison);
@@ -189,6 +200,8 @@ void diff_add_headline(struct buffer *out, const struct comparison *comparison)
     diff_add_field(out, elapsed, DIFF_B);
     if (elapsed->verdict == VERDICT_UNTESTED)
         buffer_puts(out, ", in one run of each");
+    if (elapsed->verdict == VERDICT_NOISE)
+        add_moved_node(out, comparison);
 }
 
 const char *diff_causes_title(const struct comparison *comparison)
