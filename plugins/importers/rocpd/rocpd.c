@@ -3,7 +3,7 @@
 #include "lib/amd_capture/select.h"
 #include "lib/formats/input.h"
 #include "lib/plugin/entry.h"
-#include "plugins/importers/rocpd/database.h"
+#include "lib/sqlite/database.h"
 
 enum { DEPTH = 3 };
 
@@ -199,7 +199,7 @@ static int read_database(struct reader *reader, const char *path, bool only_look
                          struct pmux_error *error)
 {
     struct database *database = &reader->database;
-    int rc = database_open(database, path, error);
+    int rc = database_open(database, path, "rocpd", error);
 
     reader->has_counters = false;
     if (rc >= 0)
