@@ -64,7 +64,7 @@ static int run(struct diff_job *job, struct pmux_error *error)
     if (rc < 0)
         return rc;
     comparison->keeps_stacks = false;
-    diff_match_modules(comparison);
+    diff_match_renamed(comparison);
     FOR_EACH (gate, comparison->gates)
         if (!gate_finds_both(comparison, gate))
             load_gated_metric(comparison, options->request, gate);

@@ -95,7 +95,7 @@ struct comparison {
     bool keeps_stacks;
     struct arena memory;
     struct map texts, keys, rows;
-    ARRAY_OF(struct pmux_pair) renamed;   /* a module of A, and what B calls it */
+    ARRAY_OF(struct pmux_pair) renamed;   /* a module or device of A, and what B calls it */
     ARRAY_OF(struct entry) entries;       /* as numbered by `keys` */
     ARRAY_OF(const struct entry *) order; /* row by row, the rows of a scope by their change */
     ARRAY_OF(struct entry) causes;
@@ -134,9 +134,9 @@ void comparison_free(struct comparison *comparison);
  * call. NULL if memory ran out. */
 struct entry *diff_match(struct comparison *comparison, const struct entry *model,
                          struct buffer *scratch);
-/* Joins the rows of a program or library that the sides know by different names. */
-void diff_match_modules(struct comparison *comparison);
-/* B's name for a module or process of A. */
+/* Joins the rows of a program, library or GPU that the sides know by different names. */
+void diff_match_renamed(struct comparison *comparison);
+/* B's name for a module, process or device of A. */
 const char *diff_renamed(const struct comparison *comparison, const char *name);
 /* Gives the entry's row those names. */
 void diff_rename(const struct comparison *comparison, struct entry *entry);

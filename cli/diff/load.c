@@ -143,7 +143,7 @@ static void describe_column(struct loader *loader, struct entry *model,
         buffer_putc(&loader->text, '\n');
     }
     model->inputs = diff_keep(comparison, buffer_text(&loader->text));
-    model->device = diff_keep(comparison, column->device);
+    model->device = diff_renamed(comparison, diff_keep(comparison, column->device));
     model->name = diff_keep(comparison, column->name);
     model->tree = diff_keep(comparison, column->tree);
     model->parent = diff_keep(comparison, column->parent);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 /* Past this many modules that only one side has, the rest keep their names. */
 enum { LONE_MODULE_LIMIT = 16 };
 
@@ -52,7 +54,7 @@ struct entry *diff_match(struct comparison *comparison, const struct entry *mode
     return &comparison->entries.items[index];
 }
 
-/* ---- Modules under two names ---- */
+/* ---- Modules and devices under two names ---- */
 
 const char *diff_renamed(const struct comparison *comparison, const char *name)
 {
@@ -73,6 +75,7 @@ void diff_rename(const struct comparison *comparison, struct entry *entry)
     const char **outer = strchr(entry->scope, '/') ? &entry->part : &entry->id;
 
     entry->module = diff_renamed(comparison, entry->module);
+    entry->device = diff_renamed(comparison, or_empty(entry->device));
     if (is_named_by_module(entry->scope))
         *outer = diff_renamed(comparison, *outer);
 }
@@ -150,6 +153,31 @@ static struct pmux_pair find_twins(struct comparison *comparison, struct buffer 
     return best;
 }
 
+/* The side's numbered device, such as gpu1, if it has exactly one. */
+static const char *only_device(const struct comparison *comparison, enum side side)
+{
+    const char *only = NULL;
+
+    FOR_EACH (entry, comparison->entries) {
+        if (!entry->sides[side].present || !entry->is_cost || !strpbrk(entry->device, DIGITS))
+            continue;
+        if (only && only != entry->device)
+            return NULL;
+        only = entry->device;
+    }
+    return only;
+}
+
+/* A job gets whichever GPU is free. */
+static struct pmux_pair find_twin_devices(const struct comparison *comparison)
+{
+    const char *a = only_device(comparison, SIDE_A), *b = only_device(comparison, SIDE_B);
+
+    if (a && b && a != b && strncmp(a, b, strcspn(a, DIGITS)) == 0)
+        return (struct pmux_pair){a, b};
+    return (struct pmux_pair){0};
+}
+
 static void move_entry(struct comparison *comparison, const struct entry *old, struct buffer *key)
 {
     struct entry model = *old, *entry;
@@ -179,12 +207,13 @@ static void match_again(struct comparison *comparison, struct buffer *key)
     free(old.entries.items);
 }
 
-void diff_match_modules(struct comparison *comparison)
+void diff_match_renamed(struct comparison *comparison)
 {
     struct buffer key = {0};
     struct pmux_pair twins;
 
-    while (!comparison->memory.failed && (twins = find_twins(comparison, &key)).key) {
+    while (!comparison->memory.failed && ((twins = find_twins(comparison, &key)).key ||
+                                          (twins = find_twin_devices(comparison)).key)) {
         if (ARRAY_PUSH(comparison->renamed, twins))
             match_again(comparison, &key);
         else

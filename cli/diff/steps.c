@@ -59,7 +59,7 @@ int diff_begin(struct diff_job *job, struct pmux_error *error)
 
 void diff_assess(struct comparison *comparison)
 {
-    diff_match_modules(comparison);
+    diff_match_renamed(comparison);
     FOR_EACH (entry, comparison->entries)
         if (entry->pairs)
             pairs_settle(entry);

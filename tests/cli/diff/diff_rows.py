@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from harness import assert_in, main, need_program, parse, pmux, run, test
+from harness import assert_in, main, need_program, parse, pmux, run, test, write
 from inputs import HOSTILE, counts, hostile_pair, samples
 
 
@@ -57,6 +57,15 @@ def a_renamed_program_and_a_newer_library_are_the_same_but_another_library_is_no
 def a_function_that_only_one_side_has_can_be_the_cause():
     inputs = samples("a", {("solve",): 50}), samples("b", {("solve",): 50, ("check",): 9})
     assert causes("--by", "function", *inputs) == [("function", "check", 9)]
+
+
+@test
+def kernels_are_matched_whichever_gpu_a_job_got():
+    for name, device, us in (("a.json", 0, 2000), ("b.json", 1, 3000)):
+        kernel = {"ph": "X", "cat": "kernel", "name": "multiply", "pid": device, "tid": 7,
+                  "ts": 1000, "dur": us, "args": {"device": device, "stream": 7, "correlation": 1}}
+        write(name, json.dumps({"schemaVersion": 1, "traceEvents": [kernel]}))
+    assert times("a.json", "b.json", scope="kernel", key=["id"]) == {("multiply",): (2, 3)}
 
 
 @test
