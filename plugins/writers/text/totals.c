@@ -128,18 +128,30 @@ static const struct pmux_cell *wall_time_cell(const struct pmux_table *table, co
     return NULL;
 }
 
+/* The part of the run that the tree elapsed covers, or 0 if that is all of it. */
+static double window_ns(const struct pmux_table *table)
+{
+    for (size_t c = 0; c < table->column_count; c++)
+        if (strcmp(table_column(table, c)->name, "accelerator_window_ns") == 0 &&
+            cell_has_value(cell_at(table, c)))
+            return cell_at(table, c)->value;
+    return 0;
+}
+
 /* The trees that divide elapsed time also say how much of it their bottleneck took. */
 static const char *verdict_lead(struct page *page, const struct pmux_table *table, size_t c)
 {
     const struct pmux_column *column = table_column(table, c);
     bool is_elapsed = is_tree(column, "elapsed") || is_tree(column, "wall_time");
+    double covered_ns = is_tree(column, "elapsed") ? window_ns(table) : 0;
+    double whole_ns = covered_ns > 0 ? covered_ns : page->elapsed_ns;
 
     if (!is_elapsed || !page->elapsed_ns || over_ranks(table) || strcmp(table->scope, "total") != 0)
         return arena_printf(&page->scratch, "%s: ", column->name);
-    return arena_printf(
-        &page->scratch, "%s, %s of %s elapsed: ", column->name,
-        readable_number(page->elapsed_ns * cell_at(table, c)->value / 100, "ns").text,
-        readable_number(page->elapsed_ns, "ns").text);
+    return arena_printf(&page->scratch, "%s, %s of %s %s: ", column->name,
+                        readable_number(whole_ns * cell_at(table, c)->value / 100, "ns").text,
+                        readable_number(whole_ns, "ns").text,
+                        covered_ns > 0 ? "covered" : "elapsed");
 }
 
 /* A CPU's tree explains the time in which the program ran, which may be little of it. */
