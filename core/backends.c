@@ -73,6 +73,9 @@ int session_discover(struct session *session, struct backend *backend, struct pm
 
     if (!backend->discovery.discover)
         return 0;
+    if (backend->calls.role == PMUX_ROLE_ACCELERATOR &&
+        (rc = session_add_definitions(session, "accelerator", NULL, error)) < 0)
+        return rc;
     rc = find_devices(backend, error);
     return rc < 0 ? rc : add_providers(session, backend, error);
 }
@@ -105,7 +108,7 @@ static int start_backend(struct session *session, struct backend *backend, struc
                            !backend->calls.device(backend->self, 0);
     if (rc >= 0 && !backend->is_deferred && (rc = find_devices(backend, error)) < 0)
         backend->calls.close(backend->self);
-    if (rc >= 0 && backend->calls.role == PMUX_ROLE_ACCELERATOR)
+    if (rc >= 0 && !backend->is_deferred && backend->calls.role == PMUX_ROLE_ACCELERATOR)
         rc = session_add_definitions(session, "accelerator", NULL, error);
     return rc < 0 ? rc : 0;
 }

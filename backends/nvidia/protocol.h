@@ -8,6 +8,9 @@
 #define NVIDIA_METRICS "PMUX_NVIDIA_METRICS"
 #define NVIDIA_METRICS_KEY ";%016llx:"
 
+/* Not empty if the backend samples, so that a GPU's first work must wait until it does. */
+#define NVIDIA_SAMPLES "PMUX_NVIDIA_SAMPLES"
+
 /* The regular expression of --kernel, or empty. */
 #define NVIDIA_KERNELS "PMUX_NVIDIA_KERNELS"
 

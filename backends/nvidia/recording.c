@@ -95,8 +95,8 @@ static int start_samplers(struct recording *recording, uint64_t waits_since_ns)
     waited_ns = clock_now_ns() - waits_since_ns;
     if (rc >= 0 && waits_since_ns && waited_ns > LONG_WAIT_NS)
         rc = sink_note(recording->sink, PMUX_LEVEL_INFO,
-                       "the command waited %" PRIu64 " ms for pmux to start the GPU's counters; "
-                       "--window leaves its start-up out",
+                       "the command waited %" PRIu64 " ms for pmux to start the GPU's counters, "
+                       "which is part of its elapsed time",
                        waited_ns / 1000000);
     return rc;
 }
@@ -163,7 +163,7 @@ static int handle(void *context, const struct message *message)
         return rc < 0 ? rc : add_device(recording, message);
     case MESSAGE_WINDOW:
         recording->has_reached_window = true;
-        return start_samplers(recording, 0);
+        return start_samplers(recording, message->is.begin_ns);
     case MESSAGE_SPAN:
     case MESSAGE_CALL:
         return pass_on(recording, message, NULL);
@@ -207,6 +207,7 @@ static int inject(const struct recording *recording, const struct pmux_launch *l
         {"CUDA_INJECTION64_PATH", self->library},
         {"NVTX_INJECTION64_PATH", self->library},
         {NVIDIA_METRICS, buffer_text(&metrics)},
+        {NVIDIA_SAMPLES, self->counting == COUNTING_SAMPLED ? "1" : ""},
         {NVIDIA_KERNELS, or_empty(self->host->option(self->host, "kernel"))}};
     const char *former = or_empty(launch->get_variable(launch, variables[0].key));
 

@@ -25,8 +25,8 @@ static struct function {
 
 static _Atomic uint64_t keys[ORDINAL_LIMIT];
 static atomic_int contexts[ORDINAL_LIMIT];
-static atomic_bool has_device;
-static bool profiles_ranges;
+static atomic_bool has_device, has_window;
+static bool profiles_ranges, is_sampled;
 
 /* While streams are captured into a graph, a launch may run nothing and must not be waited for. */
 static atomic_int captures;
@@ -36,17 +36,21 @@ uint64_t device_key(uint32_t ordinal)
     return ordinal < ORDINAL_LIMIT ? keys[ordinal] : 0;
 }
 
+/* Sampling begins when the process has both a device and the window, whichever comes second. */
+static void announce(struct message message, bool starts_sampling)
+{
+    if (!is_sampled || !starts_sampling) {
+        channel_send(&message);
+        return;
+    }
+    message.is.begin_ns = clock_now_ns();
+    channel_send_and_wait(&message);
+}
+
 void announce_window(void)
 {
-    static atomic_flag announced = ATOMIC_FLAG_INIT;
-    const struct message message = {.is.kind = MESSAGE_WINDOW};
-
-    if (atomic_flag_test_and_set(&announced))
-        return;
-    if (has_device)
-        channel_send_and_wait(&message);
-    else
-        channel_send(&message);
+    if (!atomic_exchange(&has_window, true))
+        announce((struct message){.is.kind = MESSAGE_WINDOW}, has_device);
 }
 
 static void add_context(CUcontext context)
@@ -66,10 +70,10 @@ static void add_context(CUcontext context)
     if (keys[ordinal])
         return;
     has_device = true;
-    channel_send_and_wait(&(struct message){
-        .is = {.kind = MESSAGE_DEVICE, .device = identity.key, .begin_ns = clock_now_ns()},
-        .name = identity.name,
-        .detail = identity.id});
+    announce((struct message){.is = {.kind = MESSAGE_DEVICE, .device = identity.key},
+                              .name = identity.name,
+                              .detail = identity.id},
+             has_window);
     keys[ordinal] = identity.key;
     if (profiles_ranges)
         ranges_add_device(ordinal);
@@ -217,6 +221,7 @@ int InitializeInjection(void)
     if (atomic_flag_test_and_set(&started) || !channel_connect(NVIDIA_CHANNEL))
         return 1;
     channel_send(&(struct message){.is.kind = MESSAGE_START});
+    is_sampled = or_empty(secure_getenv(NVIDIA_SAMPLES))[0] != '\0';
     profiles_ranges = metrics[0] != '\0';
     if ((rc = cupti_load(&error)) == 0 && profiles_ranges)
         rc = ranges_start(metrics, or_empty(secure_getenv(NVIDIA_KERNELS)), &error);

@@ -133,6 +133,13 @@ def nothing_is_traced_or_sampled_outside_a_window():
 
 
 @test
+def the_verdict_states_the_time_of_the_window():
+    steps = "saxpy 1 host 1000 push train saxpy 3 pop -".split()
+    command = ("-b", "nvidia", *OFF, "--window", "train", "--", "cuda_steps", *steps)
+    assert re.search(r"of [\d.]+ ms covered", pmux("stat", *command, env=environment()).stderr)
+
+
+@test
 def the_plan_of_a_named_gpu_needs_no_driver():
     assert parse(pmux("plan", "--gpu", "sm_90", "--format", "csv", env=environment()).stdout)
     assert not costs()
