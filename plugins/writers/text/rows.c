@@ -18,7 +18,7 @@ struct field {
     const char *title;
 };
 
-struct sheet {
+struct printout {
     const struct pmux_table *table;
     ARRAY_OF(struct field) fields;
     const char *device; /* that all the values with one share */
@@ -59,25 +59,25 @@ static bool is_bottleneck(const struct pmux_cell *cell)
     return cell->flags & PMUX_CELL_BOTTLENECK;
 }
 
-static void add_field(struct sheet *sheet, struct field field)
+static void add_field(struct printout *printout, struct field field)
 {
-    sheet->grid.text.failed |= !ARRAY_PUSH(sheet->fields, field);
+    printout->grid.text.failed |= !ARRAY_PUSH(printout->fields, field);
 }
 
-static bool has_field(const struct sheet *sheet, const char *name)
+static bool has_field(const struct printout *printout, const char *name)
 {
-    FOR_EACH (field, sheet->fields)
+    FOR_EACH (field, printout->fields)
         if (field->kind == FIELD_VALUE && strcmp(field->title, name) == 0)
             return true;
     return false;
 }
 
 /* The column that has this row's value of the field. */
-static size_t column_for(const struct sheet *sheet, const struct field *field, size_t row)
+static size_t column_for(const struct printout *printout, const struct field *field, size_t row)
 {
-    const struct pmux_table *table = sheet->table;
+    const struct pmux_table *table = printout->table;
 
-    for (size_t c = field->index; sheet->joins_devices && c < table->column_count; c++)
+    for (size_t c = field->index; printout->joins_devices && c < table->column_count; c++)
         if (is_present(table_cell(table, row, c)) &&
             strcmp(table_column(table, c)->name, field->title) == 0)
             return c;
@@ -92,24 +92,24 @@ static const char *device_of_row(const struct pmux_table *table, size_t row)
     return "";
 }
 
-static void choose_device(struct sheet *sheet)
+static void choose_device(struct printout *printout)
 {
-    const struct pmux_table *table = sheet->table;
+    const struct pmux_table *table = printout->table;
 
     if (!table_is_of(table, "kernel") && !table_is_of(table, "dispatch"))
         return;
     for (size_t row = 1; row < table->row_count; row++)
-        sheet->joins_devices |= strcmp(device_of_row(table, row), device_of_row(table, 0)) != 0;
-    if (sheet->joins_devices)
-        add_field(sheet, (struct field){FIELD_DEVICE, 0, "device"});
+        printout->joins_devices |= strcmp(device_of_row(table, row), device_of_row(table, 0)) != 0;
+    if (printout->joins_devices)
+        add_field(printout, (struct field){FIELD_DEVICE, 0, "device"});
 }
 
 /* An interval's columns stay the same when one of them is briefly without a value. */
-static size_t choose(struct sheet *sheet, enum role role)
+static size_t choose(struct printout *printout, enum role role)
 {
-    const struct pmux_table *table = sheet->table;
+    const struct pmux_table *table = printout->table;
     bool steady = table->flags & PMUX_TABLE_INTERVALS || role == ROLE_SHOWN;
-    size_t before = sheet->fields.count;
+    size_t before = printout->fields.count;
 
     for (size_t c = 0; c < table->column_count; c++) {
         const struct pmux_column *column = table_column(table, c);
@@ -117,17 +117,18 @@ static size_t choose(struct sheet *sheet, enum role role)
 
         if (role_of(column) != role || !some_row(table, c, steady ? is_present : cell_has_value))
             continue;
-        if ((sheet->joins_devices && has_field(sheet, column->name)) ||
-            (sheet->hides_deviation && strcmp(column->name, "stddev_ns") == 0))
+        if ((printout->joins_devices && has_field(printout, column->name)) ||
+            (printout->hides_deviation && strcmp(column->name, "stddev_ns") == 0))
             continue;
-        add_field(sheet, (struct field){FIELD_VALUE, c, column->name});
-        if (sheet->joins_devices)
+        add_field(printout, (struct field){FIELD_VALUE, c, column->name});
+        if (printout->joins_devices)
             continue;
-        sheet->several_devices |= *device && sheet->device && strcmp(device, sheet->device) != 0;
+        printout->several_devices |=
+            *device && printout->device && strcmp(device, printout->device) != 0;
         if (*device)
-            sheet->device = device;
+            printout->device = device;
     }
-    return sheet->fields.count - before;
+    return printout->fields.count - before;
 }
 
 static const char *label_text(const struct pmux_table *table, size_t row, size_t offset)
@@ -135,124 +136,124 @@ static const char *label_text(const struct pmux_table *table, size_t row, size_t
     return or_empty(*PMUX_AT(const char *const, table_label(table, row), 1, offset));
 }
 
-static void choose_label(struct sheet *sheet, size_t offset, const char *title)
+static void choose_label(struct printout *printout, size_t offset, const char *title)
 {
-    for (size_t row = 0; row < sheet->table->row_count; row++)
-        if (*label_text(sheet->table, row, offset)) {
-            add_field(sheet, (struct field){FIELD_LABEL, offset, title});
+    for (size_t row = 0; row < printout->table->row_count; row++)
+        if (*label_text(printout->table, row, offset)) {
+            add_field(printout, (struct field){FIELD_LABEL, offset, title});
             return;
         }
 }
 
-#define CHOOSE_LABEL(sheet, member)                                                                \
-    choose_label(sheet, offsetof(struct pmux_label, member), #member)
+#define CHOOSE_LABEL(printout, member)                                                             \
+    choose_label(printout, offsetof(struct pmux_label, member), #member)
 
-static void choose_bottleneck(struct sheet *sheet)
+static void choose_bottleneck(struct printout *printout)
 {
-    for (size_t c = 0; c < sheet->table->column_count; c++)
-        if (some_row(sheet->table, c, is_bottleneck)) {
-            add_field(sheet, (struct field){FIELD_BOTTLENECK, 0, "bottleneck"});
+    for (size_t c = 0; c < printout->table->column_count; c++)
+        if (some_row(printout->table, c, is_bottleneck)) {
+            add_field(printout, (struct field){FIELD_BOTTLENECK, 0, "bottleneck"});
             return;
         }
 }
 
-static void choose_places(struct sheet *sheet)
+static void choose_places(struct printout *printout)
 {
-    CHOOSE_LABEL(sheet, module);
-    CHOOSE_LABEL(sheet, source);
-    CHOOSE_LABEL(sheet, region);
+    CHOOSE_LABEL(printout, module);
+    CHOOSE_LABEL(printout, source);
+    CHOOSE_LABEL(printout, region);
 }
 
 /* Returns how many fields are never folded. */
-static size_t choose_values(struct page *page, struct sheet *sheet)
+static size_t choose_values(struct page *page, struct printout *printout)
 {
     size_t needed, nodes, metrics,
-        shown = sheet->leads_with_metrics ? 0 : choose(sheet, ROLE_SHOWN);
+        shown = printout->leads_with_metrics ? 0 : choose(printout, ROLE_SHOWN);
 
-    if (!(sheet->table->flags & PMUX_TABLE_INTERVALS))
-        choose_bottleneck(sheet);
-    nodes = choose(sheet, ROLE_TOP_NODE);
-    needed = sheet->fields.count;
-    metrics = choose(sheet, ROLE_METRIC);
+    if (!(printout->table->flags & PMUX_TABLE_INTERVALS))
+        choose_bottleneck(printout);
+    nodes = choose(printout, ROLE_TOP_NODE);
+    needed = printout->fields.count;
+    metrics = choose(printout, ROLE_METRIC);
     if (page->unfold || !nodes)
-        choose(sheet, ROLE_DEEP_NODE);
-    if (sheet->leads_with_metrics) {
-        needed = sheet->fields.count;
-        if (!sheet->skips_empty)
-            choose_places(sheet);
+        choose(printout, ROLE_DEEP_NODE);
+    if (printout->leads_with_metrics) {
+        needed = printout->fields.count;
+        if (!printout->skips_empty)
+            choose_places(printout);
         if (page->unfold)
-            choose(sheet, ROLE_SHOWN);
-        return page->unfold ? sheet->fields.count : needed;
+            choose(printout, ROLE_SHOWN);
+        return page->unfold ? printout->fields.count : needed;
     }
     if (page->unfold || !(shown + nodes + metrics))
-        choose(sheet, ROLE_INPUT);
-    return page->unfold || (metrics && !nodes) ? sheet->fields.count : needed;
+        choose(printout, ROLE_INPUT);
+    return page->unfold || (metrics && !nodes) ? printout->fields.count : needed;
 }
 
-static void add_header(struct sheet *sheet, const char *corner)
+static void add_header(struct printout *printout, const char *corner)
 {
-    struct grid *grid = &sheet->grid;
+    struct grid *grid = &printout->grid;
 
     grid_add(grid, STYLE_FAINT, corner);
-    FOR_EACH (field, sheet->fields)
+    FOR_EACH (field, printout->fields)
         grid_add(grid, STYLE_FAINT, field->title);
     grid_add(grid, STYLE_FAINT, "");
-    FOR_EACH (field, sheet->fields) {
+    FOR_EACH (field, printout->fields) {
         const struct pmux_column *column;
         const char *unit;
 
         grid_add(grid, STYLE_FAINT, "");
         if (field->kind != FIELD_VALUE)
             continue;
-        column = table_column(sheet->table, field->index);
+        column = table_column(printout->table, field->index);
         unit = readable_unit(column_unit(column));
         grid_append(grid, unit);
-        if (sheet->several_devices && *or_empty(column->device)) {
+        if (printout->several_devices && *or_empty(column->device)) {
             grid_append(grid, *unit ? " " : "");
             grid_append(grid, column->device);
         }
     }
 }
 
-static void add_bottlenecks(struct sheet *sheet, size_t row)
+static void add_bottlenecks(struct printout *printout, size_t row)
 {
     const char *separator = "";
     bool has_wall_time = false;
 
-    grid_add(&sheet->grid, STYLE_ALERT, "");
-    for (size_t c = 0; c < sheet->table->column_count; c++) {
-        const struct pmux_column *column = table_column(sheet->table, c);
+    grid_add(&printout->grid, STYLE_ALERT, "");
+    for (size_t c = 0; c < printout->table->column_count; c++) {
+        const struct pmux_column *column = table_column(printout->table, c);
 
         /* Thread time could only repeat the verdict on elapsed time. */
-        if (!is_bottleneck(table_cell(sheet->table, row, c)) ||
+        if (!is_bottleneck(table_cell(printout->table, row, c)) ||
             (has_wall_time && strcmp(or_empty(column->tree), "thread_time") == 0))
             continue;
         has_wall_time |= strcmp(or_empty(column->tree), "wall_time") == 0;
-        grid_append(&sheet->grid, separator);
-        grid_append(&sheet->grid, column->name);
+        grid_append(&printout->grid, separator);
+        grid_append(&printout->grid, column->name);
         separator = ", ";
     }
 }
 
-static void add_fields(struct page *page, struct sheet *sheet, size_t row)
+static void add_fields(struct page *page, struct printout *printout, size_t row)
 {
-    const struct pmux_table *table = sheet->table;
+    const struct pmux_table *table = printout->table;
 
-    FOR_EACH (field, sheet->fields) {
+    FOR_EACH (field, printout->fields) {
         if (field->kind == FIELD_VALUE) {
-            const struct pmux_cell *cell = table_cell(table, row, column_for(sheet, field, row));
+            const struct pmux_cell *cell = table_cell(table, row, column_for(printout, field, row));
             const char *unit = column_unit(table_column(table, field->index));
 
-            grid_add(&sheet->grid, cell_style(cell),
+            grid_add(&printout->grid, cell_style(cell),
                      is_present(cell) ? readable_cell(cell, unit).text : "");
         } else if (field->kind == FIELD_LABEL) {
-            grid_add(&sheet->grid, STYLE_PLAIN, label_text(table, row, field->index));
+            grid_add(&printout->grid, STYLE_PLAIN, label_text(table, row, field->index));
             if (!page->unfold)
-                grid_cut(&sheet->grid, WORDS_WIDTH);
+                grid_cut(&printout->grid, WORDS_WIDTH);
         } else if (field->kind == FIELD_DEVICE) {
-            grid_add(&sheet->grid, STYLE_PLAIN, device_of_row(table, row));
+            grid_add(&printout->grid, STYLE_PLAIN, device_of_row(table, row));
         } else {
-            add_bottlenecks(sheet, row);
+            add_bottlenecks(printout, row);
         }
     }
 }
@@ -270,27 +271,27 @@ static struct grid_band band_from(const struct grid *grid, size_t first)
     return (struct grid_band){.keys = 1, .first = first, .end = end, .cut = first > 1};
 }
 
-static void print_band(struct page *page, const struct sheet *sheet, struct grid_band band,
+static void print_band(struct page *page, const struct printout *printout, struct grid_band band,
                        size_t first_row)
 {
-    const struct pmux_table *table = sheet->table;
+    const struct pmux_table *table = printout->table;
 
-    for (size_t row = first_row; row < grid_row_count(&sheet->grid); row++)
-        grid_print_row(&sheet->grid, row, band, page->color, &page->out);
+    for (size_t row = first_row; row < grid_row_count(&printout->grid); row++)
+        grid_print_row(&printout->grid, row, band, page->color, &page->out);
     for (size_t i = band.first; i < band.end; i++) {
-        const struct field *field = &sheet->fields.items[i - 1];
+        const struct field *field = &printout->fields.items[i - 1];
 
         for (size_t row = 0; row < table->row_count && field->kind == FIELD_VALUE; row++)
             page_remark(page, table_column(table, field->index),
-                        table_cell(table, row, column_for(sheet, field, row)));
+                        table_cell(table, row, column_for(printout, field, row)));
     }
 }
 
-static void sheet_free(struct page *page, struct sheet *sheet)
+static void sheet_free(struct page *page, struct printout *printout)
 {
-    page->out.failed |= sheet->grid.text.failed;
-    grid_free(&sheet->grid);
-    free(sheet->fields.items);
+    page->out.failed |= printout->grid.text.failed;
+    grid_free(&printout->grid);
+    free(printout->fields.items);
 }
 
 const char *scope_title(struct page *page, const char *scope)
@@ -323,10 +324,11 @@ static bool has_nested(const struct pmux_table *table, size_t row)
     return false;
 }
 
-static bool has_values(const struct sheet *sheet, size_t row)
+static bool has_values(const struct printout *printout, size_t row)
 {
-    FOR_EACH (field, sheet->fields)
-        if (field->kind == FIELD_VALUE && is_present(table_cell(sheet->table, row, field->index)))
+    FOR_EACH (field, printout->fields)
+        if (field->kind == FIELD_VALUE &&
+            is_present(table_cell(printout->table, row, field->index)))
             return true;
     return false;
 }
@@ -343,54 +345,54 @@ static bool has_metrics_of_code(const struct pmux_table *table)
     return false;
 }
 
-static void choose_labels(struct page *page, struct sheet *sheet)
+static void choose_labels(struct page *page, struct printout *printout)
 {
-    const char *scope = sheet->table->scope, *slash = strchr(scope, '/');
+    const char *scope = printout->table->scope, *slash = strchr(scope, '/');
 
-    choose_label(sheet, offsetof(struct pmux_label, part),
+    choose_label(printout, offsetof(struct pmux_label, part),
                  slash ? or_empty(arena_strndup(&page->scratch, scope, (size_t)(slash - scope)))
                        : "part");
-    CHOOSE_LABEL(sheet, name);
-    CHOOSE_LABEL(sheet, host);
-    CHOOSE_LABEL(sheet, kernel);
-    choose_device(sheet);
-    sheet->hides_deviation = !page->unfold; /* it would take a band of its own */
-    choose(sheet, ROLE_STATISTIC);
-    if (!sheet->leads_with_metrics)
-        choose_places(sheet);
+    CHOOSE_LABEL(printout, name);
+    CHOOSE_LABEL(printout, host);
+    CHOOSE_LABEL(printout, kernel);
+    choose_device(printout);
+    printout->hides_deviation = !page->unfold; /* it would take a band of its own */
+    choose(printout, ROLE_STATISTIC);
+    if (!printout->leads_with_metrics)
+        choose_places(printout);
 }
 
-/* Prints the chosen fields and the values, and frees the sheet. Rows that would only repeat those
- * of `inclusive` are left out. */
-static void print_fields(struct page *page, struct sheet sheet, const struct pmux_table *inclusive,
-                         const char *remark)
+/* Prints the chosen fields and the values, and frees the printout. Rows that would only repeat
+ * those of `inclusive` are left out. */
+static void print_fields(struct page *page, struct printout printout,
+                         const struct pmux_table *inclusive, const char *remark)
 {
-    const struct pmux_table *table = sheet.table;
+    const struct pmux_table *table = printout.table;
     const char *device, *slash = strchr(table->scope, '/');
-    size_t needed = choose_values(page, &sheet);
-    struct grid *grid = &sheet.grid;
+    size_t needed = choose_values(page, &printout);
+    struct grid *grid = &printout.grid;
 
     grid_add_column(grid, (struct grid_column){.limit = ID_WIDTH});
-    FOR_EACH (field, sheet.fields)
+    FOR_EACH (field, printout.fields)
         grid_add_column(
             grid, (struct grid_column){.right = field->kind == FIELD_VALUE, .limit = WORDS_WIDTH});
-    add_header(&sheet, slash ? slash + 1 : table->scope);
+    add_header(&printout, slash ? slash + 1 : table->scope);
     for (size_t row = 0; row < table->row_count; row++) {
         if ((inclusive && !has_nested(inclusive, row)) ||
-            (sheet.skips_empty && !has_values(&sheet, row)))
+            (printout.skips_empty && !has_values(&printout, row)))
             continue;
         grid_add(grid, STYLE_PLAIN, table_label(table, row)->id);
         if (!page->unfold)
             grid_cut(grid, PAGE_WIDTH - GRID_GAP);
-        add_fields(page, &sheet, row);
+        add_fields(page, &printout, row);
     }
-    device = sheet.several_devices ? NULL : sheet.device;
+    device = printout.several_devices ? NULL : printout.device;
     page_title(page, arena_printf(&page->scratch, "%s%s%s%s%s", scope_title(page, table->scope),
                                   device ? " (" : "", or_empty(device), device ? ")" : "", remark));
     for (size_t first = 1, bands = 0; !grid->text.failed; bands++) {
         struct grid_band band = band_from(grid, first);
 
-        print_band(page, &sheet, band, 0);
+        print_band(page, &printout, band, 0);
         first = band.end;
         if (first == grid->columns.count || (first > needed && bands + 1 >= BAND_LIMIT)) {
             page->folded_columns += grid->columns.count - first;
@@ -398,21 +400,21 @@ static void print_fields(struct page *page, struct sheet sheet, const struct pmu
         }
         buffer_putc(&page->out, '\n');
     }
-    sheet_free(page, &sheet);
+    sheet_free(page, &printout);
 }
 
 static void print_sheet(struct page *page, const struct pmux_table *table,
                         const struct pmux_table *inclusive, const char *remark)
 {
-    struct sheet sheet = {.table = table, .leads_with_metrics = has_metrics_of_code(table)};
+    struct printout printout = {.table = table, .leads_with_metrics = has_metrics_of_code(table)};
 
-    choose_labels(page, &sheet);
-    print_fields(page, sheet, inclusive, remark);
+    choose_labels(page, &printout);
+    print_fields(page, printout, inclusive, remark);
 }
 
 void print_values(struct page *page, const struct pmux_table *table)
 {
-    struct sheet sheet = {
+    struct printout printout = {
         .table = table, .skips_empty = true, .leads_with_metrics = has_metrics_of_code(table)};
     size_t count = 0;
 
@@ -420,8 +422,8 @@ void print_values(struct page *page, const struct pmux_table *table)
         count += role_of(table_column(table, c)) != ROLE_STATISTIC;
     if (count < (page->unfold ? 1 : 2))
         return;
-    CHOOSE_LABEL(&sheet, part);
-    print_fields(page, sheet, NULL, ", their own counts");
+    CHOOSE_LABEL(&printout, part);
+    print_fields(page, printout, NULL, ", their own counts");
 }
 
 void print_omitted(struct page *page, const struct kept *kept)
@@ -448,13 +450,13 @@ void print_rows(struct page *page, const struct kept *kept)
 }
 
 /* Lines are printed one by one, so each column starts out wide enough for most values. */
-static size_t interval_width(const struct sheet *sheet, const struct field *field)
+static size_t interval_width(const struct printout *printout, const struct field *field)
 {
     const struct pmux_column *column;
 
     if (field->kind != FIELD_VALUE)
         return 0;
-    column = table_column(sheet->table, field->index);
+    column = table_column(printout->table, field->index);
     if (strcmp(column_unit(column), "%") == 0)
         return 7;
     return column->kind == PMUX_COLUMN_COUNTER && strcmp(column_unit(column), "ns") != 0 ? 15 : 10;
@@ -479,27 +481,27 @@ static void print_interval_header(struct page *page, const struct grid *grid, st
 void print_intervals(struct page *page, const struct pmux_report *report,
                      const struct pmux_table *table)
 {
-    struct sheet sheet = {.table = table};
-    struct grid *grid = &sheet.grid;
+    struct printout printout = {.table = table};
+    struct grid *grid = &printout.grid;
     struct buffer time = {0};
     size_t needed;
 
-    CHOOSE_LABEL(&sheet, part);
+    CHOOSE_LABEL(&printout, part);
     if (strcmp(table->scope, "interval") != 0)
-        choose_label(&sheet, offsetof(struct pmux_label, id), table->scope);
-    choose(&sheet, ROLE_STATISTIC);
-    needed = choose_values(page, &sheet);
+        choose_label(&printout, offsetof(struct pmux_label, id), table->scope);
+    choose(&printout, ROLE_STATISTIC);
+    needed = choose_values(page, &printout);
     grid_add_column(grid, (struct grid_column){.width = 8, .right = true});
-    FOR_EACH (field, sheet.fields)
-        grid_add_column(grid, (struct grid_column){.width = interval_width(&sheet, field),
+    FOR_EACH (field, printout.fields)
+        grid_add_column(grid, (struct grid_column){.width = interval_width(&printout, field),
                                                    .right = field->kind == FIELD_VALUE});
-    add_header(&sheet, "time (s)");
+    add_header(&printout, "time (s)");
     for (size_t row = 0; row < table->row_count; row++) {
         time.length = 0;
         report_add_time(&time, report, table_label(table, row)->end_ns);
         time.length -= time.failed ? 0 : 6; /* milliseconds are enough */
         grid_add(grid, STYLE_PLAIN, buffer_text(&time));
-        add_fields(page, &sheet, row);
+        add_fields(page, &printout, row);
     }
     grid->text.failed |= time.failed;
     if (!grid->text.failed) {
@@ -510,9 +512,9 @@ void print_intervals(struct page *page, const struct pmux_report *report,
         if (page->folded_columns < grid->columns.count - band.end)
             page->folded_columns = grid->columns.count - band.end;
         print_interval_header(page, grid, band);
-        print_band(page, &sheet, band, HEADER_ROWS);
+        print_band(page, &printout, band, HEADER_ROWS);
         page->lines_since_header += table->row_count;
     }
     buffer_free(&time);
-    sheet_free(page, &sheet);
+    sheet_free(page, &printout);
 }
