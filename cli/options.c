@@ -125,8 +125,8 @@ static const struct shared_option {
     {OPTIONS_SELECTION, {'l', "level", "N", "How deep trees go", take_level}},
     {OPTIONS_REPORT,
      {0, "by", "SCOPES",
-      "interval, cpu, core, socket, thread, rank, region, function, line, operator, kernel, "
-      "dispatch",
+      "interval, cpu, core, socket, process, thread, rank, region, module, function, line, wait, "
+      "operator, kernel, dispatch",
       take_by}},
     {OPTIONS_REPORT,
      {0, "top", "N", "Only the N largest functions, kernels or dispatches", take_top}},
@@ -134,7 +134,7 @@ static const struct shared_option {
     {OPTIONS_REPORT, {0, "kernel", "REGEX", "Only kernels whose name fits", take_kernel}},
     {OPTIONS_REPORT, {0, "device", "REGEX", "Only accelerators whose name fits", take_device}},
     {OPTIONS_REPORT,
-     {0, "window", "FROM:TO|RANGE", "Only accelerators' work in these seconds, or of this range",
+     {0, "window", "WHEN", "Only accelerators' work in the seconds FROM:TO, or of a named range",
       take_window}},
     {OPTIONS_REPORT,
      {0, "unfold", NULL, "Also show nodes under their threshold, and all counters", take_unfold}},
