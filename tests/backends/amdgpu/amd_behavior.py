@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import assert_in, assert_near, main, report, stat, test, write
+from harness import assert_in, assert_near, main, report, run, stat, test, write
 from machines import CARD, STREAM, calls, machine
 
 TIMES = ("-b", "amdgpu", "-m", "elapsed,accelerator", "-l", "2")
@@ -42,6 +42,23 @@ def calls_explain_idle_time_and_ranges_are_operators():
     } == {"load": "2000000", "solve": "6000000"}
     assert_near(ours.value("Exposed_Communication"), 3 * ours.value("Computation"), 1e-6)
     assert ours.value("Peak_GPU_Memory") == (3 + 4) << 20
+
+
+@test
+def a_folder_that_the_user_traced_gives_the_same():
+    traces = ("kernel", "hip-runtime", "marker", "memory-allocation")
+    flags = ("--output-format", "csv", "-d", "out", "-o", "%pid%")
+    Path("out").mkdir()
+    run("rocprofv3", *(f"--{kind}-trace" for kind in traces), *flags, "--", "true", env=machine())
+    ours = report("--by", "operator", "out")
+    assert ours.value("total_ns", "operator", "solve") == 6000000
+    assert ours.value("idle_allocation_ns") == 3 * 1000000
+    assert ours.value("Peak_GPU_Memory") == (3 + 4) << 20
+    with next(Path("out").glob("*marker_api_trace.csv")).open("a") as ranges:
+        ranges.write('"MARKER_CORE_API","cut",1,1,0,no time,\n')
+    damaged = report("out")
+    assert damaged.value("dispatches") == 4
+    assert_in("marker_api_trace.csv:10", damaged.notes)
 
 
 @test

@@ -68,7 +68,7 @@ def it_is_10_times_faster_than_ncu_on_the_same_counters():
 def calls_ranges_and_memory_are_traced():
     ours = measure(5, "--option", "nvidia.counters=off", "--by", "operator", "-l", "2")
     assert ours.value("Peak_GPU_Memory") == 2 * 4 << 24
-    assert ours.value("calls", "operator", "rounds") == 20
+    assert ours.value("total_ns", "operator", "rounds") == ours.value("dispatch_ns")
     assert ours.value("Memory_Allocation") > 0 and ours.row("Host_Bound")["status"] == "measured"
 
 
