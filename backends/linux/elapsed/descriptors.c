@@ -118,24 +118,42 @@ static void name_address(const union address *address, socklen_t length, const c
                  port);
 }
 
-/* /proc/net has the addresses too, but in tables that take milliseconds to read. */
-static void name_socket(int pid, int descriptor, char detail[DETAIL_SIZE])
+/* A descriptor of the caller's own for the same file, or -1. */
+static int copy_descriptor(int pid, int descriptor)
 {
     int process = (int)syscall(SYS_pidfd_open, pid, 0), copy;
+
+    if (process < 0)
+        return -1;
+    copy = (int)syscall(SYS_pidfd_getfd, process, descriptor, 0);
+    close(process);
+    return copy;
+}
+
+/* /proc/net has the addresses too, but in tables that take milliseconds to read. */
+static void name_socket(int socket, char detail[DETAIL_SIZE])
+{
     union address address = {.room = {0}};
     socklen_t length = sizeof address;
 
-    if (process < 0)
-        return;
-    copy = (int)syscall(SYS_pidfd_getfd, process, descriptor, 0);
-    close(process);
-    if (copy < 0)
-        return;
-    if (getpeername(copy, &address.any, &length) == 0)
+    if (getpeername(socket, &address.any, &length) == 0)
         name_address(&address, length, "", detail);
-    else if (getsockname(copy, &address.any, &length) == 0)
+    else if (getsockname(socket, &address.any, &length) == 0)
         name_address(&address, length, "local ", detail);
-    close(copy);
+}
+
+/* Whether the program made the other end too, as runtimes do in place of a pipe to a child. A
+ * socket that listens has no peer, but gives its own credentials. */
+static bool has_peer_within(const struct processes *processes, int socket)
+{
+    union address address;
+    struct ucred peer;
+    socklen_t length = sizeof address, size = sizeof peer;
+    const struct process *process;
+
+    return getpeername(socket, &address.any, &length) == 0 &&
+           getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           (process = processes_find(processes, peer.pid)) && !process->is_outsider;
 }
 
 static bool is_local_socket(const char *path)
@@ -144,6 +162,19 @@ static bool is_local_socket(const char *path)
 
     getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
     return strncmp(protocol, "UNIX", 4) == 0 || strcmp(protocol, "NETLINK") == 0;
+}
+
+static void inspect_socket(const struct inspector *inspector, int pid, int descriptor,
+                           bool is_local, struct blocker *blocker)
+{
+    int copy = is_local || inspector->wants_details ? copy_descriptor(pid, descriptor) : -1;
+
+    if (copy < 0)
+        return;
+    blocker->is_internal = is_local && has_peer_within(inspector->processes, copy);
+    if (inspector->wants_details)
+        name_socket(copy, blocker->detail);
+    close(copy);
 }
 
 /* A remote file system must not be asked, since it may be what hangs. */
@@ -184,8 +215,8 @@ struct blocker blocker_of_descriptor(struct inspector *inspector, struct task ta
     /* An event loop wakes itself through a pair of local sockets, or the like. */
     blocker.is_sleep_if_due = blocker.is_internal || blocker.reason == WAIT_OTHER ||
                               (blocker.reason == WAIT_SOCKET && is_local_socket(path));
-    if (blocker.reason == WAIT_SOCKET && inspector->wants_details)
-        name_socket(task.pid, descriptor, blocker.detail);
+    if (blocker.reason == WAIT_SOCKET)
+        inspect_socket(inspector, task.pid, descriptor, blocker.is_sleep_if_due, &blocker);
     return blocker;
 }
 
