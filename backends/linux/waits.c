@@ -215,6 +215,8 @@ static int deliver(struct recording *recording, const struct queued_wait *queued
                                  .flags = wait->is_idle ? PMUX_WAIT_IDLE : 0};
     int rc = 0;
 
+    if (site && !wait->is_seen)
+        record.flags |= PMUX_WAIT_INFERRED;
     /* What a sleep went through is of no interest. */
     if (site && site->blocker.detail[0] && queued->reason == site->blocker.reason)
         record.detail = site->blocker.detail;

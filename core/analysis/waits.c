@@ -93,6 +93,9 @@ int waits_take(struct sums *sums, const struct pmux_record *record)
     /* Other tools do not find out which waits held the program up. */
     if (manifest->was_live || record->weight)
         sums_add_derived(sums, HOST_DEVICE, DERIVED_CRITICAL_NS, record->weight);
+    if (record->flags & PMUX_WAIT_INFERRED)
+        FOR_EACH (addend, sums->addends)
+            addend->quality = quality_worst(addend->quality, QUALITY_ESTIMATED | REASON_SAMPLED);
     subject = find_wait(sums, &frame, reason);
     if ((rc = sums_add(sums, SCOPE_WAIT, subject, 1)) < 0 ||
         (rc = note_line(sums, subject, frame.source, duration_ns)) < 0 ||

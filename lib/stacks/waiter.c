@@ -117,7 +117,10 @@ const char *waiter_caller(const struct pmux_record *record, uint32_t waiter)
 
     for (uint32_t at = waiter + 1; at < record->frame_count; at++) {
         const struct pmux_frame *frame = frame_at(record, at);
+        const char *own = frame_at(record, waiter)->function;
 
+        if (own && frame->function && strcmp(frame->function, own) == 0)
+            continue;
         if (is_script_code(frame->function, frame->module))
             return frame->function;
         if (!named && is_telling_name(frame->function) && !is_runtime_frame(frame))

@@ -7,7 +7,8 @@ import threading
 from pathlib import Path
 
 from causes import take_precedence
-from harness import SOURCE, assert_in, main, need_program, pmux, run, stat, test, write
+from harness import (SOURCE, Skip, assert_in, assert_near, main, need_program, pmux, run, stat,
+                     test, write)
 
 CXX = """
 #include <algorithm>
@@ -48,8 +49,18 @@ APART int rank_rows()
     return rows[0];
 }
 
+template <int milliseconds> APART void nap()
+{
+    std::this_thread::sleep_for(milliseconds * 1ms);
+}
+
 int main(int, char **argv)
 {
+    if (argv[1] == std::string("naps")) {
+        for (int i = 0; i < 150; i++)
+            nap<3>(), nap<1>();
+        return 0;
+    }
     if (argv[1] == std::string("sort"))
         return rank_rows();
     if (argv[1] == std::string("timed"))
@@ -68,7 +79,7 @@ int main(int, char **argv)
 """
 
 PYTHON = """
-import sys, threading, time
+import os, socket, sys, threading, time
 def compute():
     while time.thread_time() < 0.15:
         sum(range(1000))
@@ -77,6 +88,16 @@ def nap():
 def contend():
     for _ in range(4):
         threading.Thread(target=compute).start()
+def ask_child():
+    near, far = socket.socketpair()
+    if os.fork():
+        while near.send(b"?") and near.recv(1) == b"!":
+            sum(range(200000))
+    else:
+        for answer in (b"!", b"!", b"!", b"."):
+            far.recv(1)
+            os.system("sleep 0.2")
+            far.send(answer)
 globals()[sys.argv[1]]()
 """
 
@@ -138,6 +159,29 @@ def a_go_program_waits_in_its_own_function():
     need_program("go")
     run("go", "build", "-o", "ask", write("ask.go", GO))
     assert_in("main.ask pipe", waits("sh", "-c", "sleep 0.5 | ./ask"))
+
+
+@test
+def a_socket_pair_within_the_command_is_not_the_cause():
+    need_program("/usr/bin/python3")
+    take_precedence()
+    report = stat("--", "/usr/bin/python3", "-c", PYTHON, "ask_child")
+    assert report.value("Sleep_Wait") > 4 * report.value("Socket_Wait")
+
+
+@test
+def short_naps_are_told_apart_by_their_length_and_are_estimates():
+    build_cxx()
+    take_precedence()
+    report = stat("--by", "wait", "./waits", "naps")
+    if report.value("CPU_Starved") > 10:
+        raise Skip("the machine is too busy")
+    rows = report.all("calls", "wait")
+    naps = [row for row in rows if "nap<" in row["id"]]
+    assert len(naps) == 2, rows
+    for row in naps:
+        assert row["status"] == "estimated" or row["value"] == "150", row
+        assert_near(float(row["value"]), 150, 0.4)
 
 
 @test

@@ -10,6 +10,7 @@ enum {
     EXIT_NS = 200 * MILLISECOND, /* from the end of a thread to that of its program */
     TIMER_SLACK_NS = 100 * MICROSECOND,
     UNSETTLED_LIMIT = 2048,
+    CLASS_REACH = 4, /* how many classes of length away a wait can still be an example */
     LENGTH_BITS = 56
 };
 
@@ -73,7 +74,7 @@ static int class_of(const struct stay *stay)
     int size = 0;
 
     for (int64_t limit_ns = MILLISECOND / 2;
-         length_of(stay) > limit_ns && size < LENGTH_CLASS_COUNT - 1; limit_ns *= 8)
+         length_of(stay) > limit_ns && size < LENGTH_CLASS_COUNT - 1; limit_ns *= 2)
         size++;
     return size;
 }
@@ -386,16 +387,18 @@ static void charge(struct blame *blame, struct wait *wait)
     wait->unsettled_ns = 0;
 }
 
-/* Unseen waits that still have no example take that of the next longer or shorter ones. */
+/* Unseen waits that still have no example take that of the nearest longer or shorter ones. */
 static void close_unseen(struct waiter *waiter)
 {
     for (int size = 0; size < LENGTH_CLASS_COUNT; size++) {
         struct wait *unseen = waiter->classes[size].unseen;
 
-        if (unseen && !unseen->site && size + 1 < LENGTH_CLASS_COUNT)
-            unseen->site = site_hold(waiter->classes[size + 1].example);
-        if (unseen && !unseen->site && size > 0)
-            unseen->site = site_hold(waiter->classes[size - 1].example);
+        for (int step = 1; unseen && !unseen->site && step <= CLASS_REACH; step++) {
+            if (size + step < LENGTH_CLASS_COUNT)
+                unseen->site = site_hold(waiter->classes[size + step].example);
+            if (!unseen->site && size >= step)
+                unseen->site = site_hold(waiter->classes[size - step].example);
+        }
         waiter->classes[size].unseen = NULL;
     }
 }

@@ -22,7 +22,7 @@ struct wait {
     bool is_seen, is_over;
 };
 
-enum { LENGTH_CLASS_COUNT = 4, EXIT_COUNT = 16 };
+enum { LENGTH_CLASS_COUNT = 8, EXIT_COUNT = 16 };
 
 /* When a wait was, in time and among the gaps. */
 struct stay {

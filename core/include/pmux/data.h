@@ -219,7 +219,8 @@ enum pmux_record_marks {
     PMUX_DISPATCH_COMMUNICATES = 32, /* the kernel exchanges data with other accelerators */
     PMUX_SPAN_ANNOTATES = 64, /* it only names what the host did, and makes the run no longer */
     PMUX_SPAN_BOUNDS = 128,   /* the program ran only then; the rest of the run was its tool's */
-    PMUX_DISPATCH_DISTURBED = 256 /* timed while counters were sampled, which can lock clocks */
+    PMUX_DISPATCH_DISTURBED = 256, /* timed while counters were sampled, which can lock clocks */
+    PMUX_WAIT_INFERRED = 512       /* its stack and reason are those of a like wait that was seen */
 };
 
 enum pmux_frame_flags {
