@@ -164,6 +164,10 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct summary *summary = context;
     int order;
 
+    /* Where threads are sampled, --top must keep the busiest. */
+    if (summary->scope == SCOPE_THREAD && summary->report->manifest->request.top &&
+        a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
     if (summary->layout.family == FAMILY_PLACES && summary->scope != SCOPE_PROCESS) {
         if (a->order != b->order)
             return a->order < b->order ? -1 : 1;

@@ -207,6 +207,21 @@ def the_threads_of_a_running_process_have_names():
 
 
 @test
+def top_keeps_the_busiest_threads():
+    need_program("/usr/bin/python3")
+    text = pmux("stat", "--by", "thread", "--top", 1, "sh", "-c", '"$@"; exit', "sh",
+                "/usr/bin/python3", "-c", PYTHON, "compute").stderr
+    assert re.search(r"Threads\n.*\n +\d+ +python3 ", text), text
+
+
+@test
+def pprof_opens_on_the_waits_of_a_program_that_waits():
+    need_program("go")
+    pmux("why", "-o", "why.pprof", "sh", "-c", "seq 3000000 >/dev/null; sleep 1")
+    assert_in("Type: wait", run("go", "tool", "pprof", "-top", "why.pprof").stdout)
+
+
+@test
 def a_brief_run_is_called_so():
     brief = said("true")
     assert ("is a guess" in brief) or "_Code took" not in brief or "No single" in brief, brief

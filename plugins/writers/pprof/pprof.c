@@ -191,6 +191,20 @@ static void add_type(struct profile *profile, const char *name, const char *unit
     put_message(&profile->out, PROFILE_SAMPLE_TYPE, &message);
 }
 
+/* The first event, or a time that is larger than it: a program that mostly waits should not open on
+ * its few samples. */
+static const char *default_event(const struct stack_tree *tree)
+{
+    int best = tree->roots.items[0];
+
+    FOR_EACH (root, tree->roots)
+        if (stack_event_is_time(stack_tree_frame(tree, best)->function) &&
+            stack_event_is_time(stack_tree_frame(tree, *root)->function) &&
+            tree->nodes.items[*root].total > tree->nodes.items[best].total)
+            best = *root;
+    return stack_tree_frame(tree, best)->function;
+}
+
 static void fill(struct profile *profile, const struct pmux_report *report)
 {
     const struct stack_tree *tree = profile->tree;
@@ -203,8 +217,7 @@ static void fill(struct profile *profile, const struct pmux_report *report)
 
         add_type(profile, event, stack_event_is_time(event) ? "nanoseconds" : "count");
     }
-    put_number(&profile->out, PROFILE_DEFAULT_TYPE,
-               text_of(profile, stack_tree_frame(tree, tree->roots.items[0])->function));
+    put_number(&profile->out, PROFILE_DEFAULT_TYPE, text_of(profile, default_event(tree)));
     for (size_t i = 0; i < report->fact_count; i++)
         if (strcmp(report->facts[i].key, "elapsed_ns") == 0 &&
             number_parse_u64(report->facts[i].value, &elapsed_ns))
