@@ -66,6 +66,17 @@ Test(x86_live, counts_two_levels_in_one_group_that_slots_leads)
     cr_assert_null(strstr(csv, "unavailable"), "%s", csv);
 }
 
+Test(x86_live, a_sleeper_gets_no_advice_on_how_its_code_runs)
+{
+    const char *machine = simulate("sapphire-rapids", "");
+    const char *advice = "Memory_Bound: ";
+    const char *alone = run_ok("%s pmux stat -b x86 -- sleep 0.1 2>&1", machine);
+    const char *asleep = run_ok("%s pmux stat -b x86,linux -- sleep 2 2>&1", machine);
+
+    cr_assert(strstr(alone, advice), "%s", alone);
+    cr_assert(strstr(asleep, "Sleep_Wait, ") && !strstr(asleep, advice), "%s", asleep);
+}
+
 Test(x86_live, adds_the_leader_that_an_event_needs)
 {
     const char *csv = measure("icelake", "", "-e cycles,topdown-retiring");
