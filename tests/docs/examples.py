@@ -8,6 +8,7 @@ PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/**/*.md"))]
 STAND_INS = {"$(pkg-config --cflags pmux)": f"-I{SOURCE}/core/include", "-p 1234 -- sleep 5": "-p $$ -- sleep 0.1",
              "-lpmux": f"-I{SOURCE}/core/include -L{BUILD}/lib -Wl,-rpath,{BUILD}/lib -lpmux",
              "-o /var/lib/prometheus/node-exporter/pmux.prom": "-o pmux.prom -- true", "build/bin/pmux": "pmux",
+             "$(pkg-config --cflags --libs pmux-static)": f"-I{SOURCE}/core/include {BUILD}/lib/libpmux.a -lyaml -lm",
              "build/examples/heat": f"{BUILD}/examples/heat"}
 
 
