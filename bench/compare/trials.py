@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("pmux")
     parser.add_argument("phases")
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--seconds", type=float, default=2, help="pmux's time limit")
+    parser.add_argument("--seconds", type=float, default=4, help="pmux's time limit")
     parser.add_argument("--only", choices=["identical", "planted"])
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
