@@ -156,6 +156,9 @@ static int take_line(struct importer *importer)
     size_t length = importer->lines.length;
     struct line line;
 
+    /* An empty line matters only within a command, and is not worth trying in every dialect. */
+    if (!length && !importer->title.is_open)
+        return 0;
     if (importer->dialect.format == FORMAT_TEXT) {
         length = unwrap_cell(text, strpbrk(text, "\033\xa0") ? make_plain(text) : length);
         if (*importer->quoting && starts_with(text, importer->quoting))
