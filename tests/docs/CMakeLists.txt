@@ -1,1 +1,1 @@
-pmux_add_script_test(examples.py LABELS slow)
+pmux_add_script_test(examples.py LABELS slow exhaustive)

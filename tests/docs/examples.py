@@ -4,11 +4,12 @@ import re
 from harness import *
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/**/*.md"))]
-# What a reader fills in, and what would run until Ctrl-C or outside the scratch folder.
+# What a reader fills in, and what would run for long or outside the scratch folder.
 STAND_INS = {"$(pkg-config --cflags pmux)": f"-I{SOURCE}/core/include", "-p 1234 -- sleep 5": "-p $$ -- sleep 0.1",
              "-lpmux": f"-I{SOURCE}/core/include -L{BUILD}/lib -Wl,-rpath,{BUILD}/lib -lpmux",
              "-o /var/lib/prometheus/node-exporter/pmux.prom": "-o pmux.prom -- true", "build/bin/pmux": "pmux",
              "$(pkg-config --cflags --libs pmux-static)": f"-I{SOURCE}/core/include {BUILD}/lib/libpmux.a -lyaml -lm",
+             "pmux compare ./app": "pmux compare --time-limit 1 ./app",
              "build/examples/heat": f"{BUILD}/examples/heat"}
 
 
