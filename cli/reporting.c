@@ -90,20 +90,22 @@ static void say_findings(struct reporting *reporting)
 
 /* For formats that have no place for notes. Beside a report on stderr, only warnings are worth
  * breaking its format for. */
-static void say_report_notes(struct reporting *reporting)
+static int say_report_notes(struct reporting *reporting, struct pmux_error *error)
 {
     static const char *const with_notes[] = {"text", "json", "html"};
     const struct pmux_report *report = analysis_report(reporting->analysis);
     FILE *stream = reporting->output.settings.stream;
+    const char *path = reporting->output.settings.path;
 
     for (size_t i = 0; i < COUNT_OF(with_notes) && reporting->output.writer.calls.table; i++)
         if (strcmp(reporting->format, with_notes[i]) == 0)
-            return;
-    if (stream)
-        fflush(stream);
+            return 0;
+    if (stream && fflush(stream) != 0)
+        return fail_errno(error, "cannot write %s", path ? path : "the report");
     for (size_t i = 0; i < report->note_count; i++)
         if (stream != stderr || strcmp(report->notes[i].key, "warning") == 0)
             say("%s: %s", report->notes[i].key, report->notes[i].value);
+    return 0;
 }
 
 int reporting_close(struct reporting *reporting, int rc, struct pmux_error *error)
@@ -118,7 +120,7 @@ int reporting_close(struct reporting *reporting, int rc, struct pmux_error *erro
     bool has_all_counts = rc >= 0;
     if (rc >= 0 && reporting->analysis && (rc = analysis_finish(reporting->analysis, error)) == 0) {
         say_findings(reporting);
-        say_report_notes(reporting);
+        rc = say_report_notes(reporting, error);
     } else if (rc != -EPIPE) {
         say_notes(reporting->session, PMUX_LEVEL_WARNING);
     }

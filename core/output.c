@@ -195,6 +195,7 @@ int output_close(struct output *output, int rc, struct pmux_error *error)
 
     if (output->writer.calls.close)
         output->writer.calls.close(output->writer.self);
+    errno = EIO; /* for a write that failed earlier, whose own errno is gone */
     if (stream && (fflush(stream) != 0 || ferror(stream)) && rc >= 0)
         rc = fail_errno(error, "cannot write %s", name);
     if (output->file && fclose(output->file) != 0 && rc >= 0)
