@@ -11,7 +11,8 @@ int runs_hold(struct runs *runs, const struct pmux_row *row)
         return -E2BIG;
     if (!ARRAY_EXTEND(runs->readings, count + row->reading_count) || !ARRAY_PUSH(runs->rows, *row))
         return -ENOMEM;
-    memcpy(runs->readings.items + count, row->readings, row->reading_count * sizeof *row->readings);
+    for (size_t i = 0; i < row->reading_count; i++)
+        runs->readings.items[count + i] = row->readings[i];
     return 0;
 }
 
