@@ -1,6 +1,6 @@
 """Counters as users of rocprofv3 and ncu really collect them."""
 
-from harness import assert_in, assert_near, main, report, test, write
+from harness import BUILD, Skip, assert_in, assert_near, main, report, test, write
 
 SASS = "sass_thread_inst_executed_op"
 
@@ -94,7 +94,10 @@ def cycles_and_their_rate_stand_in_for_the_time():
         },
         capability="7.0",
     )
-    assert (ours.value("total_ns", "kernel"), ours.value("FLOPs", "kernel")) == (2000, 5120)
+    assert ours.value("total_ns", "kernel") == 2000
+    if not (BUILD / "lib/pmux/backends/nvidia.so").exists():
+        raise Skip("the nvidia backend, which gives the compute capability, is not built")
+    assert ours.value("FLOPs", "kernel") == 5120
 
 
 @test

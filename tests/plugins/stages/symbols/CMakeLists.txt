@@ -9,6 +9,7 @@ pmux_add_workload(hot_fixed SOURCES hot.c LIBRARIES hot_library)
 target_link_options(hot_fixed PRIVATE -no-pie)
 foreach(target hot hot_fixed hot_library)
   target_compile_options(${target} PRIVATE -O0 -g -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
 endforeach()
 
 # Beside other work, context switches take 2 to 3% of a program whose shares are checked.

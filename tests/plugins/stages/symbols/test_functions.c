@@ -121,8 +121,11 @@ Test(functions, it_needs_no_root)
     if (geteuid() != 0 || strtol(read_file("/proc/sys/kernel/perf_event_paranoid"), NULL, 10) > 2 ||
         run("setpriv --reuid=65534 --regid=65534 --clear-groups " HOT " time 0").status != 0)
         cr_skip_test("there is no other user to be, or the kernel lets none count");
-    assert_near(faults_of(report("setpriv --reuid=65534 --regid=65534 --clear-groups " BY_FAULTS
-                                 "-g -- hot faults"),
-                          "fault_many"),
-                3000, 2);
+
+    const char *csv =
+        report("setpriv --reuid=65534 --regid=65534 --clear-groups " BY_FAULTS "-g -- hot faults");
+    /* An ordinary user's ring is small, so a slow pmux can lose samples. It must then say so. */
+    const char *reason = csv_field(csv, "function", "fault_many", NULL, "page-faults", "reason");
+
+    assert_near(faults_of(csv, "fault_many"), 3000, strstr(reason, "lost") ? 2000 : 2);
 }
