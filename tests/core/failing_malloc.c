@@ -1,6 +1,6 @@
 /* Preloaded, it fails allocation number FAIL_AT. At exit it writes to the file FAIL_REPORT how many
- * were asked for, and how many are not freed. libyaml repeats a few allocations thousands of times,
- * so only one in YAML_STRIDE of its own gets a number. */
+ * were asked for, and how many are not freed. libyaml and SQLite repeat a few allocations thousands
+ * of times, so only one in a stride of their own gets a number. */
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -18,21 +18,26 @@ void *__libc_realloc(void *old, size_t size);
 void __libc_free(void *block);
 void __libc_freeres(void);
 
-enum { YAML_STRIDE = 23 };
+static struct library {
+    const char *name;
+    long stride;
+    unsigned long start, size;
+    atomic_long asked;
+} libraries[] = {{.name = "libyaml", .stride = 23}, {.name = "libsqlite3", .stride = 7}, {0}};
 
-static atomic_long asked, held, asked_by_yaml;
-static unsigned long yaml_start, yaml_size;
+static atomic_long asked, held;
 static long fail_at;
 static const char *report;
 
-static int find_yaml(struct dl_phdr_info *module, size_t size, void *unused)
+static int find_libraries(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    for (int i = 0; i < module->dlpi_phnum && strstr(module->dlpi_name, "libyaml"); i++)
-        if (module->dlpi_phdr[i].p_flags & PF_X) {
-            yaml_start = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
-            yaml_size = module->dlpi_phdr[i].p_memsz;
-        }
+    for (struct library *library = libraries; library->name; library++)
+        for (int i = 0; i < module->dlpi_phnum && strstr(module->dlpi_name, library->name); i++)
+            if (module->dlpi_phdr[i].p_flags & PF_X) {
+                library->start = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
+                library->size = module->dlpi_phdr[i].p_memsz;
+            }
     return 0;
 }
 
@@ -43,7 +48,6 @@ __attribute__((constructor)) static void begin(void)
     fail_at = number ? strtol(number, NULL, 10) : 0;
     report = getenv("FAIL_REPORT");
     unsetenv("LD_PRELOAD");
-    dl_iterate_phdr(find_yaml, NULL);
     asked = 0;
 }
 
@@ -58,8 +62,12 @@ __attribute__((destructor)) static void end(void)
 
 static int fails(const void *caller)
 {
-    if ((unsigned long)caller - yaml_start < yaml_size && ++asked_by_yaml % YAML_STRIDE)
-        return 0;
+    /* A module brings its libraries when it is loaded. */
+    dl_iterate_phdr(find_libraries, NULL);
+    for (struct library *library = libraries; library->name; library++)
+        if ((unsigned long)caller - library->start < library->size &&
+            ++library->asked % library->stride)
+            return 0;
     if (++asked != fail_at)
         return 0;
     errno = ENOMEM;
