@@ -122,10 +122,10 @@ Test(functions, it_needs_no_root)
         run("setpriv --reuid=65534 --regid=65534 --clear-groups " HOT " time 0").status != 0)
         cr_skip_test("there is no other user to be, or the kernel lets none count");
 
-    const char *csv =
-        report("setpriv --reuid=65534 --regid=65534 --clear-groups " BY_FAULTS "-g -- hot faults");
+    const char *said = run_ok("setpriv --reuid=65534 --regid=65534 --clear-groups " BY_FAULTS
+                              "-g -- hot faults 2>&1");
     /* An ordinary user's ring is small, so a slow pmux can lose samples. It must then say so. */
-    const char *reason = csv_field(csv, "function", "fault_many", NULL, "page-faults", "reason");
+    double slack = strstr(said, "samples were lost") ? 2000 : 2;
 
-    assert_near(faults_of(csv, "fault_many"), 3000, strstr(reason, "lost") ? 2000 : 2);
+    assert_near(faults_of(read_file("r.csv"), "fault_many"), 3000, slack);
 }
