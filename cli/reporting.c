@@ -147,6 +147,9 @@ int report_inputs(struct options *options, struct pmux_error *error)
 
     if (!options->operands.count)
         return fail(error, -EINVAL, "give a profile or a capture; '-' is the standard input");
+    if (!launcher_name_file((struct launcher){.rank = launcher_find().rank}, &options->save,
+                            &options->memory))
+        return fail_memory(error);
     FOR_EACH (input, options->operands)
         if ((rc = check_distinct(options->output.path, *input, "an input", error)) < 0 ||
             (rc = check_distinct(options->save, *input, "an input", error)) < 0)

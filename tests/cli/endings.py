@@ -1,7 +1,7 @@
 """The ending of -o chooses the format, and what reaches a terminal shows all that it holds."""
 from pathlib import Path
 
-from harness import assert_in, main, pmux, refusal, test
+from harness import SOURCE, assert_in, main, pmux, refusal, test
 
 STAT = ["stat", "-b", "linux", "-e", "page-faults"]
 INVISIBLE = "\u00ad\u061c\u200b\u200e\u2028\u202a\u202e\u2060\u2066\u2069\ufeff\U000e0041"
@@ -14,6 +14,12 @@ def a_name_that_promises_no_format_gets_text():
         assert_in("page-faults", Path(name).read_text())
         for words in (["diff", f"{name}.pmux", f"{name}.pmux"], ["list"]):
             pmux(*words, "-o", name)
+
+
+@test
+def a_converted_profile_is_named_after_its_pattern():
+    pmux("report", "--save", "run.%p.pmux", SOURCE / "tests/fixtures/perf_stat/text.txt")
+    assert [path.name.split(".")[1].isdigit() for path in Path().glob("run.*.pmux")] == [True]
 
 
 @test
