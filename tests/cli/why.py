@@ -35,7 +35,9 @@ def page_faults_are_placed_by_their_own_samples():
 @test
 def of_several_programs_the_busiest_is_named():
     take_precedence()
-    said = opening(run_planted(["pmux", "why"], "user", "sh"))
+    # The shell counts for some milliseconds, or it might get no sample at all.
+    script = "i=0; while [ $i -lt 6000 ]; do i=$((i + 1)); done; planted user 600; exit"
+    said = opening(pmux("why", "--", "sh", "-c", script).stderr)
     assert re.search(r"The program planted has (9\d|100)% of the CPU time", said), said
 
 
