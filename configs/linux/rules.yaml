@@ -22,6 +22,6 @@ metrics:
     expr: user_time + system_time
     unit: ns
     threshold: Is_Mostly_Running and not Has_Enough_Ticks
-    description: CPU time, where it is too little to divide
+    description: User and system time; why warns if it is too little to divide
     finding: It ran for only {self}, so how that divides between User_Code and Kernel_Code is a guess
     advice: Give it more work, so that it runs for a second or so.
