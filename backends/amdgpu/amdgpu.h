@@ -3,6 +3,8 @@
 #define BACKENDS_AMDGPU_AMDGPU_H
 
 #include "lib/amd_capture/capture.h"
+#include "lib/support/shared_memory.h"
+#include "lib/support/window.h"
 
 #include <limits.h>
 #include <pmux/backend.h>
@@ -40,6 +42,16 @@ struct tool {
     struct map counters; /* "ARCHITECTURE NAME" */
 };
 
+/* The capture window of the current run. Times and numbers are those of its first pass. */
+struct run_window {
+    struct window asked;
+    bool is_gated;             /* rocprofv3 records only around it */
+    struct shared_memory gate; /* of the current pass */
+    uint64_t opens_ns, closes_ns, opened_ns;
+    uint64_t first_dispatch, last_dispatch;
+    uint32_t first_process;
+};
+
 struct amdgpu {
     const struct pmux_host *host;
     struct arena arena;
@@ -47,7 +59,8 @@ struct amdgpu {
     bool live;
     struct tool tool;
     const char *no_dispatches; /* why rocprofv3 cannot be used */
-    struct capture capture;    /* the passes of the current run */
+    struct run_window window;
+    struct capture capture; /* the passes of the current run */
 };
 
 static inline struct gpu *gpu_of(const struct pmux_device *device)
@@ -89,11 +102,23 @@ int own_time_prepare(const struct amdgpu *self, const struct pmux_launch *launch
                      const char *folder, struct pmux_error *error);
 int own_time_push(const struct amdgpu *self, const char *folder, struct pmux_error *error);
 
+/* window.c: in each pass, in this order. The last gives false if the pass's files must not be used.
+ */
+int window_prepare(struct amdgpu *self, const struct pmux_record_request *request, bool counts,
+                   struct pmux_error *error);
+void window_attach(struct amdgpu *self);
+bool window_settle(struct amdgpu *self, uint32_t pass, bool has_dispatches);
+/* After the files of the first pass. */
+void window_choose_dispatches(struct amdgpu *self);
+
 /* tool.c */
 #define TOOL_MISSING "rocprofv3 is not on PATH, in $ROCM_PATH/bin or in /opt/rocm/bin"
 #define TOOL_FIX "install rocprofiler-sdk from ROCm 6.3 or later"
 bool find_tool(char path[PATH_MAX]);
 int tool_ask_options(struct tool *tool); /* 0 or -ENOMEM */
+/* Has it load a helper library into the command. -ENOENT if that cannot be. */
+int tool_preload(const struct pmux_host *host, const struct pmux_launch *launch,
+                 const char *helper);
 /* Why the tool cannot count this hardware counter, or NULL. A failure shows in arena.failed. */
 const char *tool_lacks(struct amdgpu *self, const struct gpu *gpu, const char *counter);
 

@@ -1,7 +1,8 @@
 /* Runs each pass under rocprofv3, and joins their files after the last. */
 #include "backends/amdgpu/amdgpu.h"
-#include "lib/amd_capture/table.h"
 
+#include "backends/amdgpu/protocol.h"
+#include "lib/amd_capture/table.h"
 #include "lib/support/clock.h"
 
 #include <ftw.h>
@@ -138,9 +139,10 @@ static int define_derived(struct recording *recording, struct pmux_error *error)
     return file && (ferror(file) | fclose(file)) ? fail_errno(error, "cannot write %s", path) : 0;
 }
 
-static int wrap_command(struct recording *recording, const struct pmux_launch *launch, bool counts,
-                        struct pmux_error *error)
+static int wrap_command(struct recording *recording, const struct pmux_record_request *request,
+                        bool counts, struct pmux_error *error)
 {
+    const struct pmux_launch *launch = request->launch;
     const struct pmux_host *host = recording->self->host;
     const struct tool *tool = &recording->self->tool;
     const char *kernels = host->option(host, "kernel");
@@ -155,6 +157,8 @@ static int wrap_command(struct recording *recording, const struct pmux_launch *l
         *folder = '\0';
         return rc;
     }
+    if ((rc = window_prepare(recording->self, request, counts, error)) < 0)
+        return rc;
     ADD_WORDS(recording, tool->path);
     if (counts) {
         ADD_WORDS(recording, "--pmc");
@@ -164,7 +168,9 @@ static int wrap_command(struct recording *recording, const struct pmux_launch *l
     } else {
         ADD_WORDS(recording, "--kernel-trace", "--memory-copy-trace");
         if (tool->traces_host)
-            ADD_WORDS(recording, "--hip-runtime-trace", "--marker-trace");
+            ADD_WORDS(recording, "--hip-runtime-trace");
+        if (tool->traces_host && !recording->self->window.is_gated)
+            ADD_WORDS(recording, "--marker-trace");
         if (tool->traces_allocations)
             ADD_WORDS(recording, "--memory-allocation-trace");
         if ((rc = own_time_prepare(recording->self, launch, folder, error)) < 0)
@@ -185,11 +191,7 @@ static int start_capture(struct amdgpu *self, const struct pmux_record_request *
                          struct pmux_error *error)
 {
     struct capture *capture = &self->capture;
-    struct timespec boot;
-
-    /* ROCm's clock, unlike that of records, goes on while the machine is suspended. */
-    clock_gettime(CLOCK_BOOTTIME, &boot);
-    uint64_t boot_ns = (uint64_t)boot.tv_sec * 1000000000u + (uint64_t)boot.tv_nsec;
+    uint64_t boot_ns = rocm_now_ns();
     uint64_t now_ns = clock_now_ns();
 
     capture_free(capture);
@@ -219,6 +221,7 @@ static void free_recording(struct recording *recording)
 {
     if (*recording->folder)
         nftw(recording->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    shared_memory_close(&recording->self->window.gate);
     arena_free(&recording->arena);
     free(recording->words.items);
     free(recording);
@@ -244,7 +247,7 @@ static int begin(void *instance, const struct pmux_record_request *request, void
 
         bool counts = self->capture.expectations.count > expected;
         if (rc >= 0 && (counts || request->pass == 0))
-            rc = wrap_command(recording, request->launch, counts, error);
+            rc = wrap_command(recording, request, counts, error);
     } else if (rc == 0 && request->pass == 0 && request->run == 0) {
         host_log(self->host, PMUX_LEVEL_WARNING, "AMD GPU kernels are not traced: %s",
                  self->no_dispatches ? self->no_dispatches : "rocprofv3 must start the program");
@@ -272,26 +275,45 @@ static int finish(struct amdgpu *self, struct pmux_error *error)
     return rc;
 }
 
+static int attach(void *begun, const struct pmux_target *target, struct pmux_error *error)
+{
+    const struct recording *recording = begun;
+
+    (void)target, (void)error;
+    window_attach(recording->self);
+    return 0;
+}
+
+static int read_pass(const struct recording *recording, struct pmux_error *error)
+{
+    struct amdgpu *self = recording->self;
+    uint64_t before = self->capture.total;
+    int rc;
+
+    if (!window_settle(self, recording->pass, rocprofv3_probe(recording->folder)))
+        return 0;
+    if ((rc = rocprofv3_read(&self->capture, recording->folder, (int)recording->pass, error)) < 0)
+        return rc;
+    if (self->capture.total == before && (before || recording->pass == 0))
+        host_log(self->host, PMUX_LEVEL_WARNING,
+                 "rocprofv3 recorded no kernel dispatch in pass %u%s", recording->pass,
+                 self->window.is_gated ? ", inside the window" : "");
+    if (recording->pass > 0)
+        return 0;
+    window_choose_dispatches(self);
+    return own_time_push(self, recording->folder, error);
+}
+
 static int end(void *begun, struct pmux_error *error)
 {
     struct recording *recording = begun;
-    struct amdgpu *self = recording->self;
-    uint64_t before = self->capture.total;
-    int rc = 0;
+    int rc = *recording->folder ? read_pass(recording, error) : 0;
 
-    if (*recording->folder) {
-        rc = rocprofv3_read(&self->capture, recording->folder, (int)recording->pass, error);
-        if (rc >= 0 && self->capture.total == before && (before || recording->pass == 0))
-            host_log(self->host, PMUX_LEVEL_WARNING,
-                     "rocprofv3 recorded no kernel dispatch in pass %u", recording->pass);
-        if (rc >= 0 && recording->pass == 0)
-            rc = own_time_push(self, recording->folder, error);
-    }
     if (rc >= 0 && recording->last)
-        rc = finish(self, error);
+        rc = finish(recording->self, error);
     free_recording(recording);
     return rc < 0 ? rc : 0;
 }
 
 const struct pmux_record_extension trace_extension = {
-    .size = sizeof trace_extension, .begin = begin, .end = end};
+    .size = sizeof trace_extension, .begin = begin, .attach = attach, .end = end};

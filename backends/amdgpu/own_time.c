@@ -4,31 +4,21 @@
 #include "backends/amdgpu/amdgpu.h"
 
 #include "backends/amdgpu/protocol.h"
-#include "lib/channel/inject.h"
 #include "lib/formats/folder.h"
-#include "lib/support/buffer.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define PRELOAD "ROCPROF_PRELOAD"
 #define TRACE_SUFFIX "_kernel_trace.csv"
 
 int own_time_prepare(const struct amdgpu *self, const struct pmux_launch *launch,
                      const char *folder, struct pmux_error *error)
 {
-    const char *others = or_empty(launch->get_variable(launch, PRELOAD));
-    struct buffer list = {0};
-    char library[PATH_MAX];
-    bool is_set;
+    int rc = tool_preload(self->host, launch, "amdgpu");
 
-    if (helper_path(self->host, "amdgpu", library, error) < 0 || strpbrk(library, ": "))
-        return 0;
-    buffer_printf(&list, "%s%s%s", others, others[0] ? ":" : "", library);
-    is_set = !list.failed && launch->set_variable(launch, PRELOAD, buffer_text(&list)) == 0 &&
-             launch->set_variable(launch, AMDGPU_FOLDER, folder) == 0;
-    buffer_free(&list);
-    return is_set ? 0 : fail_memory(error);
+    if (rc == -ENOMEM || launch->set_variable(launch, AMDGPU_FOLDER, folder) < 0)
+        return fail_memory(error);
+    return 0;
 }
 
 static bool read_times(const char *trace, struct main_times *times)
@@ -72,5 +62,8 @@ int own_time_push(const struct amdgpu *self, const char *folder, struct pmux_err
             span.end_ns = times.end_ns;
     }
     file_list_free(&traces);
+    /* On a busy machine tracing can start late, and the GPU is not known to be idle before. */
+    if (self->window.opened_ns > span.begin_ns && self->window.opened_ns < span.end_ns)
+        span.begin_ns = self->window.opened_ns;
     return rc < 0 || !capture->first_ns ? rc : capture->sink->record(capture->sink, &span);
 }

@@ -2,6 +2,7 @@
  * counters, and a pass fails on one that it lacks. */
 #include "backends/amdgpu/amdgpu.h"
 
+#include "lib/channel/inject.h"
 #include "lib/support/buffer.h"
 
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +20,7 @@ enum { PATIENCE_MS = 60000, ANSWER_LIMIT = 64 << 20 };
 
 /* Stands for the architecture where the list does not say whose counters follow. */
 #define ANY_GPU "*"
+#define AGENT_LABEL "gpu-agent"
 
 static bool has_tool(char path[PATH_MAX], const char *folder, size_t length, const char *below)
 {
@@ -39,6 +42,24 @@ bool find_tool(char path[PATH_MAX])
     }
     return (rocm && has_tool(path, rocm, strlen(rocm), "/bin")) ||
            has_tool(path, "/opt/rocm", strlen("/opt/rocm"), "/bin");
+}
+
+#define PRELOAD "ROCPROF_PRELOAD"
+
+int tool_preload(const struct pmux_host *host, const struct pmux_launch *launch, const char *helper)
+{
+    const char *others = or_empty(launch->get_variable(launch, PRELOAD));
+    struct buffer list = {0};
+    struct pmux_error ignored;
+    char library[PATH_MAX];
+    bool is_set;
+
+    if (helper_path(host, helper, library, &ignored) < 0 || strpbrk(library, ": "))
+        return -ENOENT;
+    buffer_printf(&list, "%s%s%s", others, others[0] ? ":" : "", library);
+    is_set = !list.failed && launch->set_variable(launch, PRELOAD, buffer_text(&list)) == 0;
+    buffer_free(&list);
+    return is_set ? 0 : -ENOMEM;
 }
 
 /* ---- Asking ---- */
@@ -127,8 +148,9 @@ static const char *architecture_of_node(const struct amdgpu *self, uint64_t node
     return ANY_GPU;
 }
 
-/* ROCm 6.3 writes "gpu-agent2: SQ_WAVES". Later releases begin each GPU with "GPU: 0" and maybe
- * "Name: gfx942", and write "Name: SQ_WAVES" or "Counter_Name: SQ_WAVES". */
+/* ROCm 6.3 writes "gpu-agent2: SQ_WAVES", and 6.4 "gpu-agent:2" before "Name: SQ_WAVES". 7.0 begins
+ * each GPU with "GPU:0" and "NAME:gfx942", and writes "counter_name : SQ_WAVES". Later releases
+ * change the letter case. */
 static int read_list(struct amdgpu *self, char *text)
 {
     char architecture[64] = ANY_GPU, label[64], word[64 + NAME_LIMIT], key[2 * NAME_LIMIT];
@@ -137,17 +159,19 @@ static int read_list(struct amdgpu *self, char *text)
     for (char *line; rc >= 0 && (line = strsep(&text, "\n"));) {
         if (sscanf(line, " %63[^: \t] : %255s", label, word) != 2)
             continue;
-        if (!strncmp(label, "gpu-agent", strlen("gpu-agent")))
-            rc = map_add_text(
-                &self->tool.counters,
-                key_of(key,
-                       architecture_of_node(self, strtoull(label + strlen("gpu-agent"), NULL, 10)),
-                       word));
-        else if (!strcmp(label, "GPU"))
+
+        const char *node =
+            strncmp(label, AGENT_LABEL, strlen(AGENT_LABEL)) ? NULL : label + strlen(AGENT_LABEL);
+        bool is_name = !strcasecmp(label, "Name");
+
+        if (node)
+            snprintf(architecture, sizeof architecture, "%s",
+                     architecture_of_node(self, strtoull(*node ? node : word, NULL, 10)));
+        if (!strcmp(label, "GPU"))
             snprintf(architecture, sizeof architecture, ANY_GPU);
-        else if (!strcmp(label, "Name") && !strncmp(word, "gfx", strlen("gfx")))
+        else if (is_name && !strncmp(word, "gfx", strlen("gfx")))
             snprintf(architecture, sizeof architecture, "%.63s", word);
-        else if (!strcmp(label, "Name") || !strcmp(label, "Counter_Name"))
+        else if (is_name || (node && *node) || !strcasecmp(label, "Counter_Name"))
             rc = map_add_text(&self->tool.counters, key_of(key, architecture, word));
     }
     return rc;

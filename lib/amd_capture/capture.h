@@ -28,6 +28,7 @@ struct agent {
     ARRAY_OF(struct constant) constants;
     enum power_state power;
     bool declared, left_out;
+    uint64_t first_dispatch, last_dispatch; /* see capture.is_limited */
 };
 
 /* What the compiler and the launch fixed. They are reported like counters. */
@@ -85,6 +86,8 @@ struct launch_call {
 struct capture {
     const struct pmux_sink *sink;
     bool keep, is_live;
+    bool is_limited; /* the join takes only the dispatches whose numbers their agent gives */
+    bool was_paused; /* by the program */
     const char *architecture;  /* if set, that of every GPU, whatever the files say */
     bool prejoined;            /* the first pass is itself the product of several runs */
     uint32_t repeat;           /* for pmux_record.run */

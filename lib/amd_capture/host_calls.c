@@ -127,10 +127,25 @@ void host_calls_find_launch(const struct capture *capture, uint64_t correlation,
     dispatch->tid = call->tid;
 }
 
+static int tell_of_pause(struct capture *capture)
+{
+    struct pmux_record lost = {.size = sizeof lost,
+                               .kind = PMUX_RECORD_LOST,
+                               .run = capture->repeat,
+                               .name = "accelerator records",
+                               .detail = "the program called roctxProfilerPause, so the "
+                                         "accelerator may have worked where it seems idle"};
+
+    capture->was_paused = true;
+    return capture->sink->record(capture->sink, &lost);
+}
+
 /* The file also has marks, which take no time, and the calls that pause the tool or name things. */
 static int read_range(struct reader *reader, struct pmux_error *error)
 {
     (void)error;
+    if (!strcmp(text_of(reader, FUNCTION), "roctxProfilerPause") && !reader->capture->was_paused)
+        return tell_of_pause(reader->capture);
     if (!strcasestr(text_of(reader, DOMAIN), "CORE") ||
         reader->numbers[END] <= reader->numbers[BEGIN])
         return 0;

@@ -67,13 +67,17 @@ static bool is_wanted(struct joining *joining, const struct dispatch *dispatch)
 {
     const struct capture *capture = joining->capture;
     enum choice *choice = &joining->choices[dispatch->name];
+    const struct agent *agent = &capture->agents.items[dispatch->agent];
 
+    if (capture->is_limited &&
+        (dispatch->id < agent->first_dispatch || dispatch->id > agent->last_dispatch))
+        return false;
     if (*choice == UNDECIDED)
         *choice =
             capture->kernels && regexec(capture->kernels, name_of(capture, dispatch), 0, NULL, 0)
                 ? UNWANTED
                 : WANTED;
-    return *choice == WANTED && !capture->agents.items[dispatch->agent].left_out;
+    return *choice == WANTED && !agent->left_out;
 }
 
 /* Sorts `joined`, and leaves in it only the dispatches that the join has. */

@@ -19,4 +19,9 @@ int window_parse(struct window *window, const char *text, struct pmux_error *err
 /* Whether a range of this name opens the window. A '*' at the end stands for any text. */
 bool window_names(const struct window *window, const char *range);
 
+/* A backend's library inside the command may export this, to be told just before each region begins
+ * and just after it ends, in a run whose window is a range. */
+#define WINDOW_EDGE_SYMBOL "pmux_window_edge"
+typedef void window_edge_listener(const char *region, bool begins);
+
 #endif

@@ -69,6 +69,8 @@ static void add_any_value(const struct node *node, size_t index, const struct pm
 
 void edge_begin(struct thread *thread, struct node *node)
 {
+    if (process.tell_window && node->name)
+        process.tell_window(node->name, true);
     if (thread->wants_spans)
         node->begin_ns = clock_now_ns();
     if (thread->pauses)
@@ -120,6 +122,8 @@ void edge_end(struct thread *thread)
     leave_node(thread, thread->pauses ? thread->paused_at : thread->now, add_any_value);
     if (node->name_ref)
         add_span(thread, (struct stored_span){node->begin_ns, clock_now_ns(), node->name_ref});
+    if (process.tell_window && node->name)
+        process.tell_window(node->name, false);
 }
 
 void edge_pause(struct thread *thread)

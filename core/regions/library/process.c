@@ -9,6 +9,7 @@
 #include "lib/support/name.h"
 #include "lib/support/window.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -231,7 +232,12 @@ static int make_plan(const struct request *request, struct pmux_error *error)
     if (rc < 0)
         return rc;
     host = &process.session->host;
-    process.wants_spans = host->option(host, "spans") || window_is_a_range(host, error);
+    process.wants_spans = host->option(host, "spans");
+    if (window_is_a_range(host, error)) {
+        process.wants_spans = true;
+        process.tell_window = (window_edge_listener *)dlsym(RTLD_DEFAULT, WINDOW_EDGE_SYMBOL);
+        dlerror(); /* or the program would find a failure as its own */
+    }
     complete = add_groups(true);
     process.thread_group_count = process.groups.count;
     return complete && add_groups(false) ? store_layout(error) : fail_memory(error);

@@ -7,6 +7,7 @@
 #include "core/regions/library/settings.h"
 #include "core/regions/store.h"
 #include "lib/support/descriptor.h"
+#include "lib/support/window.h"
 
 #include <sys/types.h>
 
@@ -27,6 +28,7 @@ struct process {
     const char *folder; /* where it was when counting began */
     bool is_under_stat;
     bool wants_spans;
+    window_edge_listener *tell_window; /* or NULL */
     unsigned pass;
     pid_t owner; /* made the store, and reports it: `pmux stat`, or one of the program's own */
     struct shared_memory memory;

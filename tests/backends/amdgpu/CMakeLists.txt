@@ -1,3 +1,12 @@
+add_library(simulated_rocm SHARED simulated/sdk.c)
+add_library(simulated_rocprofv3 SHARED simulated/tool.c)
+target_link_libraries(simulated_rocm PRIVATE Threads::Threads)
+target_link_libraries(simulated_rocprofv3 PUBLIC simulated_rocm)
+target_include_directories(simulated_rocm PUBLIC ${PROJECT_SOURCE_DIR})
+set_target_properties(simulated_rocm simulated_rocprofv3 PROPERTIES C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+pmux_add_workload(hip_steps SOURCES steps.c LIBRARIES simulated_rocprofv3 libpmux)
+pmux_add_script_test(amd_window.py SERIAL LABELS slow)
 pmux_add_script_test(amd_live.py)
 pmux_add_script_test(amd_behavior.py)
 pmux_add_script_test(amd_releases.py LABELS slow exhaustive)

@@ -55,16 +55,13 @@ def a_folder_that_the_user_traced_gives_the_same():
     assert ours.value("idle_allocation_ns") == 3 * 1000000
     assert ours.value("Peak_GPU_Memory") == (3 + 4) << 20
     with next(Path("out").glob("*marker_api_trace.csv")).open("a") as ranges:
+        ranges.write('"MARKER_CONTROL_API","roctxProfilerPause",1,1,0,1,2\n')
+    assert_in("roctxProfilerPause", report("out").row("Host_Bound")["reason"])
+    with next(Path("out").glob("*marker_api_trace.csv")).open("a") as ranges:
         ranges.write('"MARKER_CORE_API","cut",1,1,0,no time,\n')
     damaged = report("out")
     assert damaged.value("dispatches") == 4
-    assert_in("marker_api_trace.csv:10", damaged.notes)
-
-
-@test
-def a_window_keeps_the_kernels_of_its_range_with_their_counters():
-    ours = stat("-b", "amdgpu", "-e", "SQ_WAVES", "--window", "solve", "--", "true", env=machine())
-    assert (ours.value("dispatches"), ours.value("SQ_WAVES")) == (2, 2 * 1024)
+    assert_in("marker_api_trace.csv:11", damaged.notes)
 
 
 @test
@@ -77,7 +74,7 @@ def a_gpu_without_counters_gives_times():
 @test
 def a_counter_that_the_release_lacks_costs_only_its_metrics():
     known = str(write("known", "SQ_WAVES SQ_WAVE_CYCLES GRBM_GUI_ACTIVE"))
-    for release in ("6.3", "6.4", "7.0"):
+    for release in ("6.3", "6.4", "7.0", "7.1"):
         ours = stat(
             "-b",
             "amdgpu",
@@ -93,7 +90,7 @@ def a_counter_that_the_release_lacks_costs_only_its_metrics():
 
 @test
 def only_rocm_7_is_given_extra_counters():
-    for release, status in (("6.3", "unavailable"), ("7.0", "estimated")):
+    for release, status in (("6.3", "unavailable"), ("6.4", "unavailable"), ("7.0", "estimated")):
         ours = stat(
             "-b", "amdgpu", "-e", "SQ_WAVES,TCC_HIT_max", "--", "true", env=machine(RELEASE=release)
         )
