@@ -20,7 +20,7 @@ target_include_directories(cupti_headers SYSTEM INTERFACE
 
 pmux_add_library(pmux_nvidia_vendor SOURCES driver.c vendor.c LIBRARIES cupti_headers pmux_channel)
 pmux_add_module(backends nvidia
-  SOURCES attribution.c backend.c counters.c diagnose.c ledger.c recording.c sample_stream.c
+  SOURCES attribution.c backend.c counters.c diagnose.c dispatch_log.c recording.c sample_stream.c
           sampler.c
   LIBRARIES pmux_gpu_names pmux_nvidia_metrics pmux_nvidia_vendor m)
 pmux_add_module(helpers nvidia

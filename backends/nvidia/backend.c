@@ -170,7 +170,7 @@ static void close_instance(void *instance)
         chip_free(*chip);
     free(self->gpus.items);
     free(self->chips.items);
-    ledger_clear(&self->ledger);
+    dispatch_log_clear(&self->dispatches);
     arena_free(&self->devices.memory);
     arena_free(&self->memory);
     free(self);

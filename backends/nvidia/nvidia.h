@@ -2,8 +2,8 @@
 #ifndef BACKENDS_NVIDIA_NVIDIA_H
 #define BACKENDS_NVIDIA_NVIDIA_H
 
+#include "backends/nvidia/dispatch_log.h"
 #include "backends/nvidia/driver.h"
-#include "backends/nvidia/ledger.h"
 #include "backends/nvidia/vendor.h"
 #include "lib/channel/devices.h"
 #include "lib/channel/inject.h"
@@ -36,7 +36,7 @@ struct nvidia {
     ARRAY_OF(struct gpu *) gpus;
     ARRAY_OF(struct chip *) chips;
     struct device_table devices; /* `gpus`, then any that only the command can see */
-    struct ledger ledger;
+    struct dispatch_log dispatches;
     struct arena memory;
 };
 

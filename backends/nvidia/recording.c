@@ -45,7 +45,8 @@ static int declare_groups(struct recording *recording, const struct pmux_group *
             if (group->device != &(*gpu)->device || !group->counter_count)
                 continue;
             recording->gpus[(*gpu)->ordinal].group = group;
-            rc = ledger_declare(&self->ledger, self->devices.items[(*gpu)->ordinal], group);
+            rc = dispatch_log_declare(&self->dispatches, self->devices.items[(*gpu)->ordinal],
+                                      group);
             count++;
         }
     }
@@ -121,7 +122,7 @@ static int add_activity(struct recording *recording, const struct keyed_device *
                         const struct message *message)
 {
     const struct counted_gpu *counted = &recording->gpus[device->index];
-    struct ledger *ledger = &recording->self->ledger;
+    struct dispatch_log *dispatches = &recording->self->dispatches;
     struct counts counts = {.missing = "the GPU's counters could not be read: see the warning"};
     struct activity activity;
     int rc;
@@ -129,11 +130,11 @@ static int add_activity(struct recording *recording, const struct keyed_device *
     if (counted->group && message->is.value_count == counted->group->counter_count)
         counts.values = message->values;
     pthread_mutex_lock(&recording->lock);
-    rc = ledger_adopt(ledger, device, message, &activity);
+    rc = dispatch_log_adopt(dispatches, device, message, &activity);
     if (rc == 0 && counted->sampler)
         rc = sampler_add(counted->sampler, &activity);
     else if (rc == 0 && message->is.kind == MESSAGE_DISPATCH)
-        rc = ledger_add(ledger, &activity, &counts);
+        rc = dispatch_log_add(dispatches, &activity, &counts);
     pthread_mutex_unlock(&recording->lock);
     return rc;
 }
@@ -266,7 +267,7 @@ static int begin(void *self, const struct pmux_record_request *request, void **o
                                     .lock = PTHREAD_MUTEX_INITIALIZER};
     if (PMUX_HAS(request, struct pmux_record_request, late_plan))
         recording->late_plan = request->late_plan;
-    ledger_begin_pass(&recording->self->ledger, request);
+    dispatch_log_begin_pass(&recording->self->dispatches, request);
     if ((rc = connect_command(recording, request, error)) < 0)
         free(recording);
     else
@@ -296,7 +297,7 @@ static int end(void *context, struct pmux_error *error)
         rc = rc < 0 ? rc : finished;
     }
     if (rc >= 0 && recording->is_last)
-        rc = ledger_finish(&recording->self->ledger);
+        rc = dispatch_log_finish(&recording->self->dispatches);
     free(recording);
     return rc < 0 ? fail_records(error, rc) : 0;
 }

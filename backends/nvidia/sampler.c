@@ -21,7 +21,7 @@ enum {
 
 struct waiting {
     struct activity activity;
-    bool given; /* to the ledger; it stays while it shares samples with later work */
+    bool given; /* to the log; it stays while it shares samples with later work */
 };
 
 struct sampler {
@@ -62,12 +62,12 @@ static int give_out(struct sampler *sampler, uint64_t until_ns, const double *va
             continue;
         waiting->given = true;
         if (waiting->activity.is.kind == MESSAGE_DISPATCH)
-            rc = ledger_add(&sampler->self->ledger, &waiting->activity, &counts);
+            rc = dispatch_log_add(&sampler->self->dispatches, &waiting->activity, &counts);
     }
     return rc;
 }
 
-/* Gives the ledger the dispatches that had ended by then. */
+/* Gives the log the dispatches that had ended by then. */
 static int settle(struct sampler *sampler, uint64_t until_ns)
 {
     size_t count = sampler->waiting.count;
@@ -277,8 +277,8 @@ int sampler_add(struct sampler *sampler, const struct activity *activity)
 
 static int tell_how_it_went(const struct sampler *sampler)
 {
-    const struct ledger *ledger = &sampler->self->ledger;
-    const struct pmux_sink *sink = ledger->sink;
+    const struct dispatch_log *dispatches = &sampler->self->dispatches;
+    const struct pmux_sink *sink = dispatches->sink;
     const char *name = sampler->gpu->device.name;
     int rc = sink_note(sink, PMUX_LEVEL_INFO,
                        "sampling can lock a GPU's clocks, and so change its kernels' times: "
@@ -295,7 +295,7 @@ static int tell_how_it_went(const struct sampler *sampler)
     if (rc >= 0 && sampler->lost)
         rc = sink->record(sink, &(struct pmux_record){.size = sizeof(struct pmux_record),
                                                       .kind = PMUX_RECORD_LOST,
-                                                      .run = ledger->run,
+                                                      .run = dispatches->run,
                                                       .id = sampler->lost,
                                                       .name = PMUX_LOST_SAMPLES});
     return rc;

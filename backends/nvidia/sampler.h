@@ -9,7 +9,7 @@
 
 struct sampler;
 
-/* `lock` guards the ledger, and what waits in the sampler. Sampling ends by itself at *closes_ns.
+/* `lock` guards the log, and what waits in the sampler. Sampling ends by itself at *closes_ns.
  */
 int sampler_start(struct nvidia *self, const struct gpu *gpu, const struct pmux_group *group,
                   pthread_mutex_t *lock, const _Atomic uint64_t *closes_ns, struct sampler **out,
@@ -19,7 +19,7 @@ int sampler_start(struct nvidia *self, const struct gpu *gpu, const struct pmux_
 int sampler_add(struct sampler *sampler, const struct activity *activity);
 
 /* In this order; both accept NULL. The second waits at most a few seconds after the first, gives
- * the ledger every dispatch that is left, and frees the sampler. */
+ * the log every dispatch that is left, and frees the sampler. */
 void sampler_stop(struct sampler *sampler);
 int sampler_finish(struct sampler *sampler);
 

@@ -1,7 +1,7 @@
 /* Turns the dispatches of one run into records. With several passes it keeps them, and gives the
- * joined records at the end. A zeroed ledger is empty. The caller serializes the calls. */
-#ifndef BACKENDS_NVIDIA_LEDGER_H
-#define BACKENDS_NVIDIA_LEDGER_H
+ * joined records at the end. A zeroed log is empty. The caller serializes the calls. */
+#ifndef BACKENDS_NVIDIA_DISPATCH_LOG_H
+#define BACKENDS_NVIDIA_DISPATCH_LOG_H
 
 #include "lib/channel/devices.h"
 #include "lib/channel/message.h"
@@ -9,7 +9,7 @@
 
 #include <pmux/backend.h>
 
-/* A dispatch or copy whose texts are the ledger's. */
+/* A dispatch or copy whose texts are the log's. */
 struct activity {
     struct message_numbers is;
     const struct keyed_device *device;
@@ -24,18 +24,18 @@ struct counts {
     bool is_sampled;
 };
 
-struct ledger_device {
+struct logged_device {
     ARRAY_OF(struct pmux_reading) blank; /* one for each series so far, without a value */
     ARRAY_OF(bool) whole;                /* beside `blank` */
     size_t first;                        /* of this pass */
 };
 
-struct ledger {
+struct dispatch_log {
     const struct pmux_sink *sink;
     uint32_t run, pass;
     bool joins;
     uint64_t dispatch_count, blurred;
-    struct ledger_device devices[KEYED_DEVICE_LIMIT];
+    struct logged_device devices[KEYED_DEVICE_LIMIT];
     struct map texts, symbols;
     ARRAY_OF(const char *) demangled; /* beside `symbols` */
     struct join join;
@@ -45,18 +45,20 @@ struct ledger {
     struct arena memory;
 };
 
-void ledger_begin_pass(struct ledger *ledger, const struct pmux_record_request *request);
+void dispatch_log_begin_pass(struct dispatch_log *dispatches,
+                             const struct pmux_record_request *request);
 
 /* Declares the series of the device's one group in this pass. */
-int ledger_declare(struct ledger *ledger, const struct keyed_device *device,
-                   const struct pmux_group *group);
+int dispatch_log_declare(struct dispatch_log *dispatches, const struct keyed_device *device,
+                         const struct pmux_group *group);
 
-int ledger_adopt(struct ledger *ledger, const struct keyed_device *device,
-                 const struct message *message, struct activity *activity);
-int ledger_add(struct ledger *ledger, const struct activity *dispatch, const struct counts *counts);
+int dispatch_log_adopt(struct dispatch_log *dispatches, const struct keyed_device *device,
+                       const struct message *message, struct activity *activity);
+int dispatch_log_add(struct dispatch_log *dispatches, const struct activity *dispatch,
+                     const struct counts *counts);
 
 /* After the last pass. */
-int ledger_finish(struct ledger *ledger);
-void ledger_clear(struct ledger *ledger);
+int dispatch_log_finish(struct dispatch_log *dispatches);
+void dispatch_log_clear(struct dispatch_log *dispatches);
 
 #endif
