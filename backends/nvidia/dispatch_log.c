@@ -191,13 +191,23 @@ static int hold(struct dispatch_log *dispatches, struct held held)
     return 0;
 }
 
+static void note_launch(struct logged_device *own, uint64_t number)
+{
+    if (!own->first_launch || number < own->first_launch)
+        own->first_launch = number;
+    if (number > own->last_launch)
+        own->last_launch = number;
+}
+
 int dispatch_log_add(struct dispatch_log *dispatches, const struct activity *dispatch,
                      const struct counts *counts)
 {
-    const struct logged_device *own = &dispatches->devices[dispatch->device->index];
+    struct logged_device *own = &dispatches->devices[dispatch->device->index];
     struct held held = {*dispatch, *counts, own->first, own->blank.count - own->first};
 
     dispatches->blurred += counts->coverage > 0 && counts->coverage < BLURRED_COVERAGE;
+    if (!dispatches->pass && dispatch->is.number)
+        note_launch(own, dispatch->is.number);
     if (dispatches->joins && !dispatch->is.graph)
         return hold(dispatches, held);
     if (dispatches->joins)

@@ -28,6 +28,7 @@ struct logged_device {
     ARRAY_OF(struct pmux_reading) blank; /* one for each series so far, without a value */
     ARRAY_OF(bool) whole;                /* beside `blank` */
     size_t first;                        /* of this pass */
+    uint64_t first_launch, last_launch;  /* the numbers of the first pass's dispatches, or 0 */
 };
 
 struct dispatch_log {

@@ -227,6 +227,24 @@ static int fail_records(struct pmux_error *error, int rc)
     return fail(error, rc, "cannot keep CUDA's records: %s", strerror(-rc));
 }
 
+static int open_channel(struct recording *recording, const struct pmux_record_request *request,
+                        const struct window *window, struct pmux_error *error)
+{
+    const struct nvidia *self = recording->self;
+    int rc = channel_open(request, NVIDIA_CHANNEL, window, handle, recording, &recording->channel,
+                          error);
+
+    if (rc < 0 || request->pass_count <= 1 || window->range ||
+        !self->host->option(self->host, WINDOW_OPTION))
+        return rc;
+    channel_number_launches(recording->channel);
+    for (size_t i = 0; request->pass > 0 && i < self->devices.count; i++)
+        channel_choose_launches(recording->channel, self->devices.items[i]->key,
+                                self->dispatches.devices[i].first_launch,
+                                self->dispatches.devices[i].last_launch);
+    return 0;
+}
+
 static int connect_command(struct recording *recording, const struct pmux_record_request *request,
                            struct pmux_error *error)
 {
@@ -235,9 +253,6 @@ static int connect_command(struct recording *recording, const struct pmux_record
 
     if (rc < 0)
         return rc;
-    /* Passes run at different speeds, and are joined by counting dispatches from the first. */
-    if (request->pass_count > 1 && !window.range)
-        window = (struct window){.end_ns = UINT64_MAX};
     rc = declare_groups(recording, request->groups, request->group_count);
     if (rc == 0 && request->pass > 0)
         return 0;
@@ -245,8 +260,7 @@ static int connect_command(struct recording *recording, const struct pmux_record
         rc = sink_note(request->sink, PMUX_LEVEL_INFO,
                        "nvidia can trace only a command that `pmux stat` starts");
     else if (rc >= 0 && (rc = inject(recording, request->launch)) >= 0)
-        return channel_open(request, NVIDIA_CHANNEL, &window, handle, recording,
-                            &recording->channel, error);
+        return open_channel(recording, request, &window, error);
     return rc < 0 ? fail_records(error, rc) : 0;
 }
 

@@ -31,7 +31,8 @@ struct message_numbers {
     uint64_t device; /* a key that means the same device in every process */
     uint64_t begin_ns, end_ns, launch_ns;
     uint64_t queue, grid, workgroup, bytes;
-    uint64_t graph; /* that launched a dispatch; 0 for a direct launch */
+    uint64_t number; /* of a dispatch's launch, where the channel numbers them; otherwise 0 */
+    uint64_t graph;  /* that launched a dispatch; 0 for a direct launch */
 };
 
 struct message {

@@ -212,6 +212,24 @@ static void set_window(struct channel *channel, const struct window *window)
         memcpy(ring->range, window->range, strlen(window->range));
 }
 
+void channel_number_launches(struct channel *channel)
+{
+    channel->ring->numbers_launches = true;
+}
+
+void channel_choose_launches(struct channel *channel, uint64_t device, uint64_t first,
+                             uint64_t last)
+{
+    struct ring_launches *launches = ring_launches_of(channel->ring, device);
+
+    channel->window_end_ns = UINT64_MAX;
+    channel->ring->is_by_number = true;
+    if (launches) {
+        launches->first = first;
+        launches->last = last;
+    }
+}
+
 uint64_t channel_attach(struct channel *channel)
 {
     uint64_t closes_ns;

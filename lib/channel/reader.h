@@ -23,6 +23,12 @@ int channel_open(const struct pmux_record_request *request, const char *variable
                  const struct window *window, channel_handler *handle, void *context,
                  struct channel **out, struct pmux_error *error);
 
+/* Both before the fork. Passes run at different speeds, so under a window of times the first
+ * numbers its launches, and the later ones take for their window those that it found inside. */
+void channel_number_launches(struct channel *channel);
+void channel_choose_launches(struct channel *channel, uint64_t device, uint64_t first,
+                             uint64_t last);
+
 /* Once the command exists. Returns when the window will have closed, or UINT64_MAX. */
 uint64_t channel_attach(struct channel *channel);
 

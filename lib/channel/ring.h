@@ -7,9 +7,17 @@
 #include "lib/channel/message.h"
 #include "lib/channel/thread.h"
 
+#include <stdbool.h>
 #include <string.h>
 
-enum { RING_SIZE = 8 << 20, RING_RANGE_SIZE = 1024 };
+enum { RING_SIZE = 8 << 20, RING_RANGE_SIZE = 1024, RING_DEVICE_LIMIT = 256 };
+
+/* The launches of kernels on one device, by all processes, numbered from 1. */
+struct ring_launches {
+    _Atomic uint64_t device; /* 0 in an entry that is free */
+    _Atomic uint64_t count;
+    uint64_t first, last; /* in the capture window */
+};
 
 struct ring {
     pthread_mutex_t lock;
@@ -17,6 +25,8 @@ struct ring {
     _Atomic int64_t owed;                 /* records that were announced and have not been sent */
     _Atomic uint64_t opens_ns, closes_ns; /* the capture window, by time */
     char range[RING_RANGE_SIZE];          /* or by the name of a range */
+    bool is_by_number, numbers_launches;  /* or by the numbers of launches */
+    struct ring_launches launches[RING_DEVICE_LIMIT];
     _Atomic uint32_t closed;
     _Atomic uint32_t bell;              /* the reader sleeps on it */
     _Alignas(64) _Atomic uint32_t head; /* bytes written and read; both wrap around */
@@ -37,6 +47,20 @@ static inline void ring_call_reader(struct ring *ring)
 {
     atomic_fetch_add(&ring->bell, 1);
     word_wake(&ring->bell);
+}
+
+/* Finds or takes the device's entry. NULL if none is left. */
+static inline struct ring_launches *ring_launches_of(struct ring *ring, uint64_t device)
+{
+    for (size_t i = 0; device && i < RING_DEVICE_LIMIT; i++) {
+        uint64_t owner = ring->launches[i].device;
+
+        if (!owner && atomic_compare_exchange_strong(&ring->launches[i].device, &owner, device))
+            owner = device;
+        if (owner == device)
+            return &ring->launches[i];
+    }
+    return NULL;
 }
 
 /* How many of `length` bytes at `position` come before the ring's end. */

@@ -8,6 +8,7 @@
 static atomic_int open_ranges;
 static _Atomic uint64_t last_open_ns;
 static atomic_bool opens_in_other_threads;
+static _Thread_local bool has_chosen_launch; /* as its latest */
 
 static bool is_named(const struct ring *ring, const char *range)
 {
@@ -51,10 +52,29 @@ static bool is_open_by_region(const struct ring *ring, const char *region)
     return true;
 }
 
+bool channel_numbers_launches(void)
+{
+    return ring_joined() && ring_joined()->numbers_launches;
+}
+
+uint64_t channel_count_launch(uint64_t device)
+{
+    struct ring_launches *launches = ring_launches_of(ring_joined(), device);
+    uint64_t number = launches ? ++launches->count : 0;
+
+    has_chosen_launch = launches && number >= launches->first && number <= launches->last;
+    return number;
+}
+
 bool channel_window_is_open(uint64_t now_ns, const char *region)
 {
     const struct ring *ring = ring_joined();
 
+    if (ring && ring->is_by_number) {
+        if (has_chosen_launch)
+            last_open_ns = now_ns;
+        return has_chosen_launch;
+    }
     if (!ring || !ring->range[0])
         return channel_window_meets(now_ns, now_ns);
     if (open_ranges > 0)
@@ -69,7 +89,7 @@ bool channel_window_meets(uint64_t begin_ns, uint64_t end_ns)
 {
     const struct ring *ring = ring_joined();
 
-    if (ring && ring->range[0])
+    if (ring && (ring->range[0] || ring->is_by_number))
         return open_ranges > 0 || last_open_ns >= begin_ns;
     return ring && end_ns >= ring->opens_ns && begin_ns <= ring->closes_ns;
 }

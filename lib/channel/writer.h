@@ -51,6 +51,11 @@ bool channel_has_regions(void);
 /* For a call that the thread, which is in `region`, makes now. */
 bool channel_window_is_open(uint64_t now_ns, const char *region);
 
+/* Where launches are numbered, each kernel's is told before the question above. Gives its number.
+ */
+bool channel_numbers_launches(void);
+uint64_t channel_count_launch(uint64_t device);
+
 /* Whether it can be open at some time of this span, which has not ended yet. */
 bool channel_window_meets(uint64_t begin_ns, uint64_t end_ns);
 

@@ -37,6 +37,7 @@ static void send_work(struct message *message, uint32_t ordinal, uint32_t correl
         return;
     message->is.tid = launch.tid;
     message->is.launch_ns = launch.begin_ns;
+    message->is.number = launch.number;
     message->detail = launch.region;
     message->is.device = device_key(ordinal);
     /* Work that had not finished at exit has no times. */

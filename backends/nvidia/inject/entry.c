@@ -97,12 +97,22 @@ static bool starts_work(const struct function *function)
     return function->kind == CALL_KERNEL || function->kind == CALL_OTHER_WORK;
 }
 
+static uint64_t number_launch(const struct function *function, CUcontext context)
+{
+    uint32_t ordinal;
+
+    if (function->kind != CALL_KERNEL || captures || !channel_numbers_launches() ||
+        cupti.cuptiGetDeviceId(context, &ordinal) != CUPTI_SUCCESS)
+        return 0;
+    return channel_count_launch(device_key(ordinal));
+}
+
 /* What it leaves for after the call is the time, or 0 if the call is not followed. */
 static void before_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     const struct function *function = &functions[id];
     const char *region = channel_current_region();
-    uint64_t now_ns = clock_now_ns();
+    uint64_t number = number_launch(function, call->context), now_ns = clock_now_ns();
 
     if (!channel_window_is_open(now_ns, region))
         now_ns = 0;
@@ -119,6 +129,7 @@ static void before_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     launch_begin(call->correlationId,
                  &(struct launch){.tid = channel_thread_id(),
                                   .begin_ns = now_ns,
+                                  .number = number,
                                   .function = function->name,
                                   .region = region ? region : nvtx_current_path()});
 }

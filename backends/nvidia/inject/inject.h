@@ -31,6 +31,7 @@ void activity_flush_at_exit(void);
 struct launch {
     uint32_t tid;
     uint64_t begin_ns, end_ns; /* 0 outside the capture window; kernels have no end */
+    uint64_t number;           /* of a kernel, where the channel numbers them */
     const char *function, *region;
 };
 

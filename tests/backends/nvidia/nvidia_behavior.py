@@ -71,9 +71,10 @@ def times_taken_under_locked_clocks_are_marked():
 @test
 def a_profiler_inside_the_command_leaves_no_verdict():
     assert has_verdict(measure("saxpy 30", *OFF))
-    ours = measure("saxpy 1 flush - profiler - saxpy 30", *OFF)
-    assert not has_verdict(ours)
-    assert_in("torch.profiler", ours.row("Host_Bound")["reason"])
+    for steps in ("saxpy 1 flush - profiler 30", "saxpy 30 flush - profiler 0 saxpy 1"):
+        ours = measure(steps, *OFF)
+        assert not has_verdict(ours)
+        assert_in("torch.profiler", ours.row("Host_Bound")["reason"])
     assert not has_verdict(measure("saxpy 3", *OFF, flags="busy"))
 
 
@@ -128,8 +129,19 @@ def nothing_is_traced_or_sampled_outside_a_window():
     assert (ours.value("dispatches"), costs()["record"]) == (3, 3)
     assert_near(ours.value("DRAM_Read_Bytes"), 3 * 134217728, 0.01)
     assert measure(steps, "--window", "train", *EXACT).value("DRAM_Read_Bytes") == 3 * 134217728
+    assert costs()["range"] == 3
     measure("saxpy 20", "--window", "1000:")
     assert (costs()["record"], costs()["sample"]) == (0, 0)
+
+
+@test
+def a_faster_pass_counts_the_launches_that_the_first_found_in_the_window():
+    ours = measure("nccl 2 saxpy 20 once 3000 saxpy 3 nccl 1", "--window", "2.5:", *EXACT)
+    assert (ours.value("dispatches"), costs()["record"], costs()["range"]) == (4, 4, 4)
+    assert ours.value("DRAM_Read_Bytes", "kernel", SAXPY) == 3 * 134217728
+    assert "do not match" not in ours.notes
+    measure("saxpy 20", "--window", "1000:", *EXACT)
+    assert (costs()["record"], costs()["range"]) == (0, 0)
 
 
 @test

@@ -6,7 +6,8 @@
  *   spaced MS   launches saxpy every few milliseconds, for so long
  *   alloc MIB   free N    the Nth allocation, from 0
  *   push NAME   pop -     an NVTX range
- *   profiler -  takes CUPTI's activity buffers, as torch.profiler does
+ *   once MS     sleeps, but only in the first run in this folder
+ *   profiler N  launches N kernels under torch.profiler
  *   flush -     has CUPTI deliver its records
  *   kill SIGNAL
  */
@@ -17,6 +18,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void give_buffer(uint8_t **buffer, size_t *size, size_t *limit)
@@ -50,6 +52,22 @@ static void repeat(const char *word, long count)
     }
 }
 
+static uint64_t read_cycles(void)
+{
+    return 3 * clock_now_ns();
+}
+
+/* As Kineto does. It needs no subscription, and gives neither the clock nor the buffers back. */
+static void launch_profiled(long count)
+{
+    cuptiActivityRegisterTimestampCallback(read_cycles);
+    cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    repeat("saxpy", count);
+    cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
 static void launch_spaced(long milliseconds)
 {
     simulated_run(WORK_SAXPY);
@@ -78,8 +96,10 @@ int main(int argc, char **argv)
             nvtxRangePushA(word[1]);
         else if (strcmp(*word, "pop") == 0)
             nvtxRangePop();
+        else if (strcmp(*word, "once") == 0)
+            usleep(mkdir("once", 0700) == 0 ? 1000 * number : 0);
         else if (strcmp(*word, "profiler") == 0)
-            cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+            launch_profiled(number);
         else if (strcmp(*word, "flush") == 0)
             cuptiActivityFlushAll(0);
         else if (strcmp(*word, "kill") == 0)

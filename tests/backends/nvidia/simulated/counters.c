@@ -139,8 +139,10 @@ static double value_of(const struct sample *sample, const char *name)
 
 void counters_see(enum work_kind kind)
 {
-    if (state == STARTED && range_image && kind != WORK_COPY)
+    if (state == STARTED && range_image && kind != WORK_COPY) {
         range_kind = (int)kind;
+        simulated_log("range");
+    }
 }
 
 static void decode_range(void)
