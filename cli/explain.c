@@ -147,6 +147,19 @@ static int add_children(struct inventory *inventory, const struct chosen *parent
     return rc;
 }
 
+/* A trace brings the tree elapsed to a machine without an accelerator. */
+static int survey_with_accelerators(struct inventory *inventory, struct pmux_error *error)
+{
+    struct session *session = inventory->session;
+    int rc = session_add_definitions(session, "accelerator", NULL, error);
+
+    if (rc < 0)
+        return rc;
+    survey_free(&inventory->survey);
+    return survey_make(&inventory->survey, session, &session->request, SELECT_EVERYTHING,
+                       &inventory->memory, error);
+}
+
 static int explain(struct inventory *inventory, struct options *options, struct pmux_error *error)
 {
     int rc;
@@ -156,7 +169,10 @@ static int explain(struct inventory *inventory, struct options *options, struct 
     FOR_EACH (name, options->operands)
         if (!ARRAY_PUSH(options->request.metrics, *name))
             return fail_memory(error);
-    if ((rc = inventory_open(inventory, options, error)) < 0)
+    rc = inventory_open(inventory, options, error);
+    if (rc == -EINVAL && inventory->survey.session)
+        rc = survey_with_accelerators(inventory, error);
+    if (rc < 0)
         return rc;
     FOR_EACH (chosen, inventory->survey.selection.metrics) {
         inventory_add_metric(inventory, chosen);

@@ -14,7 +14,8 @@ metrics:
     range: [0, 100]
     description: Some accelerator was running a kernel
     where: kernel
-    advice: Start with the kernel that has the largest share. Its own tree says what limits it.
+    advice: Start with the kernel that has the largest share. --by operator says what launched it,
+      and where counters were collected, its own tree says what limits it.
   - name: Computation
     expr: 100 * (accelerator_computation_ns - accelerator_overlap_ns) / Accelerator_Time_Total
     unit: "%"

@@ -192,4 +192,5 @@ void activity_free(struct activity *activity)
     free(activity->runs.items);
     operators_free(&activity->operators);
     free(activity->peers.items);
+    copies_free(&activity->copies);
 }

@@ -3,6 +3,7 @@
 #ifndef CORE_ANALYSIS_ACTIVITY_H
 #define CORE_ANALYSIS_ACTIVITY_H
 
+#include "core/analysis/copies.h"
 #include "core/analysis/idle.h"
 #include "core/analysis/peers.h"
 
@@ -35,6 +36,7 @@ struct activity {
     size_t ended; /* runs, which are those of earlier parts */
     struct operators operators;
     struct peers peers;
+    struct copies copies;
     bool has_accelerator, has_copies;
 };
 

@@ -302,6 +302,9 @@ int dispatches_take(struct dispatches *dispatches, size_t device, const struct p
     if (record->kind == PMUX_RECORD_COPY) {
         add_count(sums, HOST_DEVICE, DERIVED_COPIES, 1, true);
         add_count(sums, HOST_DEVICE, DERIVED_COPY_BYTES, record->bytes, record->bytes != 0);
+        if (is_timed(record) &&
+            (rc = copies_add(&dispatches->activity->copies, sums->manifest, record)) < 0)
+            return rc;
     } else if ((rc = take_kernel(dispatches, device, record, launched, slice)) != 0) {
         return rc;
     }

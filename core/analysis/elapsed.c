@@ -2,8 +2,8 @@
 #include "core/analysis/activity.h"
 
 /* The share of idle time whose cause may be a guess while the causes count as measured, and of
- * elapsed time that must be idle for a remark on it. */
-static const double GUESS_SLACK = 0.01, NOTABLE_IDLE = 0.1;
+ * elapsed time that must be idle, or spent on copies alone, for a remark on it. */
+static const double GUESS_SLACK = 0.01, NOTABLE_SHARE = 0.1;
 
 static bool is_declared(const struct activity *activity, enum derived which)
 {
@@ -138,6 +138,21 @@ static bool complete_counts(struct activity *activity, struct tally *tally)
     return complete;
 }
 
+/* What each accelerator's dispatches add up to lacks those that were lost. */
+static void mark_devices(const struct manifest *manifest, struct tally *total)
+{
+    for (size_t i = 0; i < total->amounts.count; i++) {
+        const struct series *series = &manifest->table.series.items[i];
+        const struct counter *counter = &manifest->table.counters.items[series->counter];
+        struct amount *amount = &total->amounts.items[i];
+
+        if (amount->slices && manifest->devices.items[counter->device].has_dispatch &&
+            (counter->derived || counter->about.scope == PMUX_SCOPE_DISPATCH) &&
+            series->kind == PMUX_KIND_CUMULATIVE)
+            amount->worst = quality_worst(amount->worst, QUALITY_ESTIMATED | REASON_LOST);
+    }
+}
+
 /* These counters exist only where the input has something to say about them. */
 static int declare_optional(struct activity *activity)
 {
@@ -157,17 +172,32 @@ static int declare_optional(struct activity *activity)
     return rc;
 }
 
+static bool keeps_some_kernel(const struct sums *sums)
+{
+    FOR_EACH (kernel, sums->scopes[SCOPE_KERNEL].subjects)
+        if (!kernel->excluded)
+            return true;
+    return false;
+}
+
 static void remark(struct activity *activity)
 {
-    double elapsed_ns = 0, busy_ns = 0;
+    struct manifest *manifest = activity->sums->manifest;
+    double elapsed_ns = 0, busy_ns = 0, kernel_ns = 0;
 
     FOR_EACH (run, activity->runs) {
         elapsed_ns += (double)run->elapsed_ns;
         busy_ns += (double)run->busy_ns;
+        kernel_ns += (double)run->kernel_ns;
     }
-    if (elapsed_ns - busy_ns > NOTABLE_IDLE * elapsed_ns)
+    if (activity->sums->filters.has_kernel && !keeps_some_kernel(activity->sums))
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--kernel %s matches no kernel",
+                        request_option(&manifest->request, "kernel"));
+    if (busy_ns - kernel_ns > NOTABLE_SHARE * elapsed_ns)
+        copies_remark(&activity->copies, manifest);
+    if (elapsed_ns - busy_ns > NOTABLE_SHARE * elapsed_ns)
         operators_remark(&activity->operators);
-    peers_remark(&activity->peers, activity->sums->manifest);
+    peers_remark(&activity->peers, manifest);
 }
 
 int activity_settle(struct activity *activity)
@@ -184,6 +214,8 @@ int activity_settle(struct activity *activity)
             complete &= complete_counts(activity, tally) &&
                         (!find_amount(activity, tally, DERIVED_DURATION) ||
                          split(activity, &(struct run_activity){.total = tally}));
+            if (activity->sums->lost_records)
+                mark_devices(activity->sums->manifest, tally);
         }
     FOR_EACH (run, activity->runs)
         complete &= split(activity, run);

@@ -11,7 +11,8 @@ struct divider {
     const struct host_log *log;
     struct operators *operators;
     struct idle_time time;
-    size_t passed; /* launches that began before the gap in hand ends */
+    size_t passed; /* launches before the first traced one that begins after the gap in hand */
+    const struct launched *previous; /* the last traced one of those, or NULL */
     /* The threads that launched the work after that gap and before it. */
     const struct host_thread *threads[2];
 };
@@ -97,19 +98,29 @@ static void divide_before_launch(struct divider *divider, struct period gap, uin
     charge(divider, launcher, IDLE_STALL, latency_ns - earlier_of(latency_ns, OVERDUE_NS));
 }
 
+/* Work whose launch was not traced has no thread to look at. */
 static void divide_gap(struct divider *divider, struct period gap, bool ends_in_work)
 {
     const struct host_log *log = divider->log;
-    const struct launched *launches = log->launches.items, *next, *previous;
+    const struct launched *next = NULL, *previous;
 
-    while (divider->passed < log->launches.count &&
-           launches[divider->passed].time.begin_ns < gap.end_ns)
-        divider->passed++;
-    next = &launches[earlier_of(divider->passed, log->launches.count - 1)];
-    previous = divider->passed ? &launches[divider->passed - 1] : next;
+    for (; divider->passed < log->launches.count; divider->passed++) {
+        const struct launched *launched = &log->launches.items[divider->passed];
+
+        if (launched->launch_ns && launched->time.begin_ns >= gap.end_ns) {
+            next = launched;
+            break;
+        }
+        if (launched->launch_ns)
+            divider->previous = launched;
+    }
+    previous = divider->previous ? divider->previous : next;
+    next = next ? next : previous;
+    if (!next)
+        return;
     divider->threads[0] = &log->threads.items[next->thread];
     divider->threads[1] = &log->threads.items[previous->thread];
-    if (next->time.begin_ns == gap.end_ns && next->launch_ns) {
+    if (next->time.begin_ns == gap.end_ns) {
         divide_before_launch(divider, gap, next->launch_ns);
         return;
     }

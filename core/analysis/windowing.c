@@ -217,6 +217,47 @@ static bool choose_memory(struct windowing *windowing, const struct run_activity
     return complete;
 }
 
+/* The longest range whose name contains the one that was asked for, or else the longest of all. */
+static const char *example_range(const struct windowing *windowing, const struct run_activity *run)
+{
+    const char *best = NULL;
+    uint64_t best_ns = 0;
+    bool best_is_alike = false;
+
+    EACH_TIMED(held, windowing, run)
+    {
+        uint64_t length_ns = held->time.end_ns - held->time.begin_ns;
+        bool is_alike;
+
+        if (held->kind != PMUX_RECORD_SPAN || !held->name)
+            continue;
+        is_alike = strcasestr(held->name, windowing->window.range);
+        if (is_alike != best_is_alike ? is_alike : length_ns > best_ns) {
+            best = held->name;
+            best_ns = length_ns;
+            best_is_alike = is_alike;
+        }
+    }
+    return best;
+}
+
+static void remark_on_empty(const struct windowing *windowing, const struct run_activity *run)
+{
+    struct manifest *manifest = windowing->activity->sums->manifest;
+    const char *range = windowing->window.range,
+               *example = range ? example_range(windowing, run) : NULL;
+
+    if (example)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING,
+                        "--window: there is no range '%s'. One is '%.200s', and a * at the end "
+                        "stands for any text",
+                        range, example);
+    else if (range)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--window: there is no range '%s'", range);
+    else
+        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--window: the run ends before it begins");
+}
+
 static int find_window(struct windowing *windowing, struct run_activity *run)
 {
     struct manifest *manifest = windowing->activity->sums->manifest;
@@ -227,10 +268,8 @@ static int find_window(struct windowing *windowing, struct run_activity *run)
         !choose_work(windowing, run) || (manifest->was_live && !skip_unrecorded(windowing, run)) ||
         !choose_memory(windowing, run))
         return manifest_no_memory(manifest);
-    if (!run->window.count && range)
-        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--window: there is no range '%s'", range);
-    else if (!run->window.count)
-        manifest_remark(manifest, PMUX_LEVEL_WARNING, "--window: the run ends before it begins");
+    if (!run->window.count)
+        remark_on_empty(windowing, run);
     return 0;
 }
 

@@ -299,8 +299,9 @@ static int emit_notes(const struct emitter *emitter, const struct pmux_host *hos
     if (emitter->of_work.end_ns && outside_ns > 0.1 * work_ns && !host->option(host, WINDOW_OPTION))
         return sink_note(emitter->sink, PMUX_LEVEL_INFO,
                          "elapsed time is from the first GPU record to the last. The host was "
-                         "traced for %.3f ms more, which --window 0: takes in",
-                         outside_ns / 1e6);
+                         "traced for %.3f %s more, which --window 0: takes in",
+                         outside_ns / (outside_ns < 1e9 ? 1e6 : 1e9),
+                         outside_ns < 1e9 ? "ms" : "s");
     return 0;
 }
 

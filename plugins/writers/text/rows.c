@@ -72,6 +72,14 @@ static bool has_field(const struct printout *printout, const char *name)
     return false;
 }
 
+static bool has_column(const struct printout *printout, size_t c)
+{
+    FOR_EACH (field, printout->fields)
+        if (field->kind == FIELD_VALUE && field->index == c)
+            return true;
+    return false;
+}
+
 /* The column that has this row's value of the field. */
 static size_t column_for(const struct printout *printout, const struct field *field, size_t row)
 {
@@ -92,11 +100,27 @@ static const char *device_of_row(const struct pmux_table *table, size_t row)
     return "";
 }
 
+static bool rows_have_one_device(const struct pmux_table *table)
+{
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *first = device_of_row(table, row);
+
+        for (size_t c = 0; c < table->column_count; c++) {
+            const char *device = or_empty(table_column(table, c)->device);
+
+            if (is_present(table_cell(table, row, c)) && *device && strcmp(device, first) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void choose_device(struct printout *printout)
 {
     const struct pmux_table *table = printout->table;
 
-    if (!table_is_of(table, "kernel") && !table_is_of(table, "dispatch"))
+    if (!table_is_of(table, "kernel") && !table_is_of(table, "dispatch") &&
+        !(strcmp(table->scope, "rank") == 0 && rows_have_one_device(table)))
         return;
     for (size_t row = 1; row < table->row_count; row++)
         printout->joins_devices |= strcmp(device_of_row(table, row), device_of_row(table, 0)) != 0;
@@ -117,7 +141,8 @@ static size_t choose(struct printout *printout, enum role role)
 
         if (role_of(column) != role || !some_row(table, c, steady ? is_present : cell_has_value))
             continue;
-        if ((printout->joins_devices && has_field(printout, column->name)) ||
+        if (has_column(printout, c) ||
+            (printout->joins_devices && has_field(printout, column->name)) ||
             (printout->hides_deviation && strcmp(column->name, "stddev_ns") == 0))
             continue;
         add_field(printout, (struct field){FIELD_VALUE, c, column->name});
@@ -345,6 +370,19 @@ static bool has_metrics_of_code(const struct pmux_table *table)
     return false;
 }
 
+/* Ranks are compared by their times before all else. */
+static void choose_elapsed(struct printout *printout)
+{
+    const struct pmux_table *table = printout->table;
+
+    for (size_t c = 0; c < table->column_count && strcmp(table->scope, "rank") == 0; c++)
+        if (strcmp(table_column(table, c)->name, "duration_time") == 0 &&
+            role_of(table_column(table, c)) == ROLE_INPUT && some_row(table, c, cell_has_value)) {
+            add_field(printout, (struct field){FIELD_VALUE, c, "elapsed"});
+            return;
+        }
+}
+
 static void choose_labels(struct page *page, struct printout *printout)
 {
     const char *scope = printout->table->scope, *slash = strchr(scope, '/');
@@ -356,6 +394,7 @@ static void choose_labels(struct page *page, struct printout *printout)
     CHOOSE_LABEL(printout, host);
     CHOOSE_LABEL(printout, kernel);
     choose_device(printout);
+    choose_elapsed(printout);
     printout->hides_deviation = !page->unfold; /* it would take a band of its own */
     choose(printout, ROLE_STATISTIC);
     if (!printout->leads_with_metrics)

@@ -128,12 +128,11 @@ static const struct pmux_cell *wall_time_cell(const struct pmux_table *table, co
     return NULL;
 }
 
-/* The part of the run that the tree elapsed covers, or 0 if that is all of it. */
-static double window_ns(const struct pmux_table *table)
+/* 0 if the table has no such value. */
+static double value_named(const struct pmux_table *table, const char *name)
 {
     for (size_t c = 0; c < table->column_count; c++)
-        if (strcmp(table_column(table, c)->name, "accelerator_window_ns") == 0 &&
-            cell_has_value(cell_at(table, c)))
+        if (strcmp(table_column(table, c)->name, name) == 0 && cell_has_value(cell_at(table, c)))
             return cell_at(table, c)->value;
     return 0;
 }
@@ -143,10 +142,13 @@ static const char *verdict_lead(struct page *page, const struct pmux_table *tabl
 {
     const struct pmux_column *column = table_column(table, c);
     bool is_elapsed = is_tree(column, "elapsed") || is_tree(column, "wall_time");
-    double covered_ns = is_tree(column, "elapsed") ? window_ns(table) : 0;
+    double covered_ns =
+        is_tree(column, "elapsed") ? value_named(table, "accelerator_window_ns") : 0;
     double whole_ns = covered_ns > 0 ? covered_ns : page->elapsed_ns;
 
-    if (!is_elapsed || !page->elapsed_ns || over_ranks(table) || strcmp(table->scope, "total") != 0)
+    if (!whole_ns && is_tree(column, "elapsed"))
+        whole_ns = value_named(table, "duration_time");
+    if (!is_elapsed || !whole_ns || over_ranks(table) || strcmp(table->scope, "total") != 0)
         return arena_printf(&page->scratch, "%s: ", column->name);
     return arena_printf(&page->scratch, "%s, %s of %s %s: ", column->name,
                         readable_number(whole_ns * cell_at(table, c)->value / 100, "ns").text,

@@ -1,6 +1,7 @@
 """Small traces whose every gap has one known cause."""
 import gzip
 import json
+import re
 
 from harness import SOURCE, assert_in, main, pmux, refusal, report, test, write
 
@@ -58,6 +59,7 @@ def a_window_keeps_its_time_or_its_ranges_work():
     assert [ours.value(name) for name in ("duration_time", "dispatches", "copies",
                                           "Peak_GPU_Memory")] == [500000, 1, 1, 1024]
     assert ours.value("Kernel_Bound") == 38
+    assert_in("the time of copies went to Memcpy DtoH", ours.notes)
     ours = report("--window", "aten::m*", TRACE)
     assert (ours.value("duration_time"), ours.value("dispatch_ns")) == (106000, 100000)
     assert report("--window", "absent", TRACE).row("Host_Bound")["status"] == "unavailable"
@@ -96,6 +98,7 @@ def a_cut_trace_is_marked_or_refused():
             continue
         ours = report(path)
         assert ours.row("dispatch_ns")["status"] == "estimated" and not ours.bottlenecks()
+        assert {row["status"] for row in ours.all("total_ns", "total")} == {"estimated"}
         assert_in("cut short", ours.notes)
 
 
@@ -122,6 +125,21 @@ def a_folder_has_ranks_and_names_the_one_that_is_waited_for():
     assert {row["part"]: row["value"] for row in ours.all("total_ns", "rank/operator", "step")} == {
         "0": "780001", "3": "380000"}
     assert_in("wait for rank 3", ours.notes)
+    assert re.search(r"\n  rank .* elapsed ", pmux("report", "job").stdout)
+
+
+@test
+def a_choice_that_keeps_nothing_says_so():
+    assert_in("--kernel absent matches no kernel", report("--kernel", "absent", TRACE).notes)
+    assert "matches no" not in report("--kernel", "gemm", TRACE).notes
+    assert_in("One is 'aten::mm'", report("--window", "MM", TRACE).notes)
+
+
+@test
+def the_verdict_has_its_time_and_can_be_explained_without_a_gpu():
+    text = pmux("report", TRACE).stdout
+    assert re.search(r"Launch_Overhead, 1.010 ms of [\d.]+ ms elapsed", text)
+    assert_in("idle_launch_ns", pmux("explain", "Launch_Overhead").stdout)
 
 
 @test

@@ -89,6 +89,9 @@ def check_operators(path, ranges, launches):
     assert own.total() == ours.value("dispatch_ns")
     idle = ours.value("accelerator_idle_ns")
     assert_near(sum(ours.value(f"idle_{cause}_ns") for cause in CAUSES), idle)
+    plain = report(path)
+    for cause in CAUSES:
+        assert ours.value(f"idle_{cause}_ns") == plain.value(f"idle_{cause}_ns"), (path, cause)
     rows = ours.all("accelerator_idle_ns", "operator")
     assert_near(sum(float(row["value"]) for row in rows), idle)
 
