@@ -29,14 +29,14 @@ function placeLabel(dot, width, plot, taken) {
 
 /** @param {Row} row @param {string} name @returns {number} 0 if it is missing or suspect. */
 function trustedValue(row, name) {
-  const cell = cellOf(row, findColumn(row.group, name));
+  const cell = cellOf(row, ownColumn(row, name));
   return cell?.value && cell.status !== 'suspect' ? Math.max(cell.value, 0) : 0;
 }
 
 /** @param {Row} row */
 function whyNoDot(row) {
   for (const name of ['Arithmetic_Intensity', 'FLOPs_Per_Second']) {
-    const cell = cellOf(row, findColumn(row.group, name));
+    const cell = cellOf(row, ownColumn(row, name));
     if (cell?.value === 0) return 'no floating-point operations were counted';
     if (!trustedValue(row, name)) return `${name} is ${cell ? describeStatus(cell) : 'not known'}`;
   }

@@ -74,7 +74,11 @@ function findColumn(group, name, device) {
   return fitting.find(column => column.device === device) ?? fitting[0];
 }
 
-const valueNamed = (row, name) => cellOf(row, findColumn(row.group, name))?.value ?? null;
+// Each accelerator has columns of its own, and a kernel's row has cells in those of one.
+const ownColumn = (row, name) =>
+  row.group.columns.find(column => fold(column.name) === fold(name) && cellOf(row, column));
+
+const valueNamed = (row, name) => cellOf(row, ownColumn(row, name))?.value ?? null;
 
 const cellsOf = row =>
   row.group.columns.map(column => ({column, cell: cellOf(row, column)})).filter(({cell}) => cell);

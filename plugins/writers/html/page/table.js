@@ -105,13 +105,21 @@ function valueCell(row, column, cell) {
 // Other units are named once, in the heading.
 const unitInCell = ({unit}) => ['%', 'ns', 'bytes/s', 'FLOP/s'].includes(unit) ? unit : '';
 
-function valueField(group, column, cellsOfRow) {
-  const cell = row => cellOf(row, column, cellsOfRow(row));
+const devicesOf = row =>
+  [...new Set(row.group.columns.filter(column => column.device && cellOf(row, column)).map(column => column.device))];
+
+// Where each row is of one accelerator, those of all share their columns.
+const joinsDevices = group => group.devices.length > 1 && /(kernel|dispatch|^rank)$/.test(group.scope) &&
+                              group.rows.every(row => devicesOf(row).length <= 1);
+
+function valueField(group, column, cellsOfRow, isJoined) {
+  const alike = isJoined ? group.columns.filter(({name}) => name === column.name) : [column];
+  const cell = row => cellOf(row, alike.find(each => cellOf(row, each)) ?? column, cellsOfRow(row));
   return {
     numeric: true, hint: column.description || null,
     title: column.flags & COLUMN.statistic ? column.name.replace(/_ns$/, '') : column.name,
     note: present([!unitInCell(column) && column.unit,
-                   group.devices.length > 1 && column.device]).join(' · '),
+                   !isJoined && group.devices.length > 1 && column.device]).join(' · '),
     key: row => cell(row)?.value ?? null,
     cell: row => valueCell(row, column, cell(row)),
   };
@@ -127,7 +135,9 @@ function bottleneckField(group) {
 function groupTable(group) {
   const state = {exclusive: false, everything: false};
   const cellsOfRow = row => state.exclusive ? row.exclusive : row.cells;
-  const filled = group.columns.filter(column => group.rows.some(row => cellOf(row, column)?.value != null));
+  const isJoined = joinsDevices(group);
+  const filled = group.columns.filter(column => group.rows.some(row => cellOf(row, column)?.value != null))
+    .filter((column, _, all) => !isJoined || all.find(({name}) => name === column.name) === column);
   const statistics = filled.filter(column => column.flags & COLUMN.statistic ||
                                              (group.scope === 'rank' && column.name === 'duration_time'));
   const others = filled.filter(column => !statistics.includes(column));
@@ -143,7 +153,7 @@ function groupTable(group) {
                     main.length < others.length && toggle('everything', 'All columns')];
   let view;
   function build() {
-    const values = columns => columns.map(column => valueField(group, column, cellsOfRow));
+    const values = columns => columns.map(column => valueField(group, column, cellsOfRow, isJoined));
     const titles = {part: group.scope.includes('/') && group.scope.split('/')[0]};
     const labels = (...keys) => keys.filter(key => group.rows.some(row => row[key]))
                                     .map(key => textField(titles[key] || key, row => row[key]));
@@ -152,6 +162,7 @@ function groupTable(group) {
       title: group.scope === 'kernel' || group.scope === 'dispatch' ? group.devices.join(', ') : '',
       rows: group.rows, rowCount: group.rowCount, controls,
       fields: present([nameField(group), labels('name'), bottleneckField(group), labels('part', 'reason', 'host', 'kernel'),
+                       isJoined && textField('device', row => devicesOf(row).join(), 'words'),
                        values(statistics), labels('region', 'module', 'source', 'object'),
                        values(state.everything ? others : main), labels('callers')]),
     });

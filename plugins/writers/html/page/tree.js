@@ -13,7 +13,7 @@ function hangBelowElapsed(trees) {
   if (idle) idle.below = hostTrees;
   if (computing) {
     computing.below = topKernels(5).map(row => {
-      const column = findColumn(row.group, 'share');
+      const column = ownColumn(row, 'share');
       return {title: row.id, row, column, cell: cellOf(row, column), color: computing.color,
               isKernel: true, children: treesOf(row).flatMap(tree => tree.children)};
     });

@@ -5,7 +5,7 @@ import re
 
 import scenes
 from browser import browser, until
-from harness import assert_in, assert_near, data, main, pmux, run, test
+from harness import SOURCE, assert_in, assert_near, data, main, pmux, run, test, write
 from scenes import HOSTILE
 
 LEVEL, ADVICE = 2, 10  # in a column of the page's data
@@ -202,6 +202,19 @@ def many_kernels_are_legible_and_a_row_leads_to_its_dot():
     assert page.texts(".omitted .name") == [f"demo::blend<{n}>" for n in range(10, 70, 10)]
     page.type("#timeline canvas", "n")
     assert page.text("#picked").startswith("demo::blend<1> ·")
+
+
+@test
+def kernels_of_several_gpus_share_their_columns():
+    trace = (SOURCE / "tests/fixtures/torch/trace.json").read_text()
+    write("job/a.json", trace)
+    other = trace.replace('"rank": 3', '"rank": 4')
+    write("job/b.json", other.replace('"device": 0', '"device": 1'))
+    pmux("report", "job", "-o", "job.html")
+    page = browser().open("job.html")
+    assert page.texts("#by-kernel th").count("total") == 1
+    assert_in("cuda1", page.text("#by-kernel tbody"))
+    assert "" not in page.texts("#by-kernel td.number")
 
 
 @test
