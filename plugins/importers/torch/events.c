@@ -125,11 +125,12 @@ static uint64_t count_or(struct token token, uint64_t otherwise)
 
 static uint64_t product_of(struct token list)
 {
-    struct cursor cursor = {list.text, list.text + list.length, NULL};
+    struct cursor cursor;
     uint64_t product = 1;
 
     if (!list.length || list.text[-1] == '"')
         return 0;
+    cursor = (struct cursor){list.text, list.text + list.length, NULL};
     cursor_enter(&cursor, '[');
     for (size_t i = 0; cursor_element(&cursor, i); i++)
         product *= count_or(cursor_value(&cursor), 0);
