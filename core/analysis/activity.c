@@ -131,6 +131,17 @@ static bool keep_within_bounds(struct run_activity *run)
     return true;
 }
 
+/* By now `computing` has all the work. */
+static void measure_start_up(struct run_activity *run, uint64_t begin_ns)
+{
+    uint64_t first_ns = run->computing.items[0].begin_ns;
+
+    if (first_ns <= later_of(begin_ns, run->start_ns))
+        return;
+    run->start_up_ns = first_ns - begin_ns;
+    run->first_work_ns = first_ns - run->start_ns;
+}
+
 static int measure(struct activity *activity, struct run_activity *run)
 {
     struct period whole = whole_of(activity, run);
@@ -150,6 +161,8 @@ static int measure(struct activity *activity, struct run_activity *run)
     if (!periods_unite(&run->computing, &run->copying))
         return manifest_no_memory(activity->sums->manifest);
     run->busy_ns = run->copying.count ? periods_length_in(&run->computing, bounds) : run->kernel_ns;
+    if (run->computing.count && bounds->count && run->start_ns)
+        measure_start_up(run, bounds->items[0].begin_ns);
     if (!run->log.launches.count)
         return 0;
     host_log_settle(&run->log);

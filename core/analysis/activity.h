@@ -26,6 +26,7 @@ struct run_activity {
 
     /* From then on. */
     uint64_t elapsed_ns, computation_ns, communication_ns, kernel_ns, busy_ns;
+    uint64_t start_up_ns, first_work_ns; /* idle before the first work, and its time in the run */
     struct idle_time idle;
     bool knows_causes;
 };

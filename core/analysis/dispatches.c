@@ -276,6 +276,7 @@ static int take_kernel(struct dispatches *dispatches, size_t device,
 
     if (!kernel)
         return -ENOMEM;
+    kernel->communicates |= (record->flags & PMUX_DISPATCH_COMMUNICATES) != 0;
     if (record->flags & PMUX_DISPATCH_COMMUNICATES && is_timed(record))
         rc = peers_add(&dispatches->activity->peers, sums->manifest, device,
                        record->end_ns - record->begin_ns);

@@ -1,6 +1,10 @@
 /* Turns the measured activity into the counters of each run's total. */
 #include "core/analysis/activity.h"
 
+#include "lib/support/window.h"
+
+#include <inttypes.h>
+
 /* The share of idle time whose cause may be a guess while the causes count as measured, and of
  * elapsed time that must be idle, or spent on copies alone, for a remark on it. */
 static const double GUESS_SLACK = 0.01, NOTABLE_SHARE = 0.1;
@@ -180,6 +184,22 @@ static bool keeps_some_kernel(const struct sums *sums)
     return false;
 }
 
+static void remark_on_start_up(const struct activity *activity)
+{
+    struct manifest *manifest = activity->sums->manifest;
+    const struct run_activity *run = activity->runs.items;
+
+    if (!activity->runs.count || !manifest->was_live ||
+        request_option(&manifest->request, WINDOW_OPTION) ||
+        (double)run->start_up_ns <= NOTABLE_SHARE * (double)run->elapsed_ns)
+        return;
+    manifest_remark(
+        manifest, PMUX_LEVEL_INFO,
+        "%.0f%% of the elapsed time passed before the first kernel or copy; --window %" PRIu64
+        "ms: leaves that start-up out",
+        100 * (double)run->start_up_ns / (double)run->elapsed_ns, run->first_work_ns / 1000000);
+}
+
 static void remark(struct activity *activity)
 {
     struct manifest *manifest = activity->sums->manifest;
@@ -197,6 +217,7 @@ static void remark(struct activity *activity)
         copies_remark(&activity->copies, manifest);
     if (elapsed_ns - busy_ns > NOTABLE_SHARE * elapsed_ns)
         operators_remark(&activity->operators);
+    remark_on_start_up(activity);
     peers_remark(&activity->peers, manifest);
 }
 

@@ -9,7 +9,17 @@ static struct host_thread *find_thread(struct host_log *log, const struct pmux_r
 
     if (index < 0 || !ARRAY_EXTEND(log->threads, (size_t)index + 1))
         return NULL;
+    log->threads.items[index].pid = record->pid;
     return &log->threads.items[index];
+}
+
+const struct host_thread *main_thread_of(const struct host_log *log,
+                                         const struct host_thread *thread)
+{
+    uint32_t key[] = {thread->pid, thread->pid};
+    int index = map_find(&log->thread_keys, key, sizeof key);
+
+    return index < 0 ? thread : &log->threads.items[index];
 }
 
 /* Until it is settled, a range's `parent` is its place in the order of arrival. */

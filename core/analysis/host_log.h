@@ -20,6 +20,7 @@ struct range {
 struct host_thread {
     ARRAY_OF(struct range) ranges;
     struct periods synchronizing;
+    uint32_t pid;
 };
 
 /* A dispatch or a copy. */
@@ -48,6 +49,10 @@ struct launched *host_log_add_launch(struct host_log *log, const struct pmux_rec
 
 /* Nests the ranges, and puts the launches in the order in which they began to run. */
 void host_log_settle(struct host_log *log);
+
+/* The first thread of its process, or itself if that is not in the log. */
+const struct host_thread *main_thread_of(const struct host_log *log,
+                                         const struct host_thread *thread);
 
 /* The innermost range at this time, or NULL. Lowers *until_ns to when that may change. */
 const struct range *range_at(const struct host_thread *thread, uint64_t time_ns,

@@ -69,6 +69,9 @@ static void divide_wait(struct divider *divider, struct period wait, enum idle_c
         cause = cause_at(divider, at, &until);
         if (!(range = range_at(divider->threads[0], at, &until)))
             range = range_at(divider->threads[1], at, &until);
+        /* A worker, such as that of a backward pass, acts for the main thread. */
+        if (!range)
+            range = range_at(main_thread_of(divider->log, divider->threads[0]), at, &until);
         charge(divider, range, cause == IDLE_HOST_WORK ? otherwise : cause, until - at);
     }
 }

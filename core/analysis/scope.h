@@ -39,6 +39,7 @@ struct subject {
     uint32_t last_link;    /* from 1; most samples repeat it */
     uint32_t last_member;  /* from 1 */
     bool excluded;
+    bool communicates; /* a kernel */
 };
 
 /* What a subject's weight is split by: its callers, or the files that it waited for. */

@@ -13,8 +13,9 @@
 struct ranking {
     const struct row *rows;
     size_t count;
-    const char *reason;    /* of the waits that count, or NULL */
-    const struct copy *by; /* NULL: by the rows' own weights */
+    const char *reason;                      /* of the waits that count, or NULL */
+    const struct copy *by;                   /* NULL: by the rows' own weights */
+    bool only_computing, only_communicating; /* of kernels */
 };
 
 int findings_see_sample(struct findings *findings, const struct pmux_record *record,
@@ -28,9 +29,20 @@ static double weight_of(const struct ranking *ranking, const struct row *row)
 {
     if (ranking->reason && strcmp(or_empty(row->label.reason), ranking->reason) != 0)
         return 0;
+    if (row->subject &&
+        (row->subject->communicates ? ranking->only_computing : ranking->only_communicating))
+        return 0;
     if (ranking->by)
         return values_of_copy(&row->values, ranking->by).number;
     return row->weight;
+}
+
+static bool reads(const struct finding *finding, enum derived which)
+{
+    FOR_EACH (name, finding->inputs)
+        if (*name && name_equal(*name, derivations[which].name))
+            return true;
+    return false;
 }
 
 /* The first of the finding's counters that these rows have. */
@@ -121,7 +133,7 @@ void findings_see_rows(struct findings *findings, const struct manifest *manifes
         see_processes(findings, rows, count);
     FOR_EACH (finding, findings->all) {
         const char *where = or_empty(finding->where);
-        struct ranking ranking = {rows, count, NULL, NULL};
+        struct ranking ranking = {.rows = rows, .count = count};
         const struct row *best = rows;
         double whole = 0;
 
@@ -130,6 +142,12 @@ void findings_see_rows(struct findings *findings, const struct manifest *manifes
             (where[length] && where[length] != '/'))
             continue;
         ranking.reason = where[length] ? where + length + 1 : NULL;
+        if (scope == SCOPE_KERNEL) {
+            ranking.only_communicating = reads(finding, DERIVED_COMMUNICATION_NS);
+            ranking.only_computing =
+                !ranking.only_communicating &&
+                (reads(finding, DERIVED_COMPUTATION_NS) || reads(finding, DERIVED_OVERLAP_NS));
+        }
         ranking.by = choose_counter(finding, manifest, ranking);
         for (const struct row *row = rows; row < rows + count; row++) {
             double weight = weight_of(&ranking, row);

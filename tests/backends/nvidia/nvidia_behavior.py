@@ -145,6 +145,13 @@ def a_faster_pass_counts_the_launches_that_the_first_found_in_the_window():
 
 
 @test
+def a_long_start_up_gets_the_window_that_leaves_it_out():
+    notes = " ".join(measure("host 500 saxpy 3", *OFF).notes.split())
+    assert int(re.search(r"--window (\d+)ms: leaves that start-up out", notes)[1]) >= 500
+    assert "start-up" not in measure("host 500 saxpy 3", *OFF, "--window", "0:").notes
+
+
+@test
 def the_verdict_states_the_time_of_the_window():
     steps = "saxpy 1 host 1000 push train saxpy 3 pop -".split()
     command = ("-b", "nvidia", *OFF, "--window", "train", "--", "cuda_steps", *steps)

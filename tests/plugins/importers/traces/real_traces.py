@@ -4,8 +4,9 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from decimal import Decimal
+from pathlib import Path
 
-from harness import assert_in, assert_near, data, main, report, table, test, write
+from harness import assert_in, assert_near, data, main, pmux, report, table, test, write
 
 CAUSES = ("host_work", "launch", "sync", "allocation", "stall")
 
@@ -45,6 +46,17 @@ def ranks_have_their_expected_overlap():
         for column, name in names.items():
             assert ours.value(name, "rank", rank) == int(expected[column]), (rank, name)
     assert_in("wait for rank 1", ours.notes)
+
+
+@test
+def a_verdict_on_ranks_names_ranges_and_kernels_of_its_own_kind():
+    ranks = [data(f"traces/pytorch/rank{rank}.json.gz") for rank in "01"]
+    ours = report("--by", "operator", *ranks)
+    # Autograd's thread launches the backward pass, inside a range of the main thread.
+    assert ours.value("accelerator_idle_ns", "operator", "## backward ##") > 100e6
+    pmux("report", "-o", "a.html", *ranks)
+    # All of communication is in one kernel, of which rank 0 has 396.199 ms and rank 1 379.053.
+    assert_in("51% of it is in the kernel ncclKernel_SendRecv", Path("a.html").read_text())
 
 
 def torch_events(name):
