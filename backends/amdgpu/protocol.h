@@ -41,7 +41,7 @@ struct gate {
     /* From the processes. */
     _Atomic uint32_t process_count;
     _Atomic uint64_t opened_ns; /* the last time at which one of them did so, by time */
-    _Atomic bool holds_tool, has_lost_ranges;
+    _Atomic bool holds_tool, has_met_range, has_lost_ranges;
 };
 
 #endif

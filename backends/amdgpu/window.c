@@ -94,6 +94,9 @@ bool window_settle(struct amdgpu *self, uint32_t pass, bool has_dispatches)
         window->opened_ns = gate->opened_ns;
         window->first_process = gate->first_process == UINT32_MAX ? 0 : gate->first_process;
     }
+    if (gate && pass == 0 && window->asked.range && !gate->has_met_range && !has_dispatches)
+        host_log(self->host, PMUX_LEVEL_WARNING,
+                 "--window: the command opened no ROCTx range or region '%s'", window->asked.range);
     if (gate && gate->has_lost_ranges && pass == 0)
         host_log(self->host, PMUX_LEVEL_WARNING,
                  "some ROCTx ranges were lost: too many were open, or they could not be written");

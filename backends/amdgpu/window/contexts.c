@@ -129,8 +129,11 @@ bool gate_was_open_since(uint64_t time_ns)
 
 static bool opens_window(const char *range)
 {
-    return gate_joined() && gate->mode == GATE_BY_RANGE &&
-           window_names(&(struct window){.range = gate->range}, range);
+    if (!gate_joined() || gate->mode != GATE_BY_RANGE ||
+        !window_names(&(struct window){.range = gate->range}, range))
+        return false;
+    gate->has_met_range = true;
+    return true;
 }
 
 bool gate_enter(const char *range)

@@ -73,6 +73,7 @@ def a_window_that_is_never_reached_costs_nothing():
         assert not costs()
         assert_in("inside the window", ours.notes)
         assert "Host_Bound" not in ours.bottlenecks()
+    assert_in("opened no ROCTx range or region 'absent'", ours.notes)
 
 
 @test
