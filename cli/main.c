@@ -1,10 +1,9 @@
 #include "cli/cli.h"
+#include "cli/heap.h"
+#include "cli/pack/packed.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static void ignore(int signal)
 {
@@ -20,27 +19,14 @@ static void make_an_error_of(int signal)
         sigaction(signal, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);
 }
 
-/* Start-up takes about this much heap, which costs less in one piece than fault by fault. Threads
- * share it, since an arena of their own takes longer to map than they spend in malloc. */
-static void prepare_heap(void)
-{
-    enum { USUAL_BYTES = 460 << 10, STEP_BYTES = 1 << 20, POPULATE_WRITE = 23 /* Linux 5.14 */ };
-    char *start = sbrk(0);
-    void *volatile first;
-
-    mallopt(M_TOP_PAD, STEP_BYTES);
-    mallopt(M_ARENA_MAX, 1);
-    first = malloc(1);
-    free(first);
-    madvise(start, USUAL_BYTES, POPULATE_WRITE);
-}
-
 int main(int argc, char **argv)
 {
     const char *first = argc > 1 ? argv[1] : "";
     int status = 0;
 
-    prepare_heap();
+    heap_prepare();
+    yaml_packed_use(&packed_configs);
+    loader_link_plugin("writers", "text", pmux_plugin_entry(NULL));
     make_an_error_of(SIGXFSZ);
     make_an_error_of(SIGPIPE);
     if (argc < 2) {

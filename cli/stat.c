@@ -1,5 +1,6 @@
 #include "cli/stat.h"
 
+#include "cli/heap.h"
 #include "lib/support/number.h"
 #include "lib/support/window.h"
 
@@ -218,6 +219,7 @@ static int measure(struct stat_options *options, struct collect_result *result,
         rc = collect(reporting.session, reporting.analysis, &options->collect, result, error);
     if (options->collect.progress)
         fputs("\033[K", stderr);
+    heap_prepare_for_report();
     return reporting_close(&reporting, rc, error);
 }
 

@@ -226,6 +226,29 @@ int loader_open_backend(const struct pmux_host *host, const char *path, struct p
     return 0;
 }
 
+static struct {
+    const char *folder, *name;
+    const struct pmux_plugin *plugin;
+} linked;
+
+void loader_link_plugin(const char *folder, const char *name, const struct pmux_plugin *plugin)
+{
+    linked.folder = folder;
+    linked.name = name;
+    linked.plugin = plugin;
+}
+
+static bool is_linked(const struct modules *modules, const char *path)
+{
+    char installed[PATH_MAX];
+
+    if (!linked.plugin)
+        return false;
+    snprintf(installed, sizeof installed, "%s/%s/%s.so", modules->host->library_directory,
+             linked.folder, linked.name);
+    return strcmp(path, installed) == 0;
+}
+
 int loader_open_plugin(struct modules *modules, const char *folder, const char *name,
                        const char *id, void *table, size_t size, struct pmux_error *error)
 {
@@ -233,7 +256,9 @@ int loader_open_plugin(struct modules *modules, const char *folder, const char *
     const char *path = NULL;
     int rc = loader_find(modules, folder, name, &path, error);
 
-    if (rc == 0)
+    if (rc == 0 && is_linked(modules, path))
+        plugin = *linked.plugin;
+    else if (rc == 0)
         rc = open_table(modules->host, path, "pmux_plugin_entry", &plugin, sizeof plugin, error);
     if (rc == 0 && !adopt(table, size, plugin.extension ? plugin.extension(id) : NULL))
         rc = fail(error, -ENOTSUP, "it does not offer %s", id);

@@ -33,6 +33,10 @@ int loader_open_backend(const struct pmux_host *host, const char *path, struct p
 
 bool backend_has_sets(const struct pmux_backend *calls);
 
+/* Lets a plugin that the program has linked stand in for the installation's file of that name. A
+ * user's file of the name still wins. Call before any thread starts. */
+void loader_link_plugin(const char *folder, const char *name, const struct pmux_plugin *plugin);
+
 /* Copies the extension `id` of a plugin to `table`. -ENOENT: no such plugin. -ENOTSUP: it lacks
  * the extension. */
 int loader_open_plugin(struct modules *modules, const char *folder, const char *name,

@@ -4,4 +4,4 @@ pmux_add_library(pmux_support
   LIBRARIES m Threads::Threads)
 
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
-pmux_add_library(pmux_yaml SOURCES yaml_tree.c LIBRARIES pmux_support PkgConfig::YAML)
+pmux_add_library(pmux_yaml SOURCES yaml_packed.c yaml_tree.c LIBRARIES pmux_support PkgConfig::YAML)

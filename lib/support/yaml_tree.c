@@ -3,6 +3,7 @@
 #include "lib/support/buffer.h"
 #include "lib/support/map.h"
 #include "lib/support/name.h"
+#include "lib/support/yaml_packed.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -146,8 +147,10 @@ int yaml_tree_parse(struct yaml_file *file, struct pmux_error *error)
 {
     struct builder builder = {.file = file, .error = error};
     struct yaml_node *node = NULL;
-    int rc;
+    int rc = yaml_packed_find(file, error);
 
+    if (rc != 0)
+        return rc < 0 ? rc : 0;
     if (!yaml_parser_initialize(&builder.parser))
         return fail_memory(error);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)file->text, file->length);
