@@ -1,5 +1,6 @@
 #include "core/collect/launch.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -66,16 +67,39 @@ int launch_open(struct launch *launch, const struct strings *command, struct pmu
     return complete ? 0 : fail_memory(error);
 }
 
+/* A search of PATH can take milliseconds, which are not the command's. Gives the name if no folder
+ * has it. */
+static const char *find_program(const char *name, char path[PATH_MAX])
+{
+    const char *folders = strchr(name, '/') ? "" : or_empty(getenv("PATH"));
+
+    for (size_t length; *folders == '/'; folders += length + (folders[length] == ':')) {
+        length = strcspn(folders, ":");
+        if (length + strlen(name) + 2 > PATH_MAX)
+            break;
+        stpcpy(stpcpy(mempcpy(path, folders, length), "/"), name);
+        if (access(path, F_OK) == 0)
+            return path;
+    }
+    return name;
+}
+
 static _Noreturn void be_child(const struct launch *launch, const struct watch *watch, int gate)
 {
-    char go;
+    char *const *words = (char *const *)launch->words.items;
+    char *const *variables = (char *const *)launch->variables.items;
+    char path[PATH_MAX], go;
+    const char *program = find_program(words[0], path);
     int cause;
 
+    watch_restore_settings(watch);
     if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
         _exit(STATUS_NOT_RUNNABLE);
-    watch_restore(watch);
-    execvpe(launch->words.items[0], (char *const *)launch->words.items,
-            (char *const *)launch->variables.items);
+    watch_restore_mask();
+    /* What cannot be run leaves the search to go on, as in a shell. */
+    if (program != words[0])
+        execve(program, words, variables);
+    execvpe(words[0], words, variables);
     cause = errno;
     send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
     _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE);

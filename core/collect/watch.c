@@ -91,17 +91,16 @@ int watch_open(struct watch *watch, const struct collect_options *options, struc
     return 0;
 }
 
-static void restore(const struct watch *watch, const sigset_t *mask)
+void watch_restore_settings(const struct watch *watch)
 {
     if (watch->files.rlim_max)
         setrlimit(RLIMIT_NOFILE, &watch->files);
     sigaction(SIGCHLD, &watch->on_child, NULL);
-    pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
-void watch_restore(const struct watch *watch)
+void watch_restore_mask(void)
 {
-    restore(watch, &first_mask);
+    pthread_sigmask(SIG_SETMASK, &first_mask, NULL);
 }
 
 static void pass_on(const siginfo_t *signal, pid_t child)
@@ -167,7 +166,8 @@ void watch_close(struct watch *watch)
             close(entry->fd);
     free(watch->descriptors.items);
     add_messages(&mask);
-    restore(watch, &mask);
+    watch_restore_settings(watch);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static bool has_child_ended(pid_t child)

@@ -27,8 +27,9 @@ int watch_open(struct watch *watch, const struct collect_options *options,
 /* Signals that do not ask pmux to end stay blocked, so that a late one cannot cost the report. */
 void watch_close(struct watch *watch);
 
-/* Undoes watch_open's changes to the process. Safe between fork and exec. */
-void watch_restore(const struct watch *watch);
+/* These two undo watch_open's changes to the process. Safe between fork and exec. */
+void watch_restore_settings(const struct watch *watch);
+void watch_restore_mask(void);
 
 /* 1 once the target has ended, 0 at the deadline (never, if that is 0), or a failure. With a
  * `child`, that is the target: it gets the signals, and is left unreaped. */
