@@ -172,6 +172,20 @@ static bool visit(struct graph *graph, node_id id, struct node_list *reached)
     return ARRAY_PUSH(*reached, id);
 }
 
+/* Where many of the nodes were reached, reading their marks in order is quicker than sorting. */
+static void sort_reached(const struct graph *graph, struct node_list *reached)
+{
+    enum { MARKS_PER_SORTED = 64 };
+
+    if (reached->count * MARKS_PER_SORTED < graph->nodes.count) {
+        qsort(reached->items, reached->count, sizeof *reached->items, ascending);
+        return;
+    }
+    for (node_id id = 0, found = 0; found < reached->count; id++)
+        if (graph->visits.items[id] == graph->visit)
+            reached->items[found++] = id;
+}
+
 bool graph_reach(struct graph *graph, const node_id *roots, size_t count, bool shallow,
                  struct node_list *reached)
 {
@@ -191,8 +205,8 @@ bool graph_reach(struct graph *graph, const node_id *roots, size_t count, bool s
         for (unsigned j = 0; j < op_arity(node->op) && complete; j++)
             complete = visit(graph, node->operands[j], reached);
     }
-    if (complete && reached->count)
-        qsort(reached->items, reached->count, sizeof *reached->items, ascending);
+    if (complete && reached->count > 1)
+        sort_reached(graph, reached);
     if (!complete && !graph->failure)
         graph->failure = -ENOMEM;
     return complete;

@@ -44,8 +44,11 @@ static void skip_space(struct parser *parser)
 static bool accept(struct parser *parser, const char *token)
 {
     const char *at = parser->at;
-    bool is_word = starts_name(*token);
+    bool is_word;
 
+    if ((*at | 0x20) != (*token | 0x20))
+        return false;
+    is_word = starts_name(*token);
     for (; *token; token++, at++)
         if ((is_word ? *at | 0x20 : *at) != *token)
             return false;

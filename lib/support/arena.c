@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10 };
+enum { FIRST_BLOCK = 512, LARGEST_BLOCK = 16 << 10 };
 
 struct arena_block {
     struct arena_block *next;
@@ -76,12 +76,14 @@ char *arena_strdup(struct arena *arena, const char *text)
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
     va_list arguments;
-    char *text;
+    char usual[256], *text;
     int length;
 
     va_start(arguments, format);
-    length = vsnprintf(NULL, 0, format, arguments);
+    length = vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
+    if ((size_t)length < sizeof usual)
+        return arena_strndup(arena, usual, (size_t)length);
     text = take(arena, length < 0 ? SIZE_MAX : (size_t)length + 1, 1);
     if (!text)
         return NULL;

@@ -5,7 +5,7 @@
 
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t size)
 {
-    size_t larger = *capacity ? *capacity * 2 : 4;
+    size_t larger = *capacity ? *capacity * 2 : size <= 8 ? 16 : 4;
     void *items;
 
     larger = larger < wanted ? wanted : larger;

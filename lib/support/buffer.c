@@ -72,18 +72,18 @@ const char *buffer_text(struct buffer *buffer)
 int buffer_read_file(struct buffer *buffer, const char *path, size_t limit,
                      struct pmux_error *error)
 {
-    enum { CHUNK = 32 << 10 };
+    enum { LEAST_CHUNK = 4000 };
     int descriptor = open(path, O_RDONLY | O_CLOEXEC), rc = 0;
     size_t start = buffer->length;
 
     if (descriptor < 0)
         return fail_errno(error, "%s", path);
     for (ssize_t got = 1; got && rc == 0;) {
-        char *room = buffer_room(buffer, CHUNK);
+        char *room = buffer_room(buffer, LEAST_CHUNK);
 
         if (!room)
             rc = fail_memory(error);
-        else if ((got = read(descriptor, room, CHUNK)) < 0)
+        else if ((got = read(descriptor, room, buffer->capacity - buffer->length - 1)) < 0)
             rc = errno == EINTR ? 0 : fail_errno(error, "%s", path);
         else if ((buffer->length += (size_t)got) - start > limit)
             rc = fail(error, -EFBIG, "%s: larger than the limit of %zu MiB", path, limit >> 20);

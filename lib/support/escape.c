@@ -140,7 +140,16 @@ size_t escape_terminal(struct buffer *out, const char *text)
 {
     size_t width = 0;
 
-    while (text && *text)
-        text = add_visibly(out, text, &width);
+    while (text && *text) {
+        size_t plain = 0;
+
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        buffer_add(out, text, plain);
+        width += plain;
+        text += plain;
+        if (*text)
+            text = add_visibly(out, text, &width);
+    }
     return width;
 }
