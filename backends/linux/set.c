@@ -26,7 +26,7 @@ struct set {
     void *events;
     struct account *account; /* NULL if no figure is needed */
     bool is_all_events;
-    bool has_begun, is_running, at_exec;
+    bool has_begun, is_running, was_read, at_exec;
     bool is_family, has_missed_process;
     bool is_further; /* another set counts for its family, of which it gives 0 */
     figure_set wanted;
@@ -318,6 +318,26 @@ static void compare_clock(struct set *set, const struct slot *slot, int64_t lag_
                       "between two readings");
 }
 
+/* task-clock misses the end of each exit, and part of each wake-up. */
+static void prefer_account(struct set *set, struct slot *slot)
+{
+    struct pmux_reading *reading = &set->event_readings[slot->event];
+    int64_t counted_ns = (int64_t)reading->value.u64, accounted_ns = set->shown.value[slot->twin];
+    bool was_outdone = slot->is_outdone;
+
+    slot->is_outdone |= !is_tolerable(accounted_ns - counted_ns, counted_ns);
+    if (!slot->is_outdone || reading->status != PMUX_MEASURED)
+        return;
+    reading->value.u64 = (uint64_t)greater(counted_ns, accounted_ns);
+    if (set->shown.estimated & FIGURE_BIT(slot->twin)) {
+        reading->status = PMUX_ESTIMATED;
+        reading->reason = set->shown.reason[slot->twin];
+    } else if (!was_outdone && set->was_read) {
+        reading->status = PMUX_ESTIMATED;
+        reading->reason = "it includes CPU time that task-clock had missed in earlier intervals";
+    }
+}
+
 static void compare_with_events(struct set *set, int64_t lag_ns)
 {
     for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
@@ -327,7 +347,16 @@ static void compare_with_events(struct set *set, int64_t lag_ns)
             compare_faults(set, slot);
         if (slot->twin == FIGURE_CPU_NS && set->shown.clock_slack_ns)
             compare_clock(set, slot, lag_ns);
+        else if (slot->twin == FIGURE_CPU_NS)
+            prefer_account(set, slot);
     }
+    set->was_read = true;
+}
+
+/* Then the account is of all the processes, and the events are of one. */
+static bool has_several_roots(const struct set *set)
+{
+    return ((const struct family *)set->account)->roots.count > 1;
 }
 
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
@@ -347,7 +376,7 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    if (set->is_family)
+    if (set->is_family && !has_several_roots(set))
         compare_with_events(set, (int64_t)(clock_now_ns() - began_ns));
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));

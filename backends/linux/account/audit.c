@@ -6,8 +6,8 @@
 
 /* What an exit can take after its record, for each process and for each page that it touched. */
 enum { EXIT_NS = MILLISECOND, EXIT_PAGE_NS = 500 };
-/* What a switch can be charged between its two records. */
-enum { SWITCH_NS = 4 * MICROSECOND };
+/* What a switch can be charged between its two records, and a thread after its last. */
+enum { SWITCH_NS = 4 * MICROSECOND, THREAD_EXIT_NS = 50 * MICROSECOND };
 
 #define FIGURES_OF_PROCESSES                                                                       \
     (FIGURES_CPU | FIGURES_FAULTS | FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS))
@@ -132,19 +132,22 @@ static void check_records(const struct family *family, struct figures *figures)
     const struct threads *threads = &family->threads;
     int64_t cpu_ns = figures->value[FIGURE_CPU_NS];
     int64_t unseen_ns = family->unseen_cpu_ns - exits_ns(processes) - processes->blur_ns;
+    int64_t between_records_ns =
+        threads->value[FIGURE_SWITCHES] * SWITCH_NS + threads->exit_count * THREAD_EXIT_NS;
 
     if (threads->unrecorded_ns) {
         doubt_share(figures, make_up_for_threads(family, figures), threads->unrecorded_ns,
                     elapsed_total_ns(&threads->elapsed),
                     "some records of context switches were lost");
     } else if (family->has_escapee || family->has_command_escaped ||
-               !is_tolerable(unseen_ns - threads->value[FIGURE_SWITCHES] * SWITCH_NS, cpu_ns)) {
+               !is_tolerable(unseen_ns - between_records_ns, cpu_ns)) {
         figures->events_fell_short = true;
         doubt_share(figures, make_up_for_threads(family, figures), family->unseen_cpu_ns, cpu_ns,
                     NOT_FOLLOWED);
     } else if (!is_tolerable(unseen_ns, cpu_ns)) {
         doubt_share(figures, FIGURES_TIMED, unseen_ns, cpu_ns,
-                    "much CPU time went into context switches, between their records");
+                    "much CPU time went into context switches and the ends of threads, outside "
+                    "their records");
     }
     check_wake_ups(threads, figures);
     check_excess(family, figures);

@@ -290,6 +290,7 @@ void threads_apply(struct threads *threads, const struct change *change)
         leave_cpu(threads, thread, change);
         break;
     case CHANGE_EXIT:
+        threads->exit_count++;
         spend(threads, thread, THREAD_RUNNING, change->time_ns);
         thread_enter(threads, thread, THREAD_EXITED, change->time_ns);
         /* A process's first thread can still be looked at, until it is waited for. */

@@ -34,6 +34,7 @@ struct threads {
     struct elapsed elapsed;
     int64_t value[FIGURE_COUNT];
     int last_ready_pid;
+    int64_t exit_count;
     struct thread_look unborn; /* at the command, before its exec */
 
     struct delays known;     /* that the records show */

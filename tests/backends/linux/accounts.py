@@ -127,6 +127,35 @@ def lost_records_leave_the_kernels_cpu_time_and_show_in_the_coverage():
 
 
 @test
+def task_clock_has_the_time_of_exits_and_wake_ups():
+    for steps in (["serial", 1500, "touch", 1], ["touch", 100000]):
+        report = stat("--", "exercise", *steps)
+        assert report.row("task_clock")["status"] == "measured", report.row("task_clock")
+        assert_near(report.value("task_clock"), cpu_time(report), 0.05, 10 * MS)
+
+
+@test
+def several_processes_are_not_counted_twice():
+    steps = ["await", "go", "touch", 5000, "spin", 100]
+    for user in users():
+        with contextlib.ExitStack() as stack:
+            pids = []
+            for name in "ab":
+                target = stack.enter_context(subprocess.Popen(
+                    [*user, "exercise", *map(str, ["mark", name, *steps, "mark", f"{name}.done",
+                                                   "nap", 60000])]))
+                stack.callback(target.kill)
+                pids.append(str(target.pid))
+                wait_for(Path(name).exists)
+            report = parse(run(*user, "pmux", "stat", "--format", "csv", "-p", ",".join(pids), "--",
+                               "exercise", "mark", "go", "await", "a.done", "await", "b.done").stderr)
+        assert_near(report.value("page_faults"), 10000, 0.02)
+        assert_near(report.value("task_clock"), cpu_time(report), 0.15)
+        for name in ("a", "b", "go", "a.done", "b.done"):
+            Path(name).unlink()
+
+
+@test
 def a_set_user_id_child_is_counted_and_marked():
     user = users()[-1]
     mount = run("findmnt", "-no", "OPTIONS", "-T", ".").stdout
