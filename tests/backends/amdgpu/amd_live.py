@@ -95,9 +95,11 @@ def recorded_topologies_give_their_gpus():
 
 @test
 def the_self_check_passes_on_the_stand_in():
-    done = run(SOURCE / "scripts/check-amdgpu", "true", env=machine())
-    assert_in("check-amdgpu: passed", done.stdout)
-    run(SOURCE / "scripts/check-amdgpu", "true", status=1, env=machine(UNKNOWN_COUNTER="SQ_WAVES"))
+    check = [SOURCE / "scripts/check-amdgpu", BUILD / "tests/bin/hip_steps", "gemm", "3"]
+    assert_in("check-amdgpu: passed", run(*check, env=machine()).stdout)
+    run(*check, status=1, env=machine(UNKNOWN_COUNTER="SQ_WAVES"))
+    Path("calls").unlink()
+    assert_in("outside the window", run(*check, status=1, env=machine(UNSEEN_IN_PASS="0")).stdout)
 
 
 main()

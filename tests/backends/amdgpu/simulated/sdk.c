@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { CONTEXT_LIMIT = 8, COUNTING = 30, FAILURE = 2, FIRST_HANDLE = 8000 };
@@ -177,10 +178,17 @@ void gpu_launch(const char *kernel, long waves)
                   DISPATCH_ROW ",64,1,1", number, correlation, kernel, begin_ns, end_ns);
     }
     if (counts) {
+        char name[128];
+        long value;
+        int length;
+
         log_cost("count");
-        sdk_write("counter_collection", DISPATCH ",Grid_Size,Counter_Name,Counter_Value",
-                  DISPATCH_ROW ",64,SQ_WAVES,%ld", number, correlation, kernel, begin_ns, end_ns,
-                  waves);
+        /* $SIMULATED_COUNTERS has NAME,VALUE for each counter of the pass. */
+        for (const char *rest = getenv("SIMULATED_COUNTERS");
+             sscanf(rest, " %127[^,],%ld%n", name, &value, &length) == 2; rest += length)
+            sdk_write("counter_collection", DISPATCH ",Grid_Size,Counter_Name,Counter_Value",
+                      DISPATCH_ROW ",64,%s,%ld", number, correlation, kernel, begin_ns, end_ns,
+                      name, strcmp(name, "SQ_WAVES") == 0 ? waves : value);
     }
     usleep(1010);
 }
