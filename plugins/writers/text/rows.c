@@ -173,10 +173,15 @@ static void choose_label(struct printout *printout, size_t offset, const char *t
 #define CHOOSE_LABEL(printout, member)                                                             \
     choose_label(printout, offsetof(struct pmux_label, member), #member)
 
+/* Intervals are printed before it is known whether any has one. */
 static void choose_bottleneck(struct printout *printout)
 {
-    for (size_t c = 0; c < printout->table->column_count; c++)
-        if (some_row(printout->table, c, is_bottleneck)) {
+    const struct pmux_table *table = printout->table;
+
+    for (size_t c = 0; c < table->column_count; c++)
+        if (table->flags & PMUX_TABLE_INTERVALS
+                ? table_column(table, c)->level > 1 && some_row(table, c, is_present)
+                : some_row(table, c, is_bottleneck)) {
             add_field(printout, (struct field){FIELD_BOTTLENECK, 0, "bottleneck"});
             return;
         }
@@ -195,8 +200,7 @@ static size_t choose_values(struct page *page, struct printout *printout)
     size_t needed, nodes, metrics,
         shown = printout->leads_with_metrics ? 0 : choose(printout, ROLE_SHOWN);
 
-    if (!(printout->table->flags & PMUX_TABLE_INTERVALS))
-        choose_bottleneck(printout);
+    choose_bottleneck(printout);
     nodes = choose(printout, ROLE_TOP_NODE);
     needed = printout->fields.count;
     metrics = choose(printout, ROLE_METRIC);
@@ -494,7 +498,7 @@ static size_t interval_width(const struct printout *printout, const struct field
     const struct pmux_column *column;
 
     if (field->kind != FIELD_VALUE)
-        return 0;
+        return field->kind == FIELD_BOTTLENECK ? strlen("Kernel_Code") : 0;
     column = table_column(printout->table, field->index);
     if (strcmp(column_unit(column), "%") == 0)
         return 7;
