@@ -32,6 +32,15 @@ static const char *host_option(const struct pmux_host *host, const char *key)
     return strcmp(key, "gpu") == 0 ? request->gpu : request_option(request, key);
 }
 
+static void *host_shared_memory(const struct pmux_host *host, const char *name, size_t size)
+{
+    const struct session *session = host->context;
+
+    if (!session->shared_memory.find)
+        return NULL;
+    return session->shared_memory.find(session->shared_memory.context, name, size);
+}
+
 static struct catalog *catalog_of(const struct pmux_host *host)
 {
     return ((const struct session *)host->context)->catalog;
@@ -257,6 +266,7 @@ static int set_up(struct session *session, const struct request *request, struct
         .list_events = host_list_events,
         .attribute = host_attribute,
         .library_directory = arena_printf(&session->memory, "%s/lib/pmux", prefix),
+        .shared_memory = host_shared_memory,
     };
     session->modules.host = &session->host;
     session->catalog = calloc(1, sizeof *session->catalog);

@@ -32,6 +32,11 @@ struct provider {
     struct pmux_device device;
 };
 
+struct memory_lender {
+    void *(*find)(void *context, const char *name, size_t size);
+    void *context;
+};
+
 struct session {
     struct request request; /* with what the configurations add */
     struct pmux_host host;
@@ -46,6 +51,7 @@ struct session {
     struct defaults defaults;
     /* If set, slow devices are found only once the command uses them, and declared to it. */
     struct analysis *takes_late_devices;
+    struct memory_lender shared_memory; /* if set, it serves the host's call of that name */
     struct arena memory;
     bool backend_missing; /* one that was asked for is not open, so its names are unknown */
     bool for_reports;     /* backends only name the counters of captures */

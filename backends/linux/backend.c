@@ -1,4 +1,5 @@
 /* The table of the linux backend, and its devices. */
+#include "backends/linux/elapsed/board.h"
 #include "backends/linux/internal.h"
 #include "lib/perf_event/sampling/sampling.h"
 #include "lib/support/guest.h"
@@ -103,6 +104,7 @@ static int open_instance(const struct pmux_host *host, const struct pmux_open_re
     *instance = (struct instance){
         .host = host,
         .target_kind = request->target_kind,
+        .board = request->target_kind == PMUX_TARGET_THREAD ? board_find(host) : NULL,
         .is_modelling = request->cpu && request->target_kind == PMUX_TARGET_NONE,
         .system = {.device = {.size = sizeof(struct pmux_device),
                               .flags = PMUX_DEVICE_MULTIPLEXES,

@@ -57,7 +57,8 @@ static const struct {
     [SOFTWARE_CGROUP_SWITCHES] = {FIGURE_NONE, PERF_COUNTER_KERNEL_ONLY},
 };
 
-figure_set figures_for(enum pmux_target_kind kind, const char **why_not)
+figure_set figures_for(const struct instance *instance, enum pmux_target_kind kind,
+                       const char **why_not)
 {
     switch (kind) {
     case PMUX_TARGET_NONE:
@@ -71,7 +72,8 @@ figure_set figures_for(enum pmux_target_kind kind, const char **why_not)
         return FIGURES_CPU | FIGURES_STORAGE;
     case PMUX_TARGET_THREAD:
         *why_not = "a thread cannot see this of itself; measure the whole program with pmux stat";
-        return FIGURES_ALL & ~(FIGURE_BIT(FIGURE_IDLE_NS) | FIGURES_CAUSES);
+        return (FIGURES_ALL & ~(FIGURE_BIT(FIGURE_IDLE_NS) | FIGURES_CAUSES)) |
+               (instance->board ? FIGURES_WAITS : 0);
     default:
         *why_not = "only a CPU is idle; use -a";
         return FIGURES_ALL & ~FIGURE_BIT(FIGURE_IDLE_NS);
@@ -88,9 +90,11 @@ static void resolve_account(const struct instance *instance, const struct accoun
     counter->base.encoding = known->name;
     counter->base.unit = known->unit;
     counter->base.description = known->description;
-    counter->base.flags |= PMUX_COUNTER_SCALED;
+    counter->base.flags |= instance->board && FIGURE_BIT(known->figure) & FIGURES_WAITS
+                               ? PMUX_COUNTER_SAMPLED
+                               : PMUX_COUNTER_SCALED;
     counter->base.kind = known->figure == FIGURE_PEAK_RSS ? PMUX_KIND_PEAK : PMUX_KIND_CUMULATIVE;
-    if (!(figures_for(instance->target_kind, &why_not) & FIGURE_BIT(known->figure)))
+    if (!(figures_for(instance, instance->target_kind, &why_not) & FIGURE_BIT(known->figure)))
         counter->base.unavailable = why_not;
     else if (instance->target_kind == PMUX_TARGET_CGROUP &&
              instance->host->option(instance->host, "cpus"))

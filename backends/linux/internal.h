@@ -11,6 +11,7 @@ struct instance {
     bool is_modelling; /* another CPU is meant, so this machine's core PMU is of no interest */
     bool has_core_pmu;
     bool noted_fallback;
+    struct board *board;       /* in the regions of a command whose waits `pmux stat` follows */
     struct family *family;     /* the newest, while it lives */
     struct perf_source system; /* software events, tracepoints and the kernel's accounts */
     struct perf_source breakpoints;
@@ -25,7 +26,8 @@ static inline enum figure figure_of(const struct perf_counter *counter)
 }
 
 /* The figures that exist for this kind of target, and why the others do not. */
-figure_set figures_for(enum pmux_target_kind kind, const char **why_not);
+figure_set figures_for(const struct instance *instance, enum pmux_target_kind kind,
+                       const char **why_not);
 
 perf_resolver system_resolve, breakpoint_resolve;
 perf_finisher system_finish, breakpoint_finish, pmu_finish;

@@ -76,7 +76,7 @@ static void assign_figure(struct instance *instance, struct set *set, struct slo
 {
     bool is_task = target->kind < PMUX_TARGET_CPU;
     const char *why_not;
-    figure_set possible = figures_for(target->kind, &why_not);
+    figure_set possible = figures_for(instance, target->kind, &why_not);
 
     if (is_task && target->flags & PMUX_TARGET_ON_CPU) {
         possible = 0;
@@ -105,7 +105,7 @@ static struct account *open_account(struct instance *instance, struct set *set,
 
     switch (target->kind) {
     case PMUX_TARGET_THREAD:
-        return account_of_thread(target->pid, set->wanted);
+        return account_of_thread(target->pid, set->wanted, instance->board);
     case PMUX_TARGET_CPU:
         return account_of_cpu(instance->host, target->cpu);
     case PMUX_TARGET_CGROUP:
@@ -175,6 +175,8 @@ static void update_shown(struct set *set)
     figure_set used = set->wanted | FIGURES_CPU | (set->is_family ? FIGURES_ALL : 0);
     int64_t value[FIGURE_COUNT];
 
+    if (used & FIGURES_WAITS)
+        used |= FIGURES_COVERAGE;
     if (!set->is_further)
         set->account->sample(set->account, &now);
     FOR_EACH_FIGURE (figure, used)
@@ -233,6 +235,13 @@ static void cover(struct slot *slot, uint64_t span_ns, float unseen, struct pmux
     reading->running_ns = slot->running_ns;
 }
 
+/* A thread has only the waits that were seen, and the core scales them up in each region. */
+static void cover_waits(const struct figures *shown, struct pmux_reading *reading)
+{
+    reading->enabled_ns = (uint64_t)shown->value[FIGURE_DIVIDED_NS];
+    reading->running_ns = (uint64_t)shown->value[FIGURE_SEEN_NS];
+}
+
 /* Events do not follow a process that gains privileges, but the kernel's accounts do. */
 static void make_up_for_event(const struct set *set, const struct slot *slot,
                               struct pmux_reading *reading)
@@ -262,6 +271,8 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
         result.reason = is_estimated ? shown->reason[slot->figure] : NULL;
         if (set->is_family && slot->event < 0)
             cover(slot, span_ns, is_estimated ? shown->unseen[slot->figure] : 0, &result);
+        else if (bit & FIGURES_WAITS)
+            cover_waits(shown, &result);
     } else if (slot->event >= 0) {
         result = set->event_readings[slot->event];
         if (shown->events_fell_short)

@@ -111,6 +111,8 @@ static quality with_coverage(const struct series *series, quality word, double c
 
     if (series->scaled && quality_status(word) == PMUX_ESTIMATED && reason >= REASON_FIXED_COUNT)
         covered = (covered & ~(quality)UINT16_MAX) | reason;
+    else if (series->sampled)
+        covered = (covered & ~(quality)UINT16_MAX) | REASON_SAMPLED;
     return quality_worst(word, covered);
 }
 

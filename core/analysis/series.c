@@ -114,6 +114,7 @@ int series_declare(struct series_table *table, size_t device, const struct pmux_
                                                    .kind = about->kind,
                                                    .real = about->type == PMUX_TYPE_F64,
                                                    .scaled = about->flags & PMUX_COUNTER_SCALED,
+                                                   .sampled = about->flags & PMUX_COUNTER_SAMPLED,
                                                    .scale = about->scale != 0 ? about->scale : 1}))
         return -ENOMEM;
     return copy->series.items[series->instance] = (int)table->series.count - 1;

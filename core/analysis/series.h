@@ -11,7 +11,7 @@ enum { SERIES_LIMIT = 1 << 20, NO_SERIES = -1 };
 struct series {
     uint32_t counter, copy;
     uint32_t kind;
-    bool real, scaled;
+    bool real, scaled, sampled;
     bool read; /* some row or record had a reading of it */
     double scale;
 };

@@ -63,6 +63,9 @@ static int begin_records(struct pass *pass)
     if (request.launch && round->request)
         rc = region_channel_open(round->request, request.launch, &place, &pass->regions,
                                  collector->error);
+    if (pass->regions)
+        collector->session->shared_memory =
+            (struct memory_lender){region_channel_share, pass->regions};
     if (rc == 0 && !collector->pass_base)
         rc = recorders_trace(&pass->recorders, &round->counted, request, collector->error);
     if (rc == 0 && pass->is_timed && collector->session->request.by & BY_WAIT)
@@ -258,6 +261,7 @@ int pass_run(struct collector *collector, const struct round *round, unsigned ru
     sets_free(&pass.sets);
     status = launch_close(&pass.launch);
     rc = recorders_end(&pass.recorders, rc, collector->error);
+    collector->session->shared_memory = (struct memory_lender){0};
     region_channel_close(pass.regions);
     take_status(collector, status, pass.launch.signal);
     return rc;

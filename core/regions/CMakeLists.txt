@@ -1,5 +1,6 @@
 # The side of `pmux stat`.
-pmux_add_library(pmux_regions SOURCES channel.c handover.c replay.c store.c LIBRARIES pmux_core)
+pmux_add_library(pmux_regions SOURCES channel.c handover.c replay.c sampled.c store.c
+                 LIBRARIES pmux_core)
 
 # The side of the program.
 file(GLOB sources CONFIGURE_DEPENDS library/*.c)

@@ -31,6 +31,13 @@ int region_channel_open(const struct request *request, const struct pmux_launch 
     return 0;
 }
 
+void *region_channel_share(void *channel, const char *name, size_t size)
+{
+    struct store store = store_in(&((struct region_channel *)channel)->memory);
+
+    return store.header ? store_share(&store, name, size) : NULL;
+}
+
 int region_channel_make_up(struct region_channel *channel, const struct pmux_sink *sink,
                            struct pmux_reading *readings, size_t count, struct pmux_error *error)
 {

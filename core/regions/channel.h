@@ -26,6 +26,9 @@ int region_channel_open(const struct request *request, const struct pmux_launch 
                         const struct region_pass *place, struct region_channel **out,
                         struct pmux_error *error);
 
+/* For session.shared_memory, with the channel as its context. */
+void *region_channel_share(void *channel, const char *name, size_t size);
+
 /* A thread's regions may have kept the counters from the command's own sets. This adds what they
  * counted meanwhile to `readings`, which cover the whole of the command, once it has ended. */
 int region_channel_make_up(struct region_channel *channel, const struct pmux_sink *sink,

@@ -1,8 +1,10 @@
 #include "core/regions/replay.h"
 
+#include "core/regions/sampled.h"
 #include "lib/support/map.h"
 #include "lib/support/name.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,7 +14,7 @@ enum { SKEW_DIVISOR = 100 };
 
 struct column {
     uint32_t series;
-    bool is_gauge, is_float;
+    bool is_gauge, is_float, is_sampled;
     uint32_t group;
 };
 
@@ -31,6 +33,8 @@ struct replay {
     ARRAY_OF(const char *) texts;
     ARRAY_OF(struct layout) layouts;
     ARRAY_OF(struct pmux_reading) readings;
+    struct sampled sampled;
+    bool is_gathering; /* the sampled counters, before any row is given */
     uint32_t own_series[OWN_SERIES];
     int rows;
     bool is_damaged;
@@ -99,14 +103,19 @@ static int declare_column(struct replay *replay, struct stored_series stored, st
     };
     int id;
 
+    /* The command's own counter shares the series, so each row is scaled here. */
+    if (counter.flags & PMUX_COUNTER_SAMPLED)
+        counter.flags |= PMUX_COUNTER_SCALED;
     if (!counter.name || counter.type > PMUX_TYPE_F64 || counter.kind > PMUX_KIND_PEAK ||
         counter.scope > PMUX_SCOPE_DEVICE || counter.instances > COLUMN_LIMIT ||
         (series.instance && series.instance >= counter.instances))
         return 1;
     if ((id = replay->sink->series(replay->sink, &series)) < 0)
         return id;
-    *column = (struct column){(uint32_t)id, counter.kind == PMUX_KIND_GAUGE,
-                              counter.type == PMUX_TYPE_F64, stored.group};
+    *column = (struct column){
+        (uint32_t)id, counter.kind == PMUX_KIND_GAUGE, counter.type == PMUX_TYPE_F64,
+        (stored.flags & (PMUX_COUNTER_SAMPLED | PMUX_COUNTER_SCALED)) == PMUX_COUNTER_SAMPLED,
+        stored.group};
     return 0;
 }
 
@@ -221,6 +230,34 @@ static void fill_row(struct replay *replay, const struct tally_block *tally,
     }
 }
 
+static int take_sampled(struct replay *replay, const struct layout *layout,
+                        const struct pmux_row *row)
+{
+    for (uint32_t i = 0; i + OWN_SERIES < row->reading_count; i++) {
+        struct pmux_reading *reading = &replay->readings.items[OWN_SERIES + i];
+        struct sampled_key key = {row->pid, row->tid, reading->series, row->region};
+        bool is_float = layout->columns[i].is_float;
+        double value = is_float ? reading->value.f64 : (double)reading->value.u64;
+
+        if (!layout->columns[i].is_sampled || !reading->running_ns)
+            continue;
+        if (replay->is_gathering && !sampled_add(&replay->sampled, key, value, reading))
+            return -ENOMEM;
+        if (replay->is_gathering || reading->running_ns >= reading->enabled_ns)
+            continue;
+        value = sampled_scale(&replay->sampled, key, value, reading);
+        if (is_float)
+            reading->value.f64 = value;
+        else
+            reading->value.u64 = (uint64_t)fmin(fmax(value, 0), 0x1p63);
+        if (reading->status == PMUX_MEASURED) {
+            reading->status = PMUX_ESTIMATED;
+            reading->reason = "from samples";
+        }
+    }
+    return 0;
+}
+
 static int replay_tally(struct replay *replay, store_ref ref, const struct tally_block *tally)
 {
     const struct replay_options *options = replay->options;
@@ -249,6 +286,8 @@ static int replay_tally(struct replay *replay, store_ref ref, const struct tally
     if (!ARRAY_RESERVE(replay->readings, row.reading_count))
         return -ENOMEM;
     fill_row(replay, tally, &layout, &row);
+    if ((rc = take_sampled(replay, &layout, &row)) < 0 || replay->is_gathering)
+        return rc;
     if (options->has_ended && RELAXED_LOAD(tally->is_open))
         rc = sink_note(replay->sink, PMUX_LEVEL_WARNING,
                        "region '%.200s' was still open when its program ended; that call is not "
@@ -290,7 +329,7 @@ static int replay_block(struct replay *replay, store_ref ref)
 
     if (tally)
         return replay_tally(replay, ref, tally);
-    if (replay->options->only_path)
+    if (replay->options->only_path || replay->is_gathering)
         return 0;
     /* A timeline shows the first pass. */
     if (spans && replay->options->pass_base + replay->options->pass == 0)
@@ -328,19 +367,36 @@ static void free_replay(struct replay *replay)
     free(replay->texts.items);
     free(replay->layouts.items);
     free(replay->readings.items);
+    sampled_free(&replay->sampled);
     map_free(&replay->text_refs);
     map_free(&replay->layout_refs);
     arena_free(&replay->memory);
+}
+
+static int replay_blocks(struct replay *replay)
+{
+    int rc = 0;
+
+    for (store_ref ref = 0;
+         rc >= 0 && !replay->memory.failed && (ref = store_next(replay->store, ref));)
+        rc = replay_block(replay, ref);
+    return rc;
 }
 
 int replay_store(const struct store *store, const struct replay_options *options,
                  const struct pmux_sink *sink, struct pmux_error *error)
 {
     struct replay replay = {.store = store, .options = options, .sink = sink};
-    int rc = 0;
+    int rc;
 
-    for (store_ref ref = 0; rc >= 0 && !replay.memory.failed && (ref = store_next(store, ref));)
-        rc = replay_block(&replay, ref);
+    /* Sums that still change would not be the same the second time. */
+    replay.is_gathering = options->has_ended;
+    rc = replay_blocks(&replay);
+    if (replay.is_gathering && rc >= 0) {
+        sampled_finish(&replay.sampled);
+        replay.is_gathering = false;
+        rc = replay_blocks(&replay);
+    }
     if (replay.memory.failed)
         rc = -ENOMEM;
     if (rc >= 0 && !options->only_path)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { ADDRESS_SPACE_PARTS = 32 };
+enum { ADDRESS_SPACE_PARTS = 32, SHARED_PARTS = 8 };
 
 size_t store_size(void)
 {
@@ -23,7 +23,7 @@ static struct block *block_at(const struct store *store, size_t offset)
 }
 
 /* A block is claimed by writing its size, so the chain has no gap whenever a process dies. */
-void *store_reserve(const struct store *store, size_t size)
+static struct block *claim(const struct store *store, size_t size)
 {
     size_t offset = RELAXED_LOAD(store->header->free_hint);
     struct block *block;
@@ -35,13 +35,21 @@ void *store_reserve(const struct store *store, size_t size)
 
         if (atomic_compare_exchange_strong(&block->size, &taken, (uint32_t)size)) {
             RELAXED_STORE(store->header->free_hint, (store_ref)(offset + size));
-            memset(block + 1, 0, size - sizeof *block);
             return block;
         }
         offset += taken;
     }
     RELAXED_STORE(store->header->is_full, true);
     return NULL;
+}
+
+void *store_reserve(const struct store *store, size_t size)
+{
+    struct block *block = claim(store, size);
+
+    if (block)
+        memset(block + 1, 0, size - sizeof *block);
+    return block;
 }
 
 store_ref store_publish(const struct store *store, struct block *block, enum block_kind kind)
@@ -105,4 +113,42 @@ const char *store_copy_text(const struct store *store, store_ref ref, enum block
     if (!block || !size)
         return NULL;
     return arena_strndup(arena, block->text, strnlen(block->text, size - sizeof *block));
+}
+
+static bool has_text(const struct store *store, store_ref ref, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    const struct text_block *block = store_get(store, ref, BLOCK_TEXT, sizeof *block + size);
+
+    return block && memcmp(block->text, text, size) == 0;
+}
+
+void *store_find_shared(const struct store *store, const char *name, size_t size)
+{
+    for (store_ref ref = 0; (ref = store_next(store, ref));) {
+        const struct shared_block *block =
+            store_get(store, ref, BLOCK_SHARED, sizeof *block + size);
+
+        if (block && block->size == size && has_text(store, block->name, name))
+            return (void *)block->memory;
+        if (store_get(store, ref, BLOCK_LAYOUT, 0))
+            break;
+    }
+    return NULL;
+}
+
+void *store_share(const struct store *store, const char *name, size_t size)
+{
+    void *known = size <= store->size / SHARED_PARTS ? store_find_shared(store, name, size) : NULL;
+    struct shared_block *block;
+    store_ref name_ref;
+
+    if (known || size > store->size / SHARED_PARTS || !(name_ref = store_add_text(store, name)))
+        return known;
+    if (!(block = (struct shared_block *)claim(store, sizeof *block + size)))
+        return NULL;
+    block->name = name_ref;
+    block->size = (uint32_t)size;
+    store_publish(store, &block->block, BLOCK_SHARED);
+    return block->memory;
 }

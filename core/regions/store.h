@@ -40,7 +40,8 @@ enum block_kind {
     BLOCK_LAYOUT,
     BLOCK_TALLY,
     BLOCK_SPANS,
-    BLOCK_TOTALS
+    BLOCK_TOTALS,
+    BLOCK_SHARED
 };
 
 struct block {
@@ -100,6 +101,14 @@ struct totals_block {
     uint64_t snapshot[];
 };
 
+/* Memory for a backend. These all follow the request, and precede what the command adds. */
+struct shared_block {
+    struct block block;
+    store_ref name;
+    uint32_t size;
+    _Alignas(STORE_ALIGNMENT) char memory[];
+};
+
 struct stored_span {
     uint64_t begin_ns, end_ns;
     store_ref name;
@@ -131,6 +140,9 @@ size_t store_size(void);
 void *store_reserve(const struct store *store, size_t size);
 store_ref store_publish(const struct store *store, struct block *block, enum block_kind kind);
 
+/* The memory of a BLOCK_SHARED, made if there is none. Only what is used of it is touched. */
+void *store_share(const struct store *store, const char *name, size_t size);
+
 /* 0 for NULL, and if the store is full. */
 store_ref store_add_text(const struct store *store, const char *text);
 void store_add_note(const struct store *store, enum pmux_level level, const char *text);
@@ -142,6 +154,9 @@ store_ref store_next(const struct store *store, store_ref ref);
 
 /* The block, if it is of this kind and has `size` bytes; else NULL. */
 const void *store_get(const struct store *store, store_ref ref, enum block_kind kind, size_t size);
+
+/* The memory of a BLOCK_SHARED; NULL if there is none. */
+void *store_find_shared(const struct store *store, const char *name, size_t size);
 
 /* A copy of the text of a BLOCK_TEXT or BLOCK_NOTE; NULL if there is none. */
 const char *store_copy_text(const struct store *store, store_ref ref, enum block_kind kind,

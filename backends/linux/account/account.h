@@ -6,6 +6,8 @@
 
 #include <pmux/backend.h>
 
+struct board;
+
 struct account {
     /* Adds to zeroed figures. */
     void (*sample)(struct account *account, struct figures *figures);
@@ -16,8 +18,8 @@ struct account {
 /* Each gives NULL if memory ran out. `wanted` is the set of figures that will be used. The account
  * of a command or process is in family.h. */
 
-/* Thread 0 is the caller. */
-struct account *account_of_thread(int tid, figure_set wanted);
+/* Thread 0 is the caller, which learns from the board, if there is one, what it waited for. */
+struct account *account_of_thread(int tid, figure_set wanted, struct board *board);
 struct account *account_of_cpu(const struct pmux_host *host, int number);
 struct account *account_of_cgroup(const char *folder);
 

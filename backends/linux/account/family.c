@@ -14,6 +14,7 @@ enum {
     LOOK_REST = 50, /* the watcher rests this many times as long as its last look took */
     PROBE_LEAST_NS = 2 * MILLISECOND,
     PROBE_MOST_NS = 16 * MILLISECOND,
+    PROBE_MOST_FOR_REGIONS_NS = 4 * MILLISECOND, /* all their waits matter */
     PROBE_REST = 10,
     PROBE_LIMIT = 32, /* threads at a time */
     SETTLE_PERIOD_NS = SECOND,
@@ -105,10 +106,14 @@ static void take_records(struct family *family)
     FOR_EACH (change, family->switches.changes) {
         if (change->time_ns <= whole_ns)
             threads_apply(threads, change);
+        board_apply(family->board, change);
         if (change->task.pid == change->task.tid)
             note_process(family, change);
     }
     threads_advance(threads, whole_ns);
+    for (size_t i = 0; board_is_read(family->board) && i < threads->all.count; i++)
+        if (threads->all.items[i].state == THREAD_BLOCKED)
+            board_extend(family->board, threads->all.items[i].task.tid, whole_ns);
     if (whole_ns == now_ns)
         return;
     processes_look(&family->processes);
@@ -212,8 +217,11 @@ static void probe_thread(struct family *family, struct thread *thread)
 
     if (site && family->listener.saw)
         family->listener.saw(family->listener.context, thread->task, site);
-    if (site)
+    if (site) {
+        board_see(family->board, thread->task.tid, site, thread->waiter->stay.begin_ns,
+                  family->probe_period_ns);
         waiter_see(thread->waiter, site);
+    }
     if (family->has_records)
         thread_check(&family->threads, thread);
 }
@@ -235,7 +243,8 @@ static void probe(struct family *family)
         }
     }
     period_ns = elapsed->gaps.missed_ns > period_ns / 16 ? 0 : period_ns + period_ns / 8;
-    period_ns = lesser(greater(period_ns, PROBE_LEAST_NS), PROBE_MOST_NS);
+    period_ns = lesser(greater(period_ns, PROBE_LEAST_NS),
+                       board_is_read(family->board) ? PROBE_MOST_FOR_REGIONS_NS : PROBE_MOST_NS);
     family->probe_period_ns = (uint64_t)period_ns;
     elapsed->gaps.missed_ns = 0;
     /* The clock's low digits keep it from falling into step with the program. */
@@ -434,6 +443,8 @@ static void add_root(struct family *family, const struct pmux_target *target)
         first = add_process(&family->processes, root.pid);
     if (family->has_records)
         follow(family, root.pid);
+    if (family->has_records && family->processes.command && family->wanted & FIGURES_WAITS)
+        family->board = board_find(family->host);
     threads->elapsed.gaps.blur_ns = family->has_records ? MILLISECOND / 10 : POLL_PERIOD_NS;
     if (!family->at_exec) {
         family->stolen_ticks = proc_stolen_ticks();

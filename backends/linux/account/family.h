@@ -5,6 +5,7 @@
 #define BACKENDS_LINUX_ACCOUNT_FAMILY_H
 
 #include "backends/linux/account/threads.h"
+#include "backends/linux/elapsed/board.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -49,6 +50,7 @@ struct family {
     struct threads threads;
     struct processes processes;
     struct inspector inspector;
+    struct board *board; /* NULL unless the command's regions can be told of their waits */
     id_array ids;
 
     /* How the kernel's CPU time for the processes compares with that of their threads. */

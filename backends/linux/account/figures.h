@@ -43,6 +43,9 @@ enum figure {
     FIGURE_LOCK_NS,
     FIGURE_ACCELERATOR_NS,
     FIGURE_OTHER_WAIT_NS,
+    /* Of a thread that reads its own: the time that those divide, and how much of it they hold. */
+    FIGURE_DIVIDED_NS,
+    FIGURE_SEEN_NS,
     FIGURE_COUNT
 };
 
@@ -60,6 +63,7 @@ typedef uint64_t figure_set;
 #define FIGURES_ELAPSED FIGURE_RANGE(FIGURE_ON_CPU_NS, FIGURE_OTHER_WAIT_NS)
 #define FIGURES_CAUSES FIGURE_RANGE(FIGURE_THROTTLED_NS, FIGURE_OTHER_WAIT_NS)
 #define FIGURES_WAITS FIGURE_RANGE(FIGURE_SLEEP_NS, FIGURE_OTHER_WAIT_NS)
+#define FIGURES_COVERAGE FIGURE_RANGE(FIGURE_DIVIDED_NS, FIGURE_SEEN_NS)
 
 #define FOR_EACH_FIGURE(figure, set)                                                               \
     for (figure_set unvisited = (set), figure;                                                     \

@@ -1,5 +1,6 @@
 /* The account of one thread. */
 #include "backends/linux/account/threads.h"
+#include "backends/linux/elapsed/board.h"
 #include "lib/support/clock.h"
 #include "lib/support/guest.h"
 
@@ -12,6 +13,7 @@ struct lone_thread {
     struct task task;
     figure_set wanted;
     int times, io; /* descriptors, or why there are none */
+    struct board_slot *slot;
     struct thread_look look;
     int64_t credited[FIGURE_COUNT];
 };
@@ -41,6 +43,16 @@ static void add_common(const struct lone_thread *thread, int io, struct figures 
                  "memory belongs to a process, not to a thread");
 }
 
+static void divide_waits(struct lone_thread *thread, int64_t wait_count)
+{
+    int64_t *credited = thread->credited;
+    int64_t blocked_ns = greater(credited[FIGURE_BLOCKED_NS] - credited[FIGURE_DIVIDED_NS], 0);
+
+    credited[FIGURE_SEEN_NS] += board_divide(thread->slot, blocked_ns, wait_count,
+                                             thread->look.time_ns, &credited[FIGURE_SLEEP_NS]);
+    credited[FIGURE_DIVIDED_NS] += blocked_ns;
+}
+
 /* A thread that has not left its CPU has not waited, which saves reading a file. */
 static void look_at_self(struct lone_thread *thread, const struct figures *figures)
 {
@@ -48,6 +60,7 @@ static void look_at_self(struct lone_thread *thread, const struct figures *figur
                                .voluntary = figures->value[FIGURE_VOLUNTARY_SWITCHES],
                                .involuntary = figures->value[FIGURE_INVOLUNTARY_SWITCHES],
                                .is_runnable = true};
+    int64_t wait_count = look.voluntary - thread->look.voluntary;
 
     if (thread->look.time_ns && look.voluntary == thread->look.voluntary &&
         look.involuntary == thread->look.involuntary) {
@@ -58,6 +71,8 @@ static void look_at_self(struct lone_thread *thread, const struct figures *figur
     look.lacks_times = proc_read_times(guest_checked(thread->times), &look) < 0;
     look.run_ns = figures->value[FIGURE_CPU_NS];
     credit(thread, &look);
+    if (thread->slot && wait_count)
+        divide_waits(thread, wait_count);
 }
 
 static void sample_self(struct account *account, struct figures *figures)
@@ -77,6 +92,10 @@ static void sample_self(struct account *account, struct figures *figures)
     figures->value[FIGURE_CPU_NS] = used.tv_sec * 1000000000 + used.tv_nsec;
     if (thread->wanted & FIGURES_NOT_RUNNING)
         look_at_self(thread, figures);
+    FOR_EACH_FIGURE (figure, thread->slot ? FIGURES_WAITS | FIGURES_COVERAGE : 0)
+        figures->value[figure] = thread->credited[figure];
+    if (!thread->slot && thread->wanted & FIGURES_WAITS)
+        figures_miss(figures, FIGURES_WAITS, "too many threads have regions to follow their waits");
     figures_miss(figures, FIGURE_BIT(FIGURE_READ_BYTES), "reading a thread's counters adds to it");
     add_common(thread, guest_checked(thread->io), figures);
 }
@@ -117,7 +136,7 @@ static void destroy(struct account *account)
     free(thread);
 }
 
-struct account *account_of_thread(int tid, figure_set wanted)
+struct account *account_of_thread(int tid, figure_set wanted, struct board *board)
 {
     struct lone_thread *thread = malloc(sizeof *thread);
     struct task self = {getpid(), gettid()};
@@ -133,6 +152,9 @@ struct account *account_of_thread(int tid, figure_set wanted)
         .account = {.sample = tid ? sample_other : sample_self, .destroy = destroy},
         .task = {tid, tid},
         .wanted = wanted,
+        .slot = !tid && board && wanted & FIGURES_WAITS
+                    ? board_join(board, self.tid, clock_now_ns())
+                    : NULL,
         .times = !tid && wanted & FIGURES_NOT_RUNNING
                      ? guest_keep_file(proc_open(self, "schedstat"))
                      : -ESRCH,

@@ -88,7 +88,8 @@ enum pmux_scope {
 enum pmux_counter_flags {
     PMUX_COUNTER_SUMMED = 1,  /* one value, already summed over `instances` (0: unknown number) */
     PMUX_COUNTER_DERIVED = 2, /* computed by a vendor's tool; stands in for a metric of its name */
-    PMUX_COUNTER_SCALED = 4   /* already scaled for multiplexing; the times give only coverage */
+    PMUX_COUNTER_SCALED = 4,  /* already scaled for multiplexing; the times give only coverage */
+    PMUX_COUNTER_SAMPLED = 8  /* where its times differ, the cause is sampling, not multiplexing */
 };
 
 struct pmux_counter {
@@ -358,6 +359,11 @@ struct pmux_host {
                              const char *key);
     /* [any thread] The folder lib/pmux of this installation, which holds helper libraries. */
     const char *library_directory;
+    /* [main thread] Memory that a backend in `pmux stat` shares with itself in the regions of the
+     * command, which can write anything to it. In `pmux stat`, call it from `create`: it is zeroed,
+     * and lives as long as the set. Regions then get it by the same name and size. NULL elsewhere,
+     * and where there is no room: a megabyte is safe. */
+    void *(*shared_memory)(const struct pmux_host *host, const char *name, size_t size);
 };
 
 #ifdef __cplusplus

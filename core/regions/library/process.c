@@ -218,12 +218,20 @@ static bool window_is_a_range(const struct pmux_host *host, struct pmux_error *e
     return text && window_parse(&window, text, error) == 0 && window.range;
 }
 
+static void *find_shared(void *unused, const char *name, size_t size)
+{
+    (void)unused;
+    return size < STORE_BYTES ? store_find_shared(&process.store, name, size) : NULL;
+}
+
 static int make_plan(const struct request *request, struct pmux_error *error)
 {
     const struct pmux_host *host;
     bool complete;
     int rc = session_open(request, &process.session, error);
 
+    if (rc == 0 && process.is_under_stat)
+        process.session->shared_memory.find = find_shared;
     if (rc == 0)
         rc = session_open_backends(process.session, PMUX_TARGET_THREAD, error);
     if (rc == 0)
