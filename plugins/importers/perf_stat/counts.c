@@ -109,13 +109,15 @@ int take_metric(struct importer *importer, const struct line *line, bool is_head
     return rc < 0 ? rc : take_figure(importer, &covered);
 }
 
-int take_figure_row(struct importer *importer, struct line *line, const struct span *cells)
+int take_figure_row(struct importer *importer, const struct figure_header *header,
+                    struct line *line, const struct span *cells)
 {
-    const struct figure_header *header = &importer->header;
     int rc = find_span(importer, line);
 
     if (rc <= 0)
         return rc;
+    if (line->has_unknown)
+        enter(importer, OTHER_METRIC);
     for (size_t i = 0; i < header->count && rc >= 0; i++) {
         line->figure = cells[i];
         if (!header->columns[i])

@@ -64,6 +64,7 @@ static struct span next_line(struct cursor *cursor)
 
 static int score_line(struct span text, struct dialect *dialect)
 {
+    struct span cells[FIGURE_COLUMN_LIMIT];
     struct figure_header header;
     struct line line;
     enum line_kind kind;
@@ -73,7 +74,9 @@ static int score_line(struct span text, struct dialect *dialect)
     *dialect = (struct dialect){.is_bare = true};
     kind = parse_text(text.text, false, &line);
     if (kind == LINE_COUNT || (kind == LINE_HEADING && figure_named(&line)) ||
-        (figure_header_parse(text.text, &header) && header.known > 3))
+        ((figure_object_parse(text.text, &header, &line, cells) == LINE_METRIC ||
+          figure_header_parse(text.text, &header)) &&
+         header.known > 3))
         return SCORE_BARE;
     dialect->format = FORMAT_SEPARATED;
     return find_separator(text, true, &dialect->separator) ? SCORE_SHORT_ROWS : 0;

@@ -56,15 +56,21 @@ static size_t unit_length(const char *text, size_t limit)
     return length;
 }
 
+const struct figure *figure_titled(struct span title)
+{
+    size_t unit = unit_length(title.text, title.length);
+
+    return find_figure((struct span){title.text + unit, title.length - unit});
+}
+
 /* Before Linux 6.1, perf named no unit beside the events of --topdown, and -M printed fractions. */
 const struct figure *figure_named(const struct line *line)
 {
-    struct span comment = line->comment;
-    size_t unit = unit_length(comment.text, comment.length);
+    bool has_unit = unit_length(line->comment.text, line->comment.length);
 
-    if (!line->figure.length || (!unit && !span_starts(line->event, "topdown")))
-        return NULL;
-    return find_figure((struct span){comment.text + unit, comment.length - unit});
+    return line->figure.length && (has_unit || span_starts(line->event, "topdown"))
+               ? figure_titled(line->comment)
+               : NULL;
 }
 
 static int add_once(struct table *table, struct line *line, const char *name)

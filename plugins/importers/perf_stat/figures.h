@@ -16,6 +16,9 @@ struct figure_header {
     char separator; /* of -x, or 0 */
 };
 
+/* The figure that "%  tma_retiring" or the like names, or NULL. */
+const struct figure *figure_titled(struct span title);
+
 /* The figure that the line's comment names, or NULL. */
 const struct figure *figure_named(const struct line *line);
 
@@ -30,5 +33,10 @@ bool figure_header_parse(const char *text, struct figure_header *header);
  * changed. False if this is no row of that table. */
 bool figure_row_parse(char *text, const struct figure_header *header, struct line *line,
                       struct span cells[FIGURE_COLUMN_LIMIT]);
+
+/* The same for a row of -j, which names its own columns. LINE_METRIC if it is one. Its other
+ * metrics set `has_unknown`. */
+enum line_kind figure_object_parse(const char *text, struct figure_header *header,
+                                   struct line *line, struct span cells[FIGURE_COLUMN_LIMIT]);
 
 #endif

@@ -90,7 +90,8 @@ int end_run(struct importer *importer);
 int say_core_wide(struct importer *importer);
 int take_count(struct importer *importer, const struct line *line);
 int take_metric(struct importer *importer, const struct line *line, bool is_heading);
-int take_figure_row(struct importer *importer, struct line *line, const struct span *cells);
+int take_figure_row(struct importer *importer, const struct figure_header *header,
+                    struct line *line, const struct span *cells);
 int take_time(struct importer *importer, const struct line *line);
 
 #endif

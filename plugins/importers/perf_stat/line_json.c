@@ -1,6 +1,6 @@
 /* perf stat -j. A JSON library would refuse the trailing commas and decimal commas that perf
  * prints, so this reads the members of one flat object. */
-#include "plugins/importers/perf_stat/line.h"
+#include "plugins/importers/perf_stat/figures.h"
 
 /* `at` is past the opening quote. Returns the closing quote, or NULL. */
 static const char *find_quote(const char *at)
@@ -126,4 +126,36 @@ enum line_kind parse_json(const char *text, struct line *line)
         return line->event.length && parse_value(numbers.count, '.', line) ? LINE_COUNT
                                                                            : LINE_BROKEN;
     return parse_heading(numbers.heading, line) ? LINE_HEADING : LINE_METRIC;
+}
+
+enum line_kind figure_object_parse(const char *text, struct figure_header *header,
+                                   struct line *line, struct span cells[FIGURE_COLUMN_LIMIT])
+{
+    const char *at = text + strspn(text, " \t[");
+    struct numbers numbers = {0};
+    struct span key, value;
+
+    *line = (struct line){0};
+    *header = (struct figure_header){0};
+    if (*at++ != '{' || !strstr(at, "\"%"))
+        return LINE_OTHER;
+    while (*(at += strspn(at, " \t,")) == '"') {
+        const struct figure *figure;
+
+        if (!(at = take_member(at, &key, &value)))
+            return LINE_BROKEN;
+        if (!(figure = figure_titled(key))) {
+            if (!set_member(key, value, line, &numbers))
+                return LINE_BROKEN;
+        } else if (!span_is(value, "none")) {
+            if (header->count == FIGURE_COLUMN_LIMIT || !is_figure(value))
+                return LINE_BROKEN;
+            header->columns[header->count] = figure;
+            cells[header->count++] = value;
+        }
+    }
+    header->known = header->count;
+    if (*at != '}' || at[strspn(at, " \t,}]")] || line->event.text || line->comment.text)
+        return LINE_BROKEN;
+    return header->known ? LINE_METRIC : LINE_OTHER;
 }

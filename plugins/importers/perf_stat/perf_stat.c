@@ -104,6 +104,8 @@ static int take_other(struct importer *importer, char *line_text, bool is_broken
 {
     struct span cells[FIGURE_COLUMN_LIMIT];
     char *text = line_text, *title;
+    struct figure_header own_header;
+    enum line_kind kind;
     struct line line;
 
     unwrap_cell(text, strlen(text));
@@ -114,11 +116,14 @@ static int take_other(struct importer *importer, char *line_text, bool is_broken
         return take_start(importer, text + strlen(STARTED));
     if (starts_with(text, CPUID))
         return take_cpu_id(importer, text + strlen(CPUID));
+    if ((kind = figure_object_parse(text, &own_header, &line, cells)) == LINE_METRIC)
+        return take_figure_row(importer, &own_header, &line, cells);
+    is_broken |= kind == LINE_BROKEN;
     if (figure_header_parse(text, &importer->header) || carries_nothing(text))
         return 0;
     if (importer->header.count)
         return figure_row_parse(text, &importer->header, &line, cells)
-                   ? take_figure_row(importer, &line, cells)
+                   ? take_figure_row(importer, &importer->header, &line, cells)
                    : enter(importer, importer->ended ? FOREIGN : STRAY);
     if (is_broken && importer->table.count)
         return lines_fail(&importer->lines, importer->error,

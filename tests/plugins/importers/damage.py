@@ -51,6 +51,7 @@ def perf_stat_text():
     check("perf_stat/text.txt")
     check("perf_stat/runs.txt")
     check("perf_stat/topdown.txt", "--by", "core")
+    check("perf_stat/topdown.json", "--by", "interval,cpu")
 
 
 @test
