@@ -50,6 +50,19 @@ int facts_conclude(struct manifest *manifest, const char *key, const char *value
     return rc < 0 ? rc : 0;
 }
 
+/* The ranks of a job may differ in their arguments, but seldom in their program. */
+static void check_program(struct manifest *manifest, const char *command)
+{
+    const char *first = facts_get(manifest, "command");
+    int length = (int)strcspn(command, " "), first_length = (int)strcspn(first, " ");
+
+    if (!manifest->parts.items[manifest->part].has_own_rank &&
+        (length != first_length || strncmp(command, first, (size_t)length) != 0))
+        manifest_remark(manifest, PMUX_LEVEL_WARNING,
+                        "the inputs ran different programs, but are added up as ranks of one job; "
+                        "to compare two, use `pmux diff`");
+}
+
 int facts_take(struct manifest *manifest, const char *key, const char *value)
 {
     struct part *part = &manifest->parts.items[manifest->part];
@@ -59,6 +72,8 @@ int facts_take(struct manifest *manifest, const char *key, const char *value)
         return changed;
     if (strncmp(key, FACT_REQUEST, strlen(FACT_REQUEST)) == 0)
         return changed ? recall_fact(manifest, key, value) : 0;
+    if (strcmp(key, "command") == 0)
+        check_program(manifest, value);
     if (strcmp(key, "start_ns") == 0)
         manifest->states_start = number_parse_u64(value, &manifest->start_ns);
     if (strcmp(key, "elapsed_ns") == 0)

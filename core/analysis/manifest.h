@@ -14,7 +14,7 @@ struct part {
     const char *rank, *host;
     uint64_t elapsed_ns; /* 0: not known */
     uint32_t run_count;
-    bool has_data;
+    bool has_data, has_own_rank;
 };
 
 struct fact {

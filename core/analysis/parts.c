@@ -20,6 +20,7 @@ int parts_add(struct manifest *manifest, const char *rank, const char *host)
             return manifest_no_memory(manifest);
         part = &manifest->parts.items[++manifest->part];
     }
+    part->has_own_rank |= rank != NULL;
     if (rank)
         part->rank = arena_strdup(&manifest->memory, rank);
     if (host)

@@ -245,6 +245,23 @@ def figures_of_cores_and_intervals_are_averaged():
 
 
 @test
+def files_of_different_programs_are_not_taken_for_ranks_in_silence():
+    first, same, other = (write(name, block(command, "200 cycles")) for name, command in
+                          (("a", "./app 1"), ("b", "./app 2"), ("c", "./application")))
+    assert "different programs" not in report(first, same).notes
+    assert_in("different programs", report(first, other).notes)
+
+
+@test
+def the_top_down_table_as_json():
+    ours = report("--by", "cpu", FIXTURES / "topdown.json")
+    assert (level_1(ours), level_1(ours, "cpu", "1")) == ([25, 5, 15, 55], [30, 5, 15, 50])
+    text = (FIXTURES / "topdown.json").read_text()
+    assert_in("levels 1 and 2 are read", read(text.replace("}", ', "GHz" : "2.5"}')).notes)
+    assert_in("cut:4: not a whole line", refusal("report", write("cut", text[:-10])))
+
+
+@test
 def intels_slots_need_no_model():
     ours = read(block("./a", "10,000 slots", "2,000 topdown-retiring  #  20.0% retiring",
                       "500 topdown-bad-spec", "1,000 topdown-fe-bound", "6,500 topdown-be-bound",
