@@ -10,6 +10,10 @@
 
 enum { NAME_WIDTH = 60, CALLER_DEPTH = 3, ENOUGH_SAMPLES = 20 };
 
+#define KERNEL_UNSEEN                                                                              \
+    "There are too few samples to say where. That takes a longer run, or the privilege to sample " \
+    "the kernel: see `pmux doctor`."
+
 /* As shares: of a function that stands out, of a rival worth naming beside it, and of a caller that
  * is as good as the only one. */
 static const double LEAST_SHARE = 0.1, RIVAL = 0.5, NEARLY_ALL = 0.95;
@@ -355,10 +359,10 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
 {
     struct inquiry inquiry = {.tree = tree, .memory = memory};
     int root = find_root(tree, event);
-    const char *of_what = "it", *sentence;
+    const char *of_what = "it", *sentence = "There are too few samples to say where.";
 
     if (root == NO_NODE)
-        return NULL;
+        return kind == CULPRIT_CALLER && !event ? KERNEL_UNSEEN : NULL;
     if (event)
         gather(&inquiry, root, kind, ANY_LAYER);
     else
@@ -369,6 +373,7 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
     } else if (!inquiry.count) {
         /* Without privilege, the runtime's calls are as near as samples come to the kernel. */
         of_what = "the time in the C library";
+        sentence = KERNEL_UNSEEN;
         buffer_puts(&inquiry.text, "The kernel could not be sampled, but ");
         gather(&inquiry, root, kind, LAYER_RUNTIME);
         if (inquiry.weight < LEAST_SHARE * (double)tree->nodes.items[root].total) {
@@ -379,8 +384,6 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
     write_sentence(&inquiry, of_what);
     if (inquiry.count > 1)
         sentence = arena_strdup(memory, buffer_text(&inquiry.text));
-    else
-        sentence = "There are too few samples to say where.";
     memory->failed |= inquiry.text.failed;
     free(inquiry.suspects.items);
     buffer_free(&inquiry.text);

@@ -19,7 +19,7 @@
 /* Neither inlined, nor merged with its like, nor left by a tail call. */
 #define NAMED __attribute__((noinline, noipa, optimize("no-optimize-sibling-calls")))
 
-enum { WORKER_COUNT = 8, ROUND_MS = 50, BLOCK_BYTES = 1 << 20 };
+enum { WORKER_COUNT = 8, ROUND_MS = 50, BLOCK_BYTES = 1 << 20, CALL_BYTES = 1 << 13 };
 
 static const char *argument;
 static char block[BLOCK_BYTES] __attribute__((aligned(4096)));
@@ -56,8 +56,8 @@ NAMED void call_kernel(long ms)
     int zero = open("/dev/zero", O_RDONLY);
 
     FOR_MS(CLOCK_THREAD_CPUTIME_ID, ms)
-    for (int i = 0; i < 16; i++)
-        require(read(zero, block, sizeof block) > 0, "read");
+    for (int i = 0; i < 256; i++)
+        require(read(zero, block, CALL_BYTES) > 0, "read");
 }
 
 NAMED void fault_pages(long ms)
