@@ -155,11 +155,26 @@ static void explain_idle_cores(const struct layout *layout, struct pmux_cell *ce
     }
 }
 
+/* A rule that only `why` asked for, and that found nothing, is no evidence. */
+static void fold_quiet_rules(const struct layout *layout, struct pmux_cell *cells)
+{
+    for (size_t i = 0; i < layout->recipes.count; i++) {
+        const struct chosen *chosen = layout->recipes.items[i].chosen;
+
+        if (chosen && !chosen->level && !chosen->named && chosen->instance.metric->finding &&
+            !names_include(&chosen->instance.metric->groups, "default") &&
+            !(cells[i].flags & PMUX_CELL_OVER))
+            cells[i].flags |= PMUX_CELL_FOLDED;
+    }
+}
+
 void marks_apply(const struct layout *layout, struct pmux_cell *cells)
 {
     const struct recipe *recipes = layout->recipes.items;
 
     explain_idle_cores(layout, cells);
+    if (layout->metrics->manifest->request.findings)
+        fold_quiet_rules(layout, cells);
     for (size_t first = 0, end; first < layout->recipes.count; first = end) {
         const struct chosen *root = recipes[first].chosen;
         bool is_partition;

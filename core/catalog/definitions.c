@@ -529,3 +529,11 @@ void definitions_free(struct definitions *file)
     arena_free(&file->yaml.memory);
     free(file);
 }
+
+bool names_include(const struct names *names, const char *name)
+{
+    FOR_EACH (item, *names)
+        if (name_equal(*item, name))
+            return true;
+    return false;
+}

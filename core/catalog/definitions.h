@@ -12,6 +12,8 @@ struct names {
     size_t count;
 };
 
+bool names_include(const struct names *names, const char *name);
+
 struct pairs {
     struct pmux_pair *items;
     size_t count;

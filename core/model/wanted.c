@@ -89,14 +89,6 @@ static bool is_open_group(const char *name)
     return false;
 }
 
-static bool names_include(const struct names *names, const char *name)
-{
-    FOR_EACH (item, *names)
-        if (name_equal(*item, name))
-            return true;
-    return false;
-}
-
 static enum author author_of(const struct entry *entry)
 {
     return entry->metric->file->author;

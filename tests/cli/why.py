@@ -33,6 +33,24 @@ def page_faults_are_placed_by_their_own_samples():
 
 
 @test
+def a_kernel_that_cannot_be_sampled_is_no_dead_end():
+    take_precedence()
+    command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=4M", "count=1000", "status=none"]
+    rarely = ["--option", "sample.period=9000000000"]
+    said = opening(pmux("why", *rarely, "--", *command).stderr)
+    assert re.search(r"Kernel_Code took .*a longer run, or the privilege", said), said
+
+
+@test
+def rules_that_find_nothing_are_not_in_the_evidence():
+    take_precedence()
+    quiet = pmux("why", "--save", "run.pmux", "--", "planted", "user", 200).stderr
+    assert "Brief_Run" not in quiet and "Fault_Rate" not in quiet, quiet
+    assert_in("Brief_Run", pmux("report", "--unfold", "run.pmux").stdout)
+    assert_in("Fault_Rate", run_planted(["pmux", "why"], "faults"))
+
+
+@test
 def of_several_programs_the_busiest_is_named():
     take_precedence()
     # The shell counts for some milliseconds, or it might get no sample at all.

@@ -83,7 +83,7 @@ enum pmux_cell_flags {
     PMUX_CELL_ABSENT = 1,   /* the column does not apply to this row: leave it out */
     PMUX_CELL_WHOLE = 2,    /* `count` holds the value exactly */
     PMUX_CELL_OVER = 4,     /* over its threshold */
-    PMUX_CELL_FOLDED = 8,   /* a node that a format for people may hide */
+    PMUX_CELL_FOLDED = 8,   /* a node or rule that a format for people may hide */
     PMUX_CELL_ON_PATH = 16, /* the bottleneck, or an ancestor of it */
     PMUX_CELL_BOTTLENECK = 32
 };

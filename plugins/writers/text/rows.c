@@ -26,6 +26,7 @@ struct printout {
     bool leads_with_metrics; /* of code, whose counters were sampled only for their sake */
     bool joins_devices;      /* each row is of one accelerator, so theirs share a column */
     bool hides_deviation;
+    bool is_brief; /* it is evidence for findings, so it keeps to what could bear on them */
     struct grid grid;
 };
 
@@ -52,6 +53,11 @@ static bool some_row(const struct pmux_table *table, size_t c,
 static bool is_present(const struct pmux_cell *cell)
 {
     return !(cell->flags & PMUX_CELL_ABSENT);
+}
+
+static bool is_unfolded(const struct pmux_cell *cell)
+{
+    return !(cell->flags & PMUX_CELL_FOLDED);
 }
 
 static bool is_bottleneck(const struct pmux_cell *cell)
@@ -128,6 +134,12 @@ static void choose_device(struct printout *printout)
         add_field(printout, (struct field){FIELD_DEVICE, 0, "device"});
 }
 
+static bool is_evidence(const struct pmux_table *table, size_t c)
+{
+    return strcmp(or_empty(table_column(table, c)->tree), "thread_time") != 0 &&
+           some_row(table, c, is_unfolded);
+}
+
 /* An interval's columns stay the same when one of them is briefly without a value. */
 static size_t choose(struct printout *printout, enum role role)
 {
@@ -141,7 +153,7 @@ static size_t choose(struct printout *printout, enum role role)
 
         if (role_of(column) != role || !some_row(table, c, steady ? is_present : cell_has_value))
             continue;
-        if (has_column(printout, c) ||
+        if (has_column(printout, c) || (printout->is_brief && !is_evidence(table, c)) ||
             (printout->joins_devices && has_field(printout, column->name)) ||
             (printout->hides_deviation && strcmp(column->name, "stddev_ns") == 0))
             continue;
@@ -198,7 +210,8 @@ static void choose_places(struct printout *printout)
 static size_t choose_values(struct page *page, struct printout *printout)
 {
     size_t needed, nodes, metrics,
-        shown = printout->leads_with_metrics ? 0 : choose(printout, ROLE_SHOWN);
+        shown =
+            printout->leads_with_metrics || printout->is_brief ? 0 : choose(printout, ROLE_SHOWN);
 
     choose_bottleneck(printout);
     nodes = choose(printout, ROLE_TOP_NODE);
@@ -214,7 +227,7 @@ static size_t choose_values(struct page *page, struct printout *printout)
             choose(printout, ROLE_SHOWN);
         return page->unfold ? printout->fields.count : needed;
     }
-    if (page->unfold || !(shown + nodes + metrics))
+    if (page->unfold || !(shown + nodes + metrics + printout->is_brief))
         choose(printout, ROLE_INPUT);
     return page->unfold || (metrics && !nodes) ? printout->fields.count : needed;
 }
@@ -412,7 +425,7 @@ static void print_fields(struct page *page, struct printout printout,
 {
     const struct pmux_table *table = printout.table;
     const char *device, *slash = strchr(table->scope, '/');
-    size_t needed = choose_values(page, &printout);
+    size_t needed = choose_values(page, &printout), band_limit = printout.is_brief ? 1 : BAND_LIMIT;
     struct grid *grid = &printout.grid;
 
     grid_add_column(grid, (struct grid_column){.limit = ID_WIDTH});
@@ -437,7 +450,7 @@ static void print_fields(struct page *page, struct printout printout,
 
         print_band(page, &printout, band, 0);
         first = band.end;
-        if (first == grid->columns.count || (first > needed && bands + 1 >= BAND_LIMIT)) {
+        if (first == grid->columns.count || (first > needed && bands + 1 >= band_limit)) {
             page->folded_columns += grid->columns.count - first;
             break;
         }
@@ -446,10 +459,18 @@ static void print_fields(struct page *page, struct printout printout,
     sheet_free(page, &printout);
 }
 
+static bool is_brief(const struct page *page, const struct pmux_table *table)
+{
+    return page->has_findings && !page->unfold &&
+           (table_is_of(table, "region") || table_is_of(table, "process"));
+}
+
 static void print_sheet(struct page *page, const struct pmux_table *table,
                         const struct pmux_table *inclusive, const char *remark)
 {
-    struct printout printout = {.table = table, .leads_with_metrics = has_metrics_of_code(table)};
+    struct printout printout = {.table = table,
+                                .leads_with_metrics = has_metrics_of_code(table),
+                                .is_brief = is_brief(page, table)};
 
     choose_labels(page, &printout);
     print_fields(page, printout, inclusive, remark);
@@ -485,7 +506,7 @@ void print_rows(struct page *page, const struct kept *kept)
     for (size_t row = 0; row < table.row_count && !nested; row++)
         nested = has_nested(&table, row);
     print_sheet(page, &table, NULL, nested ? ", inclusive" : "");
-    if (nested) {
+    if (nested && !is_brief(page, &table)) {
         table.cells = table.exclusive;
         print_sheet(page, &table, &kept->table, ", exclusive of nested regions");
     }

@@ -340,6 +340,8 @@ static void print_list(struct page *page, const struct pmux_table *table, size_t
             continue;
         if (!metrics && !shown && !every_counter) {
             page->folded_counters++;
+        } else if (cell->flags & PMUX_CELL_FOLDED && !page->unfold) {
+            page->folded_nodes++;
         } else if (!cell_has_value(cell) && (metrics || !shown) && !page->unfold) {
             page_remark(page, column, cell);
         } else {
