@@ -15,8 +15,10 @@ struct run_activity {
     struct period extent;
     struct period bounds; /* of the program, within its tracing tool's run */
     bool untimed, disturbed;
-    bool has_timeline; /* some record has a beginning, and not only a duration */
+    bool has_timeline;  /* some record has a beginning, and not only a duration */
+    bool has_durations; /* some record has only that, as one that only a later pass ran */
     bool has_memory, is_windowed;
+    bool lacks_untimed; /* its window left out work that does not say when it ran */
     uint64_t memory_peak;
 
     /* Until its part ends. */

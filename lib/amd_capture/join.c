@@ -187,6 +187,11 @@ static int push_joined(struct joining *joining, uint32_t lead, struct pmux_error
     }
     join_even_out(&joining->join, lead, dispatch.end_ns - dispatch.begin_ns,
                   joining->readings.items, count);
+    /* It ran in another run than the first pass, so it has no place on that one's timeline. */
+    if (pass_of(capture, &dispatch) != joining->first && dispatch.end_ns >= dispatch.begin_ns) {
+        dispatch.end_ns -= dispatch.begin_ns;
+        dispatch.begin_ns = dispatch.launch_ns = 0;
+    }
     for (size_t i = 0; i < PROPERTY_COUNT; i++)
         if (dispatch.known & 1u << i)
             joining->readings.items[count++] =

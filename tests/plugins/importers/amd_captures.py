@@ -94,6 +94,9 @@ def the_other_captures_are_read_whole():
     assert training.value("dispatches") == 43915
     for folder in data("amdgpu/rocprofiler-compute/v3").glob("vcopy_*"):
         assert report(folder).value("SQ_WAVES", "kernel") == 3 * 16384, folder
+    unrelated = data("amdgpu/rocprofv3/hipkittens")
+    assert report(unrelated).value("Kernel_Bound") == \
+        report(unrelated / "hit_rate_counter_collection.csv").value("Kernel_Bound")
     wrong_state = report(data("amdgpu/rocprofv3/rx9070xt_gfx1201/power_auto"))
     assert_in("profile_standard", wrong_state.notes)
     assert any(row["status"] == "suspect" for row in wrong_state.rows)
