@@ -22,7 +22,8 @@ static const struct counter *sampled_counter(const struct series_table *table, s
     return counter->copies.items[series->copy].sampled ? counter : NULL;
 }
 
-/* Rows are ranked by the event that the run names, else by cycles, else by the first event. */
+/* Rows are ranked by the event that the run names, else by cycles, else by the first event. The
+ * first in a capture may only have fired first, so there a clock comes before it. */
 static const char *leading_event(const struct manifest *manifest)
 {
     const char *named = or_empty(facts_get(manifest, FACT_LEADING)), *first = NULL, *cycles = NULL;
@@ -37,7 +38,7 @@ static const char *leading_event(const struct manifest *manifest)
         if (!cycles &&
             (name_equal(counter->label, "cycles") || name_equal(counter->label, "cpu_cycles")))
             cycles = counter->label;
-        if (!first)
+        if (!first || (counter->is_clock && !manifest->was_live))
             first = counter->label;
     }
     return cycles ? cycles : first;

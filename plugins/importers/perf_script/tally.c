@@ -231,9 +231,16 @@ int tally_add(struct sample_tally *tally, const struct heading *heading, size_t 
     if (is_dated && heading->time_ns > tally->last_ns)
         tally->last_ns = heading->time_ns;
     tally->has_times |= is_dated;
+    tally->backward_count += is_dated && heading->time_ns < tally->previous_ns;
+    tally->previous_ns = record.end_ns;
     if (series->is_off_cpu)
         make_wait(&record, heading->period, is_dated);
     return tally->sink->record(tally->sink, &record);
+}
+
+bool tally_has_deltas(const struct sample_tally *tally)
+{
+    return !tally->first_ns && tally->backward_count > tally->sample_count / 10;
 }
 
 int tally_finish(struct sample_tally *tally)
@@ -252,7 +259,7 @@ int tally_finish(struct sample_tally *tally)
                     reading_of(&tally->series.items[j], place->sums.items[j]);
         row.readings = readings;
         row.reading_stride = sizeof *readings;
-        row.duration_ns = tally->last_ns - tally->first_ns;
+        row.duration_ns = tally_has_deltas(tally) ? 0 : tally->last_ns - tally->first_ns;
         rc = tally->sink->row(tally->sink, &row);
     }
     return rc;

@@ -45,6 +45,7 @@ struct sample_tally {
     int last_series, last_place;
     size_t total_count;
     uint64_t sample_count, first_ns, last_ns;
+    uint64_t previous_ns, backward_count;
     bool has_times, lacks_periods;
     bool lacks_pids; /* two threads have one name, and may be of one process */
 };
@@ -55,6 +56,9 @@ int tally_find_series(struct sample_tally *tally, const struct heading *heading)
 /* -EOVERFLOW: a sum passes 64 bits. */
 int tally_add(struct sample_tally *tally, const struct heading *heading, size_t index,
               const struct pmux_frame *frames, size_t frame_count);
+
+/* As --deltatime prints them: from 0, and in no order. */
+bool tally_has_deltas(const struct sample_tally *tally);
 
 /* Gives the sink the sums. */
 int tally_finish(struct sample_tally *tally);

@@ -89,6 +89,24 @@ def threads_and_processes_have_names():
 
 
 @test
+def a_clock_ranks_the_functions_whichever_event_fired_first():
+    ours = read(sample("demo 7 1.000000: 90 page-faults:", "load") +
+                sample("demo 7 1.001000: 1000000 cpu-clock:", "solve"))
+    assert ours.value("share", "function", "solve") == 100
+
+
+@test
+def times_between_samples_are_no_elapsed_time():
+    def capture(*times):
+        return "".join(sample(f"demo 7 {time:.6f}: 1000000 cpu-clock:", "solve") for time in times)
+
+    deltas = read(capture(0, 0.003, 0.001, 0.002, 0.001))
+    assert_in("--deltatime", deltas.notes)
+    assert not any(row["value"] for row in deltas.all("CPUs_Utilized"))
+    assert read(capture(0, 0.003, 0.004, 0.006, 0.01)).value("CPUs_Utilized") == 0.5
+
+
+@test
 def off_cpu_samples_are_waits():
     ours = read(sample("demo 4100 [001] 500.000000: 1000000 cpu-clock: ", "fill") +
                 sample("demo 4100 [001] 502.000000: 1000000 cpu-clock: ", "fill") +
