@@ -20,11 +20,11 @@ struct reading {
     const char *unit, *formula;
 };
 
-static int find_elapsed(const struct pmux_table *table)
+static int find_total(const struct pmux_table *table, const char *counter)
 {
     for (uint32_t c = 0; c < table->column_count && strcmp(table->scope, "total") == 0; c++)
         if (table_column(table, c)->kind == PMUX_COLUMN_COUNTER &&
-            name_equal(table_column(table, c)->name, ELAPSED_NAME))
+            name_equal(table_column(table, c)->name, counter))
             return (int)c;
     return -1;
 }
@@ -190,15 +190,18 @@ static bool take_node_time(struct loader *loader, struct entry model, struct rea
 static bool take_row(struct loader *loader, const struct pmux_table *table, size_t row, int cost)
 {
     struct entry model = describe_row(loader, table, row);
-    int elapsed_place = find_elapsed(table), samples_place = table_statistic(table, "samples");
+    int window_place = find_total(table, "accelerator_window_ns");
+    int elapsed_place = find_total(table, ELAPSED_NAME),
+        samples_place = table_statistic(table, "samples");
     double samples = 0;
     bool is_sparse = has_sparse_rows(table), complete = true;
-    struct reading elapsed = {0};
+    struct reading elapsed = {0}, covered;
 
     if (samples_place >= 0)
         samples = read_cell(table, row, (size_t)samples_place).cell.value;
     if (elapsed_place >= 0)
         elapsed = read_cell(table, row, (size_t)elapsed_place);
+    covered = window_place < 0 ? elapsed : read_cell(table, row, (size_t)window_place);
     for (int place = 0; place < (int)table->column_count && complete; place++) {
         const struct pmux_column *column = table_column(table, (size_t)place);
         struct reading reading = read_cell(table, row, (size_t)place);
@@ -212,14 +215,15 @@ static bool take_row(struct loader *loader, const struct pmux_table *table, size
         model.is_sparse = is_sparse && adds_up(column);
         model.minor = is_minor(column) && !model.is_elapsed && !model.is_cost;
         complete = take_reading(loader, &model, reading) &&
-                   take_node_time(loader, model, reading, &elapsed);
+                   take_node_time(loader, model, reading,
+                                  name_equal(model.tree, "elapsed") ? &covered : &elapsed);
     }
     return complete && !loader->text.failed && !loader->comparison->memory.failed;
 }
 
 static void note_totals(struct loader *loader, const struct pmux_table *table)
 {
-    int elapsed = find_elapsed(table);
+    int elapsed = find_total(table, ELAPSED_NAME);
 
     for (size_t c = 0; c < table->column_count; c++)
         if (read_cell(table, 0, c).spread.count > loader->runs)

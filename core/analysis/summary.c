@@ -198,6 +198,7 @@ static int show_to_findings(struct summary *summary, const struct row *rows, siz
 {
     struct report *report = summary->report;
     int duration = derived_series(report->manifest, HOST_DEVICE, DERIVED_DURATION), rc;
+    int window = derived_series(report->manifest, HOST_DEVICE, DERIVED_WINDOW_NS);
     struct layout *layout = &summary->layout;
 
     if (!report_has_findings(report) || is_crossed(summary))
@@ -209,7 +210,8 @@ static int show_to_findings(struct summary *summary, const struct row *rows, siz
         return rc;
     if (summary->scope == SCOPE_TOTAL)
         findings_see_total(&report->findings, layout, report->cells.items,
-                           values_at(&rows->values, duration).number);
+                           values_at(&rows->values, duration).number,
+                           values_at(&rows->values, window).number);
     else
         findings_see_kernel(&report->findings, layout, report->cells.items);
     return 0;

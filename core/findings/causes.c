@@ -17,6 +17,7 @@ struct total {
     const struct layout *layout;
     const struct pmux_cell *cells;
     double elapsed_ns;
+    double window_ns; /* what the tree `elapsed` covers; 0 for the whole run */
 };
 
 static const struct pmux_column *column_at(const struct total *total, int column)
@@ -143,14 +144,17 @@ static const char *end_sentence(struct buffer *text, const struct total *total, 
 
 static const char *say_share(const struct total *total, int node, const char *lead)
 {
+    bool is_windowed =
+        total->window_ns > 0 && is_builtin_name(or_empty(column_at(total, node)->tree), "elapsed");
+    double whole_ns = is_windowed ? total->window_ns : total->elapsed_ns;
     struct buffer text = {0};
 
     buffer_printf(&text, "%s%s", lead, column_at(total, node)->name);
-    if (divides_elapsed_time(total, node) && total->elapsed_ns > 0)
-        buffer_printf(
-            &text, " took %s, %s of the %s elapsed",
-            readable_number(total->elapsed_ns * total->cells[node].value / 100, "ns").text,
-            value_at(total, node).text, readable_number(total->elapsed_ns, "ns").text);
+    if (divides_elapsed_time(total, node) && whole_ns > 0)
+        buffer_printf(&text, " took %s, %s of the %s %s",
+                      readable_number(whole_ns * total->cells[node].value / 100, "ns").text,
+                      value_at(total, node).text, readable_number(whole_ns, "ns").text,
+                      is_windowed ? "covered" : "elapsed");
     else
         buffer_printf(&text, " is the bottleneck, at %s", value_at(total, node).text);
     return end_sentence(&text, total, node);
@@ -219,7 +223,14 @@ static void add_chain(const struct total *total, int node, const char *kind, con
                       int depth)
 {
     struct finding finding = finding_of(total, node, kind);
+    size_t index = total->findings->all.count;
 
+    /* Two causes can be explained by the same node. */
+    FOR_EACH (earlier, total->findings->all)
+        if (earlier->is_time && earlier->node == metric_at(total, node))
+            return;
+    finding.node = metric_at(total, node);
+    finding.is_time = divides_elapsed_time(total, node);
     finding.sentence = say_share(total, node, lead);
     /* Samples alone can still say where a capture's time went. */
     if (!finding.where && depth == 0 && !divides_elapsed_time(total, node))
@@ -231,11 +242,16 @@ static void add_chain(const struct total *total, int node, const char *kind, con
     {
         const char *device = column_at(total, other)->device;
 
-        if (explains(total, other, node, &finding))
-            add_chain(total, other, kind,
-                      *device ? or_empty(arena_printf(&total->findings->memory, "On %s, ", device))
-                              : "On the host, ",
-                      depth + 1);
+        if (!explains(total, other, node, &finding))
+            continue;
+        /* A finer tree has better advice, but the host's knows nothing of the accelerator. */
+        if (!divides_elapsed_time(total, other) && recipe_at(total, other)->chosen->advice &&
+            index < total->findings->all.count)
+            total->findings->all.items[index].advice = NULL;
+        add_chain(total, other, kind,
+                  *device ? or_empty(arena_printf(&total->findings->memory, "On %s, ", device))
+                          : "On the host, ",
+                  depth + 1);
     }
 }
 
@@ -286,9 +302,9 @@ static void add_rules(const struct total *total)
 }
 
 void findings_see_total(struct findings *findings, const struct layout *layout,
-                        const struct pmux_cell *cells, double elapsed_ns)
+                        const struct pmux_cell *cells, double elapsed_ns, double window_ns)
 {
-    struct total total = {findings, layout, cells, elapsed_ns};
+    struct total total = {findings, layout, cells, elapsed_ns, window_ns};
 
     findings->all.count = 0;
     add_trees(&total);
@@ -298,7 +314,7 @@ void findings_see_total(struct findings *findings, const struct layout *layout,
 void findings_see_kernel(struct findings *findings, const struct layout *layout,
                          const struct pmux_cell *cells)
 {
-    struct total total = {findings, layout, cells, 0};
+    struct total total = {.findings = findings, .layout = layout, .cells = cells};
     int node = next_bottleneck(&total, 0);
 
     FOR_EACH (finding, findings->all) {

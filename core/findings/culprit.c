@@ -132,7 +132,7 @@ static enum layer layer_of(const struct stack_tree *tree, int node)
     return LAYER_OWN;
 }
 
-static int find_root(const struct stack_tree *tree, const char *event)
+static int find_root(const struct stack_tree *tree, const char *event, enum culprit_kind kind)
 {
     FOR_EACH (root, tree->roots) {
         const char *name = stack_tree_frame(tree, *root)->function;
@@ -141,7 +141,8 @@ static int find_root(const struct stack_tree *tree, const char *event)
                   : stack_event_is_time(name) || strncmp(name, "cycles", 6) == 0)
             return *root;
     }
-    return event || !tree->roots.count ? NO_NODE : tree->roots.items[0];
+    return event || kind != CULPRIT_OF_ANY_EVENT || !tree->roots.count ? NO_NODE
+                                                                       : tree->roots.items[0];
 }
 
 static struct suspect suspect_of(const struct stack_tree *tree, int leaf, enum culprit_kind kind)
@@ -358,7 +359,7 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
                              enum culprit_kind kind, struct arena *memory)
 {
     struct inquiry inquiry = {.tree = tree, .memory = memory};
-    int root = find_root(tree, event);
+    int root = find_root(tree, event, kind);
     const char *of_what = "it", *sentence = "There are too few samples to say where.";
 
     if (root == NO_NODE)
@@ -368,7 +369,7 @@ const char *culprit_describe(const struct stack_tree *tree, const char *event,
     else
         gather(&inquiry, root, kind,
                kind == CULPRIT_CALLER ? LAYER_KERNEL : LAYER_OWN | LAYER_RUNTIME);
-    if (kind == CULPRIT_RUNNING && inquiry.weight < RIVAL * (double)tree->nodes.items[root].total) {
+    if (kind != CULPRIT_CALLER && inquiry.weight < RIVAL * (double)tree->nodes.items[root].total) {
         gather(&inquiry, root, CULPRIT_CALLER, ANY_LAYER);
     } else if (!inquiry.count) {
         /* Without privilege, the runtime's calls are as near as samples come to the kernel. */

@@ -7,7 +7,8 @@
 enum culprit_kind {
     CULPRIT_RUNNING, /* the function in which the samples of user mode fell, unless most are in the
                         kernel */
-    CULPRIT_CALLER   /* the program's own function that entered the kernel */
+    CULPRIT_OF_ANY_EVENT, /* the same, by whatever was sampled if time was not */
+    CULPRIT_CALLER        /* the program's own function that entered the kernel */
 };
 
 /* A sentence on the samples of `event`, or of time for NULL. NULL if there are none, or if memory

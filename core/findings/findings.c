@@ -183,32 +183,27 @@ static void place_in_code(struct findings *findings, struct finding *finding)
 
     if (!by_caller && strcmp(or_empty(finding->where), scope_rules[SCOPE_FUNCTION].name) != 0)
         return;
-    finding->place =
-        culprit_describe(&findings->stacks, finding->event,
-                         by_caller ? CULPRIT_CALLER : CULPRIT_RUNNING, &findings->memory);
+    finding->place = culprit_describe(&findings->stacks, finding->event,
+                                      by_caller          ? CULPRIT_CALLER
+                                      : finding->is_time ? CULPRIT_RUNNING
+                                                         : CULPRIT_OF_ANY_EVENT,
+                                      &findings->memory);
     if (finding->place && finding == findings->all.items && findings->busiest_process)
         finding->place =
             arena_printf(&findings->memory, "%s %s", finding->place, findings->busiest_process);
 }
 
-/* Places come before any advice, so that the first lines name the code. The finest cause has the
- * best advice. */
+/* Places come before any advice, so that the first lines name the code. */
 int findings_finish(struct findings *findings, struct pmux_error *error)
 {
-    const char *advice = NULL;
-
     findings->lines.count = 0;
     FOR_EACH (finding, findings->all) {
         place_in_code(findings, finding);
         add_line(findings, finding->kind, finding->sentence);
         add_line(findings, "place", finding->place);
-        if (strcmp(finding->kind, "cause") == 0 && finding->advice)
-            advice = finding->advice;
     }
-    add_line(findings, "advice", advice);
     FOR_EACH (finding, findings->all)
-        if (strcmp(finding->kind, "cause") != 0)
-            add_line(findings, "advice", finding->advice);
+        add_line(findings, "advice", finding->advice);
     return findings->memory.failed ? fail_memory(error) : 0;
 }
 

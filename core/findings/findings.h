@@ -16,6 +16,8 @@ struct finding {
     const char *event;    /* whose samples locate it; NULL for time */
     struct names inputs;  /* its counters, by which the rows of a scope may be ranked */
     const char *place, *advice;
+    const struct metric *node; /* of a tree, or NULL */
+    bool is_time;              /* a part of the elapsed time */
 };
 
 /* Zeroed, there are none. */
@@ -29,9 +31,9 @@ struct findings {
 
 /* ---- causes.c ---- */
 
-/* `cells` are the total's. */
+/* `cells` are the total's. `window_ns` is what the tree `elapsed` covers, or 0 for all. */
 void findings_see_total(struct findings *findings, const struct layout *layout,
-                        const struct pmux_cell *cells, double elapsed_ns);
+                        const struct pmux_cell *cells, double elapsed_ns, double window_ns);
 
 /* `cells` are those of the kernel that took longest. */
 void findings_see_kernel(struct findings *findings, const struct layout *layout,

@@ -116,17 +116,32 @@ metrics:
     assert_in("wrong.yaml:2", refusal("why", "-c", wrong, "true"))
 
 
-@test
-def with_an_accelerator_it_starts_from_elapsed():
+def on_pocl(*words):
     pocl = Path("/etc/OpenCL/vendors/pocl.icd")
     need(pocl.exists() and shutil.which("opencl_work"), "pocl")
     loader = next(Path("/usr/lib").glob("*/libOpenCL.so.1"))
     env = {"OCL_ICD_VENDORS": str(pocl), "LD_LIBRARY_PATH": str(loader.parent),
            "POCL_CACHE_DIR": f"{BUILD}/tests/pocl"}
     run("opencl_work", "launch", "1", env=env)  # compiles the kernel
-    said = opening(pmux("why", "-b", "opencl", "--", "opencl_work", "launch", "1", "kernels", "900",
-                        env=env).stderr)
+    return pmux("why", "-b", "opencl", *words, env=env).stderr
+
+
+@test
+def with_an_accelerator_it_starts_from_elapsed():
+    said = opening(on_pocl("--", "opencl_work", "launch", "1", "kernels", "900"))
     assert re.search(r"Kernel_Bound took .* is in the kernel advance", said), said
+
+
+@test
+def an_idle_accelerator_has_its_own_advice_and_its_windows_time():
+    on_pocl("--save", "run.pmux", "--", "sh", "-c", "sleep 0.7; opencl_work launch 1")
+    window = ("--window", "0.5:0.6")
+    said = " ".join(pmux("report", *window, "run.pmux").stdout.split())
+    assert_in("Host_Work took 100.0 ms, 100.0% of the 100.0 ms covered", said)
+    assert re.search(r"Try: Prepare the next step.*Try: ", said), said
+    on_pocl("--save", "busy.pmux", "--", "opencl_work", "launch", "1", "kernels", "900")
+    compared = pmux("diff", *window, "run.pmux", "busy.pmux").stdout
+    assert re.search(r"node +Host_(Work|Bound) +100.0 ms ", compared), compared
 
 
 main()
