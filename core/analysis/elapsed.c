@@ -52,9 +52,10 @@ static quality doubt_of_copies(struct activity *activity, quality status)
 static quality judge(const struct activity *activity, const struct run_activity *run,
                      uint64_t elapsed_ns)
 {
-    if (run->is_windowed && !elapsed_ns)
+    if (run->is_windowed && !elapsed_ns && !run->lacks_untimed && !run->untimed)
         return because(activity, QUALITY_FAILED, "nothing of the run is in its window");
-    if (run->untimed || !elapsed_ns || (run->extent.end_ns && !run->has_timeline))
+    if (run->untimed || run->lacks_untimed || !elapsed_ns ||
+        (run->has_durations && !run->has_timeline))
         return because(activity, QUALITY_FAILED, "the records do not all say when they ran");
     if (run->busy_ns > elapsed_ns)
         return because(activity, QUALITY_SUSPECT, "the records last longer than the measurement");
@@ -101,6 +102,18 @@ static bool set_communication(struct activity *activity, const struct run_activi
                 run->computation_ns + run->communication_ns - run->kernel_ns, word));
 }
 
+/* A window that is not there, or that cannot be told, does not hold 0 kernels. */
+static bool doubt_window(struct activity *activity, const struct run_activity *run, quality word)
+{
+    bool complete = true;
+
+    if (!run->is_windowed || ((run->elapsed_ns || run->untimed) && !run->lacks_untimed))
+        return true;
+    for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_COPY_BYTES; which++)
+        complete &= set(activity, run->total, which, 0, word);
+    return complete;
+}
+
 static bool split(struct activity *activity, const struct run_activity *run)
 {
     bool has_rows = find_amount(activity, run->total, DERIVED_DURATION);
@@ -112,7 +125,8 @@ static bool split(struct activity *activity, const struct run_activity *run)
     idle_ns = run->busy_ns < elapsed_ns ? elapsed_ns - run->busy_ns : 0;
     word = judge(activity, run, elapsed_ns);
     idle_word = quality_worst(word, doubt_of_copies(activity, QUALITY_ESTIMATED));
-    return (has_rows || !elapsed_ns ||
+    return doubt_window(activity, run, word) &&
+           (has_rows || !elapsed_ns ||
             set(activity, run->total, DERIVED_DURATION, elapsed_ns, QUALITY_MEASURED)) &&
            (!is_declared(activity, DERIVED_WINDOW_NS) ||
             set(activity, run->total, DERIVED_WINDOW_NS, elapsed_ns, QUALITY_MEASURED)) &&
@@ -217,6 +231,7 @@ static void remark(struct activity *activity)
         copies_remark(&activity->copies, manifest);
     if (elapsed_ns - busy_ns > NOTABLE_SHARE * elapsed_ns)
         operators_remark(&activity->operators);
+    operators_remark_untraced(&activity->operators);
     remark_on_start_up(activity);
     peers_remark(&activity->peers, manifest);
 }

@@ -1,5 +1,6 @@
 #include "core/analysis/operators.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +42,7 @@ void operators_charge_idle(struct operators *operators, const struct range *rang
     sums = &operators->all.items[range ? range->name : 0];
     sums->run.idle_ns[cause] += duration_ns;
     sums->idle_ns += duration_ns;
+    operators->stalled_ns += cause == IDLE_STALL ? duration_ns : 0;
 }
 
 /* ---- The time of launches ---- */
@@ -143,6 +145,7 @@ static int attribute(struct operators *operators, const struct host_log *log,
     if (!launched->kernel)
         return 0;
     operators->all.items[number].run.self_ns += duration_of(launched);
+    operators->untraced_count += !number && !launched->launch_ns && log->has_launch_times;
     return crossings->outers[SCOPE_KERNEL] & BY_OPERATOR
                ? add_to_own_kernel(operators, (size_t)number, launched)
                : 0;
@@ -251,6 +254,14 @@ static const struct operator_sums *next_most_idle(const struct operators *operat
     return best;
 }
 
+void operators_remark_untraced(const struct operators *operators)
+{
+    if (operators->untraced_count)
+        manifest_remark(operators->sums->manifest, PMUX_LEVEL_INFO,
+                        NO_OPERATOR " also has the kernels whose launch was not traced: %" PRIu64,
+                        operators->untraced_count);
+}
+
 void operators_remark(const struct operators *operators)
 {
     const struct operator_sums *sums = NULL;
@@ -270,7 +281,10 @@ void operators_remark(const struct operators *operators)
                           sums == operators->all.items ? "no operator or range" : name, share);
     }
     manifest_remark(operators->sums->manifest, PMUX_LEVEL_INFO,
-                    "while the accelerators were idle, the host was in %s; --by operator has all",
+                    "while the accelerators were idle, %s %s; --by operator has all",
+                    2 * (double)operators->stalled_ns > all_ns
+                        ? "work that did not start had been launched from"
+                        : "the host was in",
                     buffer_text(&list));
     operators->sums->manifest->remarks.lost |= list.failed;
     buffer_free(&list);

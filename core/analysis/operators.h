@@ -35,6 +35,7 @@ struct operators {
     bool have_rows;   /* in the report */
     struct map names; /* number 0 stands for no operator */
     ARRAY_OF(struct operator_sums) all;
+    uint64_t stalled_ns, untraced_count; /* of all runs */
 };
 
 /* The number of the operator that a range of this name belongs to, or a failure. */
@@ -46,6 +47,8 @@ void operators_charge_idle(struct operators *operators, const struct range *rang
 
 /* Adds what was charged, and the settled log's launches, to the sums of this run. */
 int operators_end_run(struct operators *operators, const struct host_log *log, uint32_t run);
+
+void operators_remark_untraced(const struct operators *operators);
 
 /* Names those in which most idle time was spent. */
 void operators_remark(const struct operators *operators);

@@ -39,6 +39,10 @@ static int name_part(struct manifest *manifest, struct part *part)
         name = arena_printf(memory, "%s@%s", rank, part->host);
     if (name && map_find_text(&manifest->ranks, name) >= 0)
         name = arena_printf(memory, "%s#%u", rank, manifest->part);
+    if (name != rank && part->has_own_rank)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING,
+                        "a rank comes more than once, and each is taken for a rank of its own; "
+                        "report several jobs, or profiling cycles, one at a time");
     part->rank = name;
     return name && map_add_text(&manifest->ranks, name) >= 0 ? 0 : manifest_no_memory(manifest);
 }

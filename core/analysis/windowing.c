@@ -258,6 +258,23 @@ static void remark_on_empty(const struct windowing *windowing, const struct run_
         manifest_remark(manifest, PMUX_LEVEL_WARNING, "--window: the run ends before it begins");
 }
 
+static bool is_whole_run(const struct window *window)
+{
+    return !window->range && !window->begin_ns && window->end_ns == UINT64_MAX;
+}
+
+static void choose_untimed(struct windowing *windowing, struct run_activity *run)
+{
+    FOR_EACH (held, windowing->held) {
+        if (held->run != run->total->run || !is_work(held->kind) ||
+            (held->time.begin_ns && held->time.end_ns >= held->time.begin_ns))
+            continue;
+        held->is_inside = is_whole_run(&windowing->window);
+        /* Beside a timeline, a bare duration is of another pass. */
+        run->lacks_untimed |= !held->is_inside && (!held->time.end_ns || !run->window.count);
+    }
+}
+
 static int find_window(struct windowing *windowing, struct run_activity *run)
 {
     struct manifest *manifest = windowing->activity->sums->manifest;
@@ -268,7 +285,11 @@ static int find_window(struct windowing *windowing, struct run_activity *run)
         !choose_work(windowing, run) || (manifest->was_live && !skip_unrecorded(windowing, run)) ||
         !choose_memory(windowing, run))
         return manifest_no_memory(manifest);
-    if (!run->window.count)
+    choose_untimed(windowing, run);
+    if (run->lacks_untimed)
+        manifest_remark(manifest, PMUX_LEVEL_WARNING,
+                        "--window: kernels that do not say when they ran are left out");
+    else if (!run->window.count && !is_whole_run(&windowing->window))
         remark_on_empty(windowing, run);
     return 0;
 }

@@ -68,6 +68,30 @@ def a_window_keeps_its_time_or_its_ranges_work():
 
 
 @test
+def a_window_that_is_not_there_holds_no_zeros():
+    ours = report("--window", "absent", TRACE)
+    for name in ("dispatches", "dispatch_ns", "Copied_Bytes"):
+        assert ours.row(name)["status"] == "unavailable", name
+    pmux("diff", "--window", "absent", TRACE, TRACE, "--fail-if", "Copied_Bytes > 5%", status=1)
+
+
+@test
+def kernels_without_a_launch_are_told_of():
+    launches = [event for event in json.loads(TRACE.read_text())["traceEvents"]
+                if "Launch" in event.get("name", "")]
+    lacking = changed("a.json", lambda event: event != launches[0])
+    assert_in("launch was not traced: 1", report("--by", "operator", lacking).notes)
+    assert "not traced:" not in report("--by", "operator", TRACE).notes
+
+
+@test
+def cycles_of_one_rank_are_not_taken_for_ranks_in_silence():
+    changed("cycles/a.json")
+    changed("cycles/b.json")
+    assert_in("a rank comes more than once", report("cycles").notes)
+
+
+@test
 def a_profile_gives_what_its_trace_did():
     direct = report("--by", "operator", "--save", "a.pmux", TRACE)
     assert sorted(values(report("a.pmux"))) == sorted(values(direct))
