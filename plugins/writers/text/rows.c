@@ -209,14 +209,18 @@ static void choose_places(struct printout *printout)
 /* Returns how many fields are never folded. */
 static size_t choose_values(struct page *page, struct printout *printout)
 {
-    size_t needed, nodes, metrics,
-        shown =
-            printout->leads_with_metrics || printout->is_brief ? 0 : choose(printout, ROLE_SHOWN);
+    /* Commands differ in their work, so their counts say less than their metrics. */
+    bool ends_with_counts = strcmp(printout->table->scope, "command") == 0;
+    bool begins_with_counts =
+        !printout->leads_with_metrics && !printout->is_brief && !ends_with_counts;
+    size_t needed, nodes, metrics, shown = begins_with_counts ? choose(printout, ROLE_SHOWN) : 0;
 
     choose_bottleneck(printout);
     nodes = choose(printout, ROLE_TOP_NODE);
     needed = printout->fields.count;
     metrics = choose(printout, ROLE_METRIC);
+    if (ends_with_counts)
+        shown = choose(printout, ROLE_SHOWN);
     if (page->unfold || !nodes)
         choose(printout, ROLE_DEEP_NODE);
     if (printout->leads_with_metrics) {
@@ -229,7 +233,8 @@ static size_t choose_values(struct page *page, struct printout *printout)
     }
     if (page->unfold || !(shown + nodes + metrics + printout->is_brief))
         choose(printout, ROLE_INPUT);
-    return page->unfold || (metrics && !nodes) ? printout->fields.count : needed;
+    return page->unfold || ((metrics || ends_with_counts) && !nodes) ? printout->fields.count
+                                                                     : needed;
 }
 
 static void add_header(struct printout *printout, const char *corner)
@@ -387,12 +392,14 @@ static bool has_metrics_of_code(const struct pmux_table *table)
     return false;
 }
 
-/* Ranks are compared by their times before all else. */
+/* Ranks and commands are compared by their times before all else. */
 static void choose_elapsed(struct printout *printout)
 {
     const struct pmux_table *table = printout->table;
 
-    for (size_t c = 0; c < table->column_count && strcmp(table->scope, "rank") == 0; c++)
+    for (size_t c = 0; c < table->column_count &&
+                       (strcmp(table->scope, "rank") == 0 || strcmp(table->scope, "command") == 0);
+         c++)
         if (strcmp(table_column(table, c)->name, "duration_time") == 0 &&
             role_of(table_column(table, c)) == ROLE_INPUT && some_row(table, c, cell_has_value)) {
             add_field(printout, (struct field){FIELD_VALUE, c, "elapsed"});
