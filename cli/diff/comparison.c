@@ -63,6 +63,12 @@ const char *diff_new_failure(const struct comparison *comparison)
     return status && strcmp(status, or_empty(failure_of(comparison, SIDE_A))) != 0 ? status : NULL;
 }
 
+/* A side that counted less needs fewer definitions. */
+static bool is_start_of_list(const char *part, const char *list)
+{
+    return strncmp(part, list, strlen(part)) == 0 && list[strlen(part)] == ',';
+}
+
 static void check_facts_alike(struct comparison *comparison)
 {
     static const struct pmux_pair telling[] = {{"cpu", "CPUs"},
@@ -76,6 +82,9 @@ static void check_facts_alike(struct comparison *comparison)
         const char *a = diff_fact(comparison, SIDE_A, telling[i].key);
         const char *b = diff_fact(comparison, SIDE_B, telling[i].key);
 
+        if (strcmp(telling[i].key, "definitions") == 0 &&
+            (is_start_of_list(a, b) || is_start_of_list(b, a)))
+            continue;
         if (*a && *b && strcmp(a, b) != 0)
             diff_warn(comparison, "the %s differ: A has %s, and B has %s", telling[i].value, a, b);
     }
