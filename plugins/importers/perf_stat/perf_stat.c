@@ -212,7 +212,10 @@ static int finish(struct importer *importer)
                        "capture has the counts that its formulas need",
                        path);
     if (rc >= 0 && importer->has_means)
-        rc = sink_note(sink, PMUX_LEVEL_INFO, "%s: counts are perf's means over its runs", path);
+        rc = sink_note(sink, PMUX_LEVEL_INFO,
+                       "%s: counts are perf's means over its runs, and pass for one run; to give "
+                       "diff their spread, collect single runs with perf stat --append",
+                       path);
     if (rc >= 0 && importer->has_cgroups)
         rc = sink_note(sink, PMUX_LEVEL_INFO,
                        "%s: counts are summed over cgroups, so nested ones count twice", path);
