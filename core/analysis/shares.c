@@ -90,6 +90,7 @@ static void add_links(struct link_sums *sums, const struct scope *scope)
 
         if (link.series == LINK_OBJECT) {
             rank_in(&sum->object, 1, fresh);
+            sum->object_weight += fresh.weight;
             continue;
         }
         sum->weight += fresh.weight;
@@ -139,7 +140,9 @@ static void name_callers(struct link_sums *links, struct row *row)
             arena_printf(&links->memory, "%s%s%s %.0f%%", or_empty(before), before ? ", " : "",
                          caller->name, 100 * caller->weight / sum->weight);
     }
-    row->label.object = sum->object.name;
+    row->label.object = 2 * sum->object.weight < sum->object_weight
+                            ? arena_printf(&links->memory, "several, such as %s", sum->object.name)
+                            : sum->object.name;
 }
 
 /* ---- Samples ---- */

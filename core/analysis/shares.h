@@ -21,7 +21,7 @@ struct heaviest {
 enum { CALLER_COUNT = 3 };
 
 struct link_sum {
-    double weight;
+    double weight, object_weight;
     struct heaviest callers[CALLER_COUNT], object;
 };
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from causes import CAUSES, run_planted, take_precedence, users
-from harness import BUILD, assert_in, main, need, pmux, refusal, run, test, write
+from harness import BUILD, assert_in, main, need, pmux, refusal, run, stat, test, write
 from said import check, opening
 
 
@@ -48,6 +48,14 @@ def rules_that_find_nothing_are_not_in_the_evidence():
     assert "Brief_Run" not in quiet and "Fault_Rate" not in quiet, quiet
     assert_in("Brief_Run", pmux("report", "--unfold", "run.pmux").stdout)
     assert_in("Fault_Rate", run_planted(["pmux", "why"], "faults"))
+
+
+@test
+def waits_for_many_files_are_not_pinned_on_one():
+    script = "for name in a b c d; do flock $name flock -w 0.1 $name true; done; true"
+    rows = stat("--by", "wait", "--", "sh", "-c", script).all("total_ns", "wait")
+    objects = [row["object"] for row in rows if row["detail"] == "lock"]
+    assert objects and objects[0].startswith("several, such as /"), rows
 
 
 @test
