@@ -262,7 +262,8 @@ static void add_header(struct printout *printout, const char *corner)
     }
 }
 
-static void add_bottlenecks(struct printout *printout, size_t row)
+/* A node below the first level has no column, so its value stands beside it. */
+static void add_bottlenecks(struct page *page, struct printout *printout, size_t row)
 {
     const char *separator = "";
     bool has_wall_time = false;
@@ -278,6 +279,12 @@ static void add_bottlenecks(struct printout *printout, size_t row)
         has_wall_time |= strcmp(or_empty(column->tree), "wall_time") == 0;
         grid_append(&printout->grid, separator);
         grid_append(&printout->grid, column->name);
+        if (!(printout->table->flags & PMUX_TABLE_INTERVALS) && column->level > 1) {
+            grid_append(&printout->grid, " ");
+            grid_append(&printout->grid,
+                        readable_cell(table_cell(printout->table, row, c), column->unit).text);
+            page_remark(page, column, table_cell(printout->table, row, c));
+        }
         separator = ", ";
     }
 }
@@ -300,7 +307,7 @@ static void add_fields(struct page *page, struct printout *printout, size_t row)
         } else if (field->kind == FIELD_DEVICE) {
             grid_add(&printout->grid, STYLE_PLAIN, device_of_row(table, row));
         } else {
-            add_bottlenecks(printout, row);
+            add_bottlenecks(page, printout, row);
         }
     }
 }
