@@ -156,6 +156,17 @@ static bool has_peer_within(const struct processes *processes, int socket)
            (process = processes_find(processes, peer.pid)) && !process->is_outsider;
 }
 
+static bool is_listening(int pid, int descriptor)
+{
+    int copy = copy_descriptor(pid, descriptor), listens = 0;
+
+    if (copy < 0)
+        return false;
+    getsockopt(copy, SOL_SOCKET, SO_ACCEPTCONN, &listens, &(socklen_t){sizeof listens});
+    close(copy);
+    return listens;
+}
+
 static bool is_local_socket(const char *path)
 {
     char protocol[32] = "";
@@ -225,23 +236,41 @@ struct blocker blocker_of_empty_set(void)
     return (struct blocker){.reason = WAIT_OTHER, .is_internal = true, .is_sleep_if_due = true};
 }
 
-/* How likely it is that this member is what a set was waited on for. */
-static int promise_of(const struct blocker *blocker)
+/* How likely it is that a member is what its set was waited on for. */
+enum promise {
+    NONE,
+    OF_PROGRAM,
+    OF_UNKNOWN,
+    OF_LOCAL_SOCKET,
+    OF_TIMER,
+    OF_LISTENER,
+    OF_PIPE,
+    OF_PEER
+};
+
+static enum promise promise_of(const struct blocker *blocker)
 {
     if (blocker->is_internal)
-        return blocker->reason != WAIT_OTHER;
+        return blocker->reason == WAIT_OTHER ? NONE : OF_PROGRAM;
     if (blocker->reason == WAIT_OTHER || blocker->reason == WAIT_SLEEP)
-        return blocker->reason == WAIT_OTHER ? 2 : 4;
+        return blocker->reason == WAIT_OTHER ? OF_UNKNOWN : OF_TIMER;
     if (blocker->is_sleep_if_due)
-        return 3;
-    return blocker->reason == WAIT_PIPE ? 5 : 6;
+        return blocker->is_listener ? OF_LISTENER : OF_LOCAL_SOCKET;
+    return blocker->reason == WAIT_PIPE ? OF_PIPE : OF_PEER;
 }
 
 void blocker_offer(struct blocker *best, struct inspector *inspector, struct task task,
                    int descriptor, bool is_writing)
 {
-    struct blocker member = blocker_of_descriptor(inspector, task, descriptor, is_writing);
+    struct blocker member;
 
+    if (promise_of(best) == OF_PEER)
+        return;
+    member = blocker_of_descriptor(inspector, task, descriptor, is_writing);
+    /* An event loop's timers run out beside a listener that nobody calls. */
+    if (member.reason == WAIT_SOCKET && !member.is_sleep_if_due &&
+        is_listening(task.pid, descriptor))
+        member.is_listener = member.is_sleep_if_due = true;
     if (promise_of(&member) > promise_of(best))
         *best = member;
 }

@@ -16,13 +16,14 @@ enum wait_reason {
     WAIT_CHILD /* in elapsed time, a part of WAIT_OTHER */
 };
 
-enum { DETAIL_SIZE = 256 };
+enum { DETAIL_SIZE = 256, FUTEX_MEMORY = 61 };
 
 struct blocker {
     enum wait_reason reason;
     bool is_internal;     /* only another of the program's threads, or a timeout, can end it */
     bool is_sleep_if_due; /* a wait that lasts its whole timeout was only a way to sleep */
     bool is_join;         /* its child is a thread */
+    bool is_listener;     /* a socket without a peer */
     char detail[DETAIL_SIZE];
 };
 
@@ -33,8 +34,9 @@ struct site {
     struct blocker blocker;
     uint64_t timeout_ns, deadline_ns; /* one of them, if the wait has a limit */
     bool has_timed_out;
-    uint64_t pc, sp; /* 0 if unknown */
-    void *stack;     /* these are for whoever records waits */
+    bool is_contended; /* a brief wait on a futex that other threads wait on, as for Python's GIL */
+    uint64_t pc, sp;   /* 0 if unknown */
+    void *stack;       /* these are for whoever records waits */
     size_t stack_size;
     int mappings;
     char thread_name[16];
@@ -47,6 +49,11 @@ struct inspector {
     bool was_refused; /* the sight of some thread's system call */
     struct map pipes; /* the ends that have been looked for in the program */
     ARRAY_OF(bool) is_held;
+    struct seen_futex {
+        uint64_t line; /* of its address: a condition variable has two */
+        struct task first;
+        bool is_shared;
+    } futexes[FUTEX_MEMORY];
 };
 
 /* NULL if the thread is not blocked, or memory ran out. */
