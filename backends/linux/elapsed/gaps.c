@@ -9,6 +9,7 @@ enum {
     LATE_LIMIT_NS = 200 * MILLISECOND,
     EXIT_NS = 200 * MILLISECOND, /* from the end of a thread to that of its program */
     TIMER_SLACK_NS = 100 * MICROSECOND,
+    BRIEF_LIFE_NS = 50 * MILLISECOND,
     UNSETTLED_LIMIT = 2048,
     CLASS_REACH = 4, /* how many classes of length away a wait can still be an example */
     LENGTH_BITS = 56
@@ -280,11 +281,27 @@ static bool woke_to_exit(const struct waiter *waiter, bool has_first_left)
            (!waiter->stay.ends_gap || has_first_left || is_internal(seen));
 }
 
+/* A brief thread may never be seen to wait, but is like the others that come and go. */
+static void share_examples(struct gaps *gaps, struct waiter *waiter)
+{
+    for (int size = 0; size < LENGTH_CLASS_COUNT; size++) {
+        struct site **shared = &gaps->brief_examples[size], *own = waiter->classes[size].example;
+
+        if (own) {
+            site_release(*shared);
+            *shared = site_hold(own);
+        }
+    }
+    waiter->was_brief = true;
+}
+
 void waiter_leave(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns, bool has_first_left)
 {
     waiter_wake(gaps, waiter, now_ns);
     if (waiter->has_claim_due)
         conclude(gaps, waiter, !woke_to_exit(waiter, has_first_left));
+    if (now_ns - waiter->born_ns < BRIEF_LIFE_NS)
+        share_examples(gaps, waiter);
     gaps->exits[gaps->exit_count++ % EXIT_COUNT] = (struct exit){waiter->task, now_ns};
 }
 
@@ -388,7 +405,7 @@ static void charge(struct blame *blame, struct wait *wait)
 }
 
 /* Unseen waits that still have no example take that of the nearest longer or shorter ones. */
-static void close_unseen(struct waiter *waiter)
+static void close_unseen(const struct gaps *gaps, struct waiter *waiter)
 {
     for (int size = 0; size < LENGTH_CLASS_COUNT; size++) {
         struct wait *unseen = waiter->classes[size].unseen;
@@ -399,6 +416,8 @@ static void close_unseen(struct waiter *waiter)
             if (!unseen->site && size >= step)
                 unseen->site = site_hold(waiter->classes[size - step].example);
         }
+        if (unseen && !unseen->site && waiter->was_brief)
+            unseen->site = site_hold(gaps->brief_examples[size]);
         waiter->classes[size].unseen = NULL;
     }
 }
@@ -466,7 +485,7 @@ struct blame gaps_settle(struct gaps *gaps, uint64_t now_ns, bool is_last)
             claim_so_far(gaps, *entry, now_ns, is_last);
         else if ((*entry)->has_claim_due)
             conclude(gaps, *entry, true);
-        close_unseen(*entry);
+        close_unseen(gaps, *entry);
     }
     FOR_EACH (gap, gaps->unsettled) {
         if (gap->owner) {
@@ -493,6 +512,8 @@ void gaps_free(struct gaps *gaps)
     }
     FOR_EACH (waiter, gaps->waiters)
         free_waiter(*waiter);
+    for (int size = 0; size < LENGTH_CLASS_COUNT; size++)
+        site_release(gaps->brief_examples[size]);
     free(gaps->waits.items);
     free(gaps->waiters.items);
     free(gaps->unsettled.items);

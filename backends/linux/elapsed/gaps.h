@@ -36,7 +36,7 @@ struct waiter {
     struct task task;
     uint64_t born_ns;
     struct stay stay; /* the present one, or the last until it has made its claim */
-    bool is_waiting, has_claim_due, is_gone;
+    bool is_waiting, has_claim_due, is_gone, was_brief;
     struct site *sight; /* of a wait that may be the present one */
     struct {
         struct site *example;
@@ -69,6 +69,7 @@ struct gaps {
         uint64_t time_ns;
     } exits[EXIT_COUNT]; /* the latest */
     size_t exit_count;
+    struct site *brief_examples[LENGTH_CLASS_COUNT]; /* of threads that soon left */
     uint64_t blur_ns; /* by which a stay can be shorter than its wait */
     bool has_failed;  /* memory ran out */
 
