@@ -146,8 +146,8 @@ metrics:
     parent: Off_CPU
     threshold: 5
     range: [0, 100]
-    description: It waited for something else, such as a terminal, a signal or a process that was
-      not measured
+    description: It waited for something else, such as a terminal, a signal, a process that was
+      not measured or, in a region, a child
     advice: See what it waits for, and measure that too. Where a warning says that the kernel hid
       it, run as the process's owner or as root.
 

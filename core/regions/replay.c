@@ -246,7 +246,10 @@ static int take_sampled(struct replay *replay, const struct layout *layout,
         if (replay->is_gathering || reading->running_ns >= reading->enabled_ns)
             continue;
         value = sampled_scale(&replay->sampled, key, value, reading);
-        if (is_float)
+        if (isnan(value))
+            *reading = (struct pmux_reading){.series = reading->series,
+                                             .reason = "no sample fell in the region"};
+        else if (is_float)
             reading->value.f64 = value;
         else
             reading->value.u64 = (uint64_t)fmin(fmax(value, 0), 0x1p63);

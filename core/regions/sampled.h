@@ -1,6 +1,6 @@
 /* Scales up the sampled counters of regions. Each region's own time is scaled by what was seen in
- * it, and nested regions are then added, so that a region is the sum of its parts. A zeroed struct
- * is empty. */
+ * it, or else on other threads, and nested regions are then added, so that a region is the sum of
+ * its parts. A zeroed struct is empty. */
 #ifndef CORE_REGIONS_SAMPLED_H
 #define CORE_REGIONS_SAMPLED_H
 
@@ -24,7 +24,8 @@ bool sampled_add(struct sampled *sampled, struct sampled_key key, double value,
                  const struct pmux_reading *times);
 void sampled_finish(struct sampled *sampled);
 
-/* The scaled form of a value that was added, or of one that stands alone. */
+/* The scaled form of a value that was added, or of one that stands alone. NaN if most of its
+ * time was not seen on any thread. */
 double sampled_scale(const struct sampled *sampled, struct sampled_key key, double value,
                      const struct pmux_reading *times);
 

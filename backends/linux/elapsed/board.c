@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 enum { SLOT_COUNT = 2048, SLOT_REACH = 16, SLOT_BYTES = 256, COPY_ATTEMPTS = 3 };
-enum { TIMER_SLACK_NS = 100 * MICROSECOND, UNSEEN_PARTS = 25, LIMIT_BITS = 56 };
+enum { TIMER_SLACK_NS = 100 * MICROSECOND, UNSEEN_PARTS = 1000, LIMIT_BITS = 56 };
 
 /* The waits that were seen between two of a thread's readings. */
 struct sightings {
@@ -112,7 +112,7 @@ void board_see(struct board *board, int tid, const struct site *site, uint64_t b
                                          .until_ns = site->seen_ns,
                                          .period_ns = period_ns,
                                          .reason = site->blocker.reason};
-    if (site->blocker.is_sleep_if_due) {
+    if (site->blocker.is_sleep_if_due && !site->is_contended) {
         seen.present.timeout_ns = site->timeout_ns;
         seen.present.deadline_ns = site->deadline_ns;
     }

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { ARGUMENT_COUNT = 6, PAGE_IS_SHARED_BIT = 61 };
+enum { ARGUMENT_COUNT = 6, PAGE_IS_SHARED_BIT = 61, FUTEX_LINE = 16, RETRY_NS = 10 * MILLISECOND };
 
 enum call_kind {
     PLAIN,
@@ -189,6 +189,20 @@ static bool is_shared_memory(const struct probe *probe, uint64_t address)
     return entry >> PAGE_IS_SHARED_BIT & 1;
 }
 
+static bool is_contended(const struct probe *probe)
+{
+    const struct site *site = probe->site;
+    uint64_t line = probe->arguments[0] / FUTEX_LINE;
+    struct seen_futex *futex = &probe->inspector->futexes[line % FUTEX_MEMORY];
+
+    if (site->timeout_ns ? site->timeout_ns > RETRY_NS
+                         : !site->deadline_ns || site->deadline_ns > site->seen_ns + RETRY_NS)
+        return false;
+    if (futex->line != line || futex->first.pid != probe->task.pid)
+        *futex = (struct seen_futex){.line = line, .first = probe->task};
+    return futex->is_shared |= futex->first.tid != probe->task.tid;
+}
+
 static void inspect_futex(const struct probe *probe)
 {
     struct site *site = probe->site;
@@ -205,6 +219,7 @@ static void inspect_futex(const struct probe *probe)
         snprintf(blocker->detail, DETAIL_SIZE, "futex 0x%" PRIx64, probe->arguments[0]);
     if (command != FUTEX_WAIT)
         make_deadline(site, operation & FUTEX_CLOCK_REALTIME || command == FUTEX_LOCK_PI);
+    site->is_contended = is_contended(probe);
 }
 
 static struct blocker blocker_of_poll(const struct probe *probe)
