@@ -155,10 +155,17 @@ int rows_take(struct sums *sums, struct intervals *intervals, const struct pmux_
     if (row->flags & PMUX_ROW_CPU && !filters_keep_cpu(&sums->filters, row->cpu))
         return 0;
     if (row->duration_ns) {
+        struct addend *duration;
+
         if ((rc = declare_derived(sums->manifest, HOST_DEVICE, DERIVED_DURATION)) < 0)
             return rc;
-        sums_add_derived(sums, HOST_DEVICE, DERIVED_DURATION, row->duration_ns)->kind =
-            KIND_ELAPSED;
+        duration = sums_add_derived(sums, HOST_DEVICE, DERIVED_DURATION, row->duration_ns);
+        duration->kind = KIND_ELAPSED;
+        if (row->region && !row->reading_count)
+            duration->quality =
+                QUALITY_ESTIMATED |
+                reason_of(&sums->manifest->reasons,
+                          "it is not known how far the region's threads were inside it together");
     }
     if (row->region)
         return add_to_region(sums, row->region);

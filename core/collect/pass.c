@@ -216,7 +216,9 @@ static int hand_over(struct pass *pass)
     sets_stop(&pass->sets);
     return rc < 0 || !pass->regions
                ? rc
-               : region_channel_collect(pass->regions, collector->sink, collector->error);
+               : region_channel_collect(pass->regions, collector->sink,
+                                        collector->options->delay_ns, pass->end_ns - pass->start_ns,
+                                        collector->error);
 }
 
 static void take_status(struct collector *collector, int status, int signal)

@@ -1,5 +1,5 @@
 # The side of `pmux stat`.
-pmux_add_library(pmux_regions SOURCES channel.c handover.c replay.c sampled.c store.c
+pmux_add_library(pmux_regions SOURCES channel.c handover.c replay.c sampled.c store.c together.c
                  LIBRARIES pmux_core)
 
 # The side of the program.

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { NOTED_SET_UP_NS = 50 * 1000 * 1000, NOTED_SET_UP_PARTS = 20 };
+
 struct region_channel {
     struct shared_memory memory;
     struct replay_options options;
@@ -47,8 +49,21 @@ int region_channel_make_up(struct region_channel *channel, const struct pmux_sin
     return rc == -ENOMEM ? fail_memory(error) : rc;
 }
 
+static int note_set_up(const struct store *store, const struct pmux_sink *sink, uint64_t elapsed_ns)
+{
+    uint64_t set_up_ns = store->header->set_up_ns;
+
+    if (set_up_ns < NOTED_SET_UP_NS || set_up_ns < elapsed_ns / NOTED_SET_UP_PARTS)
+        return 0;
+    return sink_note(
+        sink, PMUX_LEVEL_WARNING,
+        "pmux took %.0f ms of CPU time to set up regions, once in each process, and the totals "
+        "include that; begin a region before forking, and the children share the set-up",
+        (double)set_up_ns / 1e6);
+}
+
 int region_channel_collect(struct region_channel *channel, const struct pmux_sink *sink,
-                           struct pmux_error *error)
+                           uint64_t delay_ns, uint64_t elapsed_ns, struct pmux_error *error)
 {
     struct store store = store_in(&channel->memory);
     int rc;
@@ -56,7 +71,13 @@ int region_channel_collect(struct region_channel *channel, const struct pmux_sin
     if (!store.header)
         return sink_note(sink, PMUX_LEVEL_INFO, "regions are not counted: %s",
                          channel->failure.message);
-    rc = replay_store(&store, &channel->options, sink, error);
+    if ((rc = replay_store(&store, &channel->options, sink, error)) <= 0)
+        return rc;
+    rc = note_set_up(&store, sink, elapsed_ns);
+    if (rc >= 0 && delay_ns)
+        rc = sink_note(sink, PMUX_LEVEL_WARNING,
+                       "regions are counted during the delay too; leave a warm-up out of them with "
+                       "pmux_pause");
     return rc < 0 ? rc : 0;
 }
 

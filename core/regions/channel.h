@@ -37,7 +37,7 @@ int region_channel_make_up(struct region_channel *channel, const struct pmux_sin
 /* After the command has ended, however it did: gives the sink the series, a row for each thread
  * and path, spans and notes. The command could write to the memory, so none of it is trusted. */
 int region_channel_collect(struct region_channel *channel, const struct pmux_sink *sink,
-                           struct pmux_error *error);
+                           uint64_t delay_ns, uint64_t elapsed_ns, struct pmux_error *error);
 
 /* Accepts NULL. */
 void region_channel_close(struct region_channel *channel);

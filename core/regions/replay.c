@@ -1,6 +1,7 @@
 #include "core/regions/replay.h"
 
 #include "core/regions/sampled.h"
+#include "core/regions/together.h"
 #include "lib/support/map.h"
 #include "lib/support/name.h"
 
@@ -34,6 +35,7 @@ struct replay {
     ARRAY_OF(struct layout) layouts;
     ARRAY_OF(struct pmux_reading) readings;
     struct sampled sampled;
+    struct together together;
     bool is_gathering; /* the sampled counters, before any row is given */
     uint32_t own_series[OWN_SERIES];
     int rows;
@@ -261,6 +263,20 @@ static int take_sampled(struct replay *replay, const struct layout *layout,
     return 0;
 }
 
+static bool note_visits(struct replay *replay, store_ref ref, const struct tally_block *tally,
+                        const struct pmux_row *row, double ns_per_tick)
+{
+    size_t size = sizeof *tally + (row->reading_count - OWN_SERIES) * sizeof *tally->sums;
+    const struct tally_span *span = (const void *)((const char *)tally + size);
+    struct visits visits = {.path = row->region, .inside_ns = (double)row->duration_ns};
+
+    if (!row->duration_ns || !store_get(replay->store, ref, BLOCK_TALLY, size + sizeof *span))
+        return true;
+    visits.first_ns = (double)RELAXED_LOAD(span->first_ticks) * ns_per_tick;
+    visits.last_ns = (double)RELAXED_LOAD(span->last_ticks) * ns_per_tick;
+    return visits.last_ns <= visits.first_ns || ARRAY_PUSH(replay->together.all, visits);
+}
+
 static int replay_tally(struct replay *replay, store_ref ref, const struct tally_block *tally)
 {
     const struct replay_options *options = replay->options;
@@ -291,6 +307,8 @@ static int replay_tally(struct replay *replay, store_ref ref, const struct tally
     fill_row(replay, tally, &layout, &row);
     if ((rc = take_sampled(replay, &layout, &row)) < 0 || replay->is_gathering)
         return rc;
+    if (!note_visits(replay, ref, tally, &row, layout.ns_per_tick))
+        return -ENOMEM;
     if (options->has_ended && RELAXED_LOAD(tally->is_open))
         rc = sink_note(replay->sink, PMUX_LEVEL_WARNING,
                        "region '%.200s' was still open when its program ended; that call is not "
@@ -370,6 +388,7 @@ static void free_replay(struct replay *replay)
     free(replay->texts.items);
     free(replay->layouts.items);
     free(replay->readings.items);
+    free(replay->together.all.items);
     sampled_free(&replay->sampled);
     map_free(&replay->text_refs);
     map_free(&replay->layout_refs);
@@ -402,6 +421,8 @@ int replay_store(const struct store *store, const struct replay_options *options
     }
     if (replay.memory.failed)
         rc = -ENOMEM;
+    if (rc >= 0)
+        rc = together_send(&replay.together, options->run, sink);
     if (rc >= 0 && !options->only_path)
         rc = report_losses(&replay);
     free_replay(&replay);

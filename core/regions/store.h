@@ -8,7 +8,9 @@
 
 #include <stdatomic.h>
 
-#define STORE_MAGIC UINT64_C(0x3130676572786d70) /* change it with any struct below */
+#define STORE_MAGIC                                                                                \
+    UINT64_C(0x3130676572786d70) /* change it unless the structs below only grow                   \
+                                  */
 
 enum {
     STORE_BYTES = 256 << 20, /* of address space: only what is used takes memory */
@@ -29,7 +31,8 @@ struct store_header {
     _Atomic uint32_t machine_reader; /* the one thread that reads what the whole machine shares */
     _Atomic uint32_t owner_has_left;
     _Atomic uint64_t lost_spans;
-    uint32_t takes_totals; /* `pmux stat` adds each BLOCK_TOTALS to its own counts */
+    uint32_t takes_totals;      /* `pmux stat` adds each BLOCK_TOTALS to its own counts */
+    _Atomic uint64_t set_up_ns; /* the CPU time that all processes took to begin counting */
 };
 
 enum block_kind {
@@ -76,6 +79,12 @@ struct sum {
     _Atomic uint64_t enabled_ns, running_ns;
     _Atomic uint32_t status;
     _Atomic store_ref reason;
+};
+
+/* When a tally's first call began, and its last one ended. It follows the sums, in a block that has
+ * room for it. */
+struct tally_span {
+    _Atomic uint64_t first_ticks, last_ticks;
 };
 
 /* The ended calls of one path on one thread, which alone writes to it. */

@@ -22,14 +22,6 @@ enum {
     SWITCH_COST_NS = 1000 /* about what the kernel takes to record one */
 };
 
-static uint64_t own_cpu_ns(void)
-{
-    struct timespec used;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec;
-}
-
 static int64_t kernel_cpu_ns(const struct family *family)
 {
     return family->processes.value[FIGURE_CPU_NS] - family->prior_cpu_ns;

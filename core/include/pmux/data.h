@@ -149,7 +149,8 @@ enum pmux_row_flags {
 
 /* What was counted in one place over one span of time. Rows without a region never overlap, and
  * add up to the total. A region's row includes its nested regions, and has the series `calls` and
- * `total_ns` of device "". The rows of one interval arrive together, and intervals in order. */
+ * `total_ns` of device "". One without readings estimates for how long any of the region's threads
+ * was inside it. The rows of one interval arrive together, and intervals in order. */
 struct pmux_row {
     uint32_t size;
     uint32_t flags; /* enum pmux_row_flags */

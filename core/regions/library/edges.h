@@ -66,13 +66,14 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
     struct tally_block *tally = node->tally;
     const struct pmux_reading *from = node->start->readings, *to = end->readings;
     const struct pmux_reading *last = to + thread->count;
+    struct sum *sum = tally->sums;
     uint64_t calls = RELAXED_LOAD(tally->calls) + 1;
     uint32_t statuses = PMUX_MEASURED; /* which is 1, so the product is 1 only if all are */
 
     RELAXED_STORE(tally->calls_begun, calls);
     thread->current = node->parent;
     STORE_FENCE(memory_order_release);
-    for (struct sum *sum = tally->sums; to != last; sum++, from++, to++) {
+    for (; to != last; sum++, from++, to++) {
         uint64_t count = to->value.u64 - from->value.u64;
         uint64_t enabled_ns = to->enabled_ns - from->enabled_ns;
         uint64_t running_ns = to->running_ns - from->running_ns;
@@ -85,6 +86,7 @@ HOT void leave_node(struct thread *thread, const struct snapshot *end, value_add
         ADD_TO(sum->enabled_ns, enabled_ns);
         ADD_TO(sum->running_ns, running_ns);
     }
+    RELAXED_STORE(((struct tally_span *)sum)->last_ticks, end->ticks);
     if (!LIKELY(statuses == PMUX_MEASURED))
         edge_keep_flaws(thread, node, end);
     ADD_TO(tally->ticks, end->ticks - node->start->ticks);

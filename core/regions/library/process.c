@@ -292,6 +292,7 @@ static int start_counting(void *unused, struct pmux_error *error)
 {
     bool has_stat = process.is_under_stat || address_of_stat();
     struct request request = {0};
+    uint64_t began_ns = own_cpu_ns();
     int rc = has_stat ? join_stat(&request, error) : stand_alone(&request, error);
 
     (void)unused;
@@ -304,6 +305,8 @@ static int start_counting(void *unused, struct pmux_error *error)
     if (rc < 0)
         give_up(rc);
     request_free(&request);
+    if (process.store.header)
+        process.store.header->set_up_ns += own_cpu_ns() - began_ns;
     return rc;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/regions/library/literal.h"
 #include "core/regions/library/precedence.h"
+#include "core/regions/library/ticks.h"
 
 #include "lib/support/buffer.h"
 
@@ -177,7 +178,8 @@ struct node *thread_find_by_name(const struct thread *thread, const char *name)
 
 static size_t tally_size(const struct thread *thread)
 {
-    return sizeof(struct tally_block) + thread->count * sizeof(struct sum);
+    return sizeof(struct tally_block) + thread->count * sizeof(struct sum) +
+           sizeof(struct tally_span);
 }
 
 static struct node *make_node(struct thread *thread, const char *name, struct tally_block *tally)
@@ -266,6 +268,7 @@ int thread_add_node(struct thread *thread, const char *name, struct node **out,
     tally->pid = thread->pid;
     tally->tid = thread->tid;
     tally->count = (uint32_t)thread->count;
+    RELAXED_STORE(((struct tally_span *)(tally->sums + tally->count))->first_ticks, ticks_now());
     store_publish(&process.store, &tally->block, BLOCK_TALLY);
     *out = node;
     return 0;

@@ -1,10 +1,14 @@
 """Under `pmux stat`, a region's Off_CPU has its reasons."""
 
+import sys
+import textwrap
 from pathlib import Path
 
 from causes import take_precedence, users
-from harness import Report, assert_near, main, pmux, report, run, test
+from harness import (BUILD, Report, Skip, assert_in, assert_near, main, pmux, report, run, stat,
+                     test, write)
 from planted import parse, undisturbed
+from sanitizers import skip_if_sanitized
 
 REASONS = ("sleep", "disk", "socket", "pipe", "lock", "accelerator", "other")
 
@@ -12,6 +16,15 @@ REASONS = ("sleep", "disk", "socket", "pipe", "lock", "accelerator", "other")
 def measure(user, *options):
     take_precedence()
     return parse(run(*user, "pmux", "stat", "--format", "csv", *options, "waiting_regions").stderr)
+
+
+def measure_script(text, *options):
+    skip_if_sanitized("Python cannot load the sanitized library")
+    take_precedence()
+    script = write("script.py", "import asyncio, os, socket, threading, time, pmux\n" +
+                   textwrap.dedent(text))
+    return stat(*options, "--", sys.executable, script,
+                env={"PYTHONPATH": str(BUILD / "lib/pmux/python")})
 
 
 def share(result, path, reason):
@@ -45,6 +58,90 @@ def short_waits_are_estimates_that_stay_in_their_regions_and_add_up():
     inner = [int(row["value"]) for row in result.all("socket_wait_time", "region")
              if row["id"].startswith("all/")]
     assert_near(result.value("socket_wait_time", "region", "all"), sum(inner), 0.02)
+
+
+@test
+def brief_waits_beside_long_ones_are_not_lost():
+    result = measure_script("""
+        near, far = socket.socketpair()
+        if not os.fork():
+            near.close()
+            while far.recv(1):
+                time.sleep(0.015)
+                far.send(b"x")
+            os._exit(0)
+        with pmux.region("mix"):
+            for _ in range(60):
+                time.sleep(0.0005)
+                near.send(b"x")
+                near.recv(1)
+        """)
+    row = result.row("sleep_wait_time", "region", "mix")
+    assert row["status"] == "estimated" or int(row["value"]) > 25e6, row
+
+
+@test
+def the_gil_is_a_lock_and_an_event_loops_timer_a_sleep():
+    result = measure_script("""
+        @pmux.region
+        def compute():
+            sum(i * i for i in range(1500000))
+        async def serve():
+            await asyncio.start_server(lambda *_: None, "127.0.0.1", 0)
+            with pmux.region("timers"):
+                for _ in range(4):
+                    await asyncio.sleep(0.05)
+        threads = [threading.Thread(target=compute) for _ in range(4)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        asyncio.run(serve())
+        """)
+    assert share(result, "compute", "lock") > 0.8
+    assert share(result, "timers", "sleep") > 0.9 and result.value("socket_wait_time") < 20e6
+
+
+@test
+def threads_that_come_and_go_share_their_sights_and_add_their_times():
+    result = measure_script("""
+        for _ in range(1000):
+            thread = threading.Thread(target=pmux.region("task")(time.sleep), args=[0.0004])
+            thread.start()
+            thread.join()
+        """, "--save", "run.pmux")
+    assert share(result, "task", "sleep") > 0.8
+    assert result.value("sleep_wait_time") > 2 * result.value("other_wait_time")
+    for ours in result, report("run.pmux"):
+        assert_near(ours.value("duration_time", "region", "task"),
+                    ours.value("total_ns", "region", "task"), 0.02)
+        assert ours.row("CPUs_Utilized", "region", "task")["status"] == "estimated"
+
+
+@test
+def what_regions_cost_and_cannot_do_is_said():
+    forks = """
+        for _ in range(100):
+            if not os.fork():
+                pmux.region("task")(time.sleep)(0)
+                os._exit(0)
+            os.wait()
+        """
+    notes = measure_script(forks, "-D", "1").notes
+    assert_in("to set up regions", notes)
+    assert_in("during the delay too", notes)
+    first = textwrap.indent('pmux.region("first")(time.sleep)(0)', " " * 8)
+    assert "to set up regions" not in measure_script(first + forks).notes
+
+
+@test
+def waits_that_were_never_seen_get_no_reason():
+    hidden = ["unshare", "--pid", "--fork"]  # its threads have other ids there
+    if run(*hidden, "true", status=None).returncode:
+        raise Skip("no privilege for a PID namespace")
+    result = measure([], *hidden)
+    assert result.bottlenecks("region", "all/sleep")[0] == "Off_CPU"
+    assert result.row("other_wait_time", "region", "all/sleep")["status"] == "unavailable"
 
 
 @test
