@@ -35,9 +35,12 @@ uint32_t marks_of_kernel(const char *kernel)
 {
     static const char *const libraries[] = {"ncclKernel", "ncclDevKernel",     "ncclSym",
                                             "rcclKernel", "rcclGenericKernel", "mscclKernel"};
-    bool is_old_nccl = strncmp(kernel, "nccl", 4) == 0 && strstr(kernel, "Kernel");
 
-    return is_old_nccl || has_any(kernel, libraries, COUNT_OF(libraries))
+    /* This is asked for every dispatch, and one search settles most. */
+    if (!strstr(kernel, "ccl"))
+        return 0;
+    return (strncmp(kernel, "nccl", 4) == 0 && strstr(kernel, "Kernel")) ||
+                   has_any(kernel, libraries, COUNT_OF(libraries))
                ? PMUX_DISPATCH_COMMUNICATES
                : 0;
 }
