@@ -22,7 +22,9 @@ static bool is_switched_off(struct perf_set *set, const struct lane *lane)
     return set->enabled_ns && set->is_own_thread && set->is_started && guest_keeps(lane->leader);
 }
 
-int set_read_lane(struct perf_set *set, const struct lane *lane)
+/* Inline, since each return after a system call is mispredicted. */
+static inline __attribute__((always_inline)) int read_lane(struct perf_set *set,
+                                                           const struct lane *lane)
 {
     size_t room = sizeof *set->values + set->member_count * sizeof *set->values->values;
     ssize_t length = guest_read(lane->leader, set->values, room);
@@ -33,6 +35,11 @@ int set_read_lane(struct perf_set *set, const struct lane *lane)
     if ((size_t)length < sizeof *set->values)
         return -EBUSY;
     return is_switched_off(set, lane) ? -EBADF : 0;
+}
+
+int set_read_lane(struct perf_set *set, const struct lane *lane)
+{
+    return read_lane(set, lane);
 }
 
 /* While a child is being born or is exiting, its copy of the group is incomplete. */
@@ -174,7 +181,7 @@ int set_read_kernel(struct perf_set *set, struct pmux_reading *readings, size_t 
     const struct group_values *values = set->values;
     uint64_t enabled_ns, running_ns;
 
-    if (!set->is_plain || set->command || set_read_lane(set, set->lanes.items) < 0)
+    if (!set->is_plain || set->command || read_lane(set, set->lanes.items) < 0)
         return read_general(set, readings, stride, error);
     enabled_ns = set->shares_counters ? values->enabled_ns : 0;
     running_ns = set->shares_counters ? values->running_ns : 0;
