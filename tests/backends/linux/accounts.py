@@ -147,8 +147,9 @@ def several_processes_are_not_counted_twice():
                 stack.callback(target.kill)
                 pids.append(str(target.pid))
                 wait_for(Path(name).exists)
+            command = ["exercise", "mark", "go", "await", "a.done", "await", "b.done"]
             report = parse(run(*user, "pmux", "stat", "--format", "csv", "-p", ",".join(pids), "--",
-                               "exercise", "mark", "go", "await", "a.done", "await", "b.done").stderr)
+                               *command).stderr)
         assert_near(report.value("page_faults"), 10000, 0.02)
         assert_near(report.value("task_clock"), cpu_time(report), 0.15)
         for name in ("a", "b", "go", "a.done", "b.done"):

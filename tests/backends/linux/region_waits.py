@@ -35,7 +35,7 @@ def share(result, path, reason):
 @test
 def each_region_names_its_own_wait():
     for user in users():
-        result = undisturbed(lambda: measure(user))
+        result = undisturbed(lambda user=user: measure(user))
         for path, reason in (("all/sleep", "sleep"), ("all/socket", "socket"), ("lock", "lock"),
                              ("all/timeout", "sleep")):
             assert result.bottlenecks("region", path)[1] == f"{reason.title()}_Wait", path

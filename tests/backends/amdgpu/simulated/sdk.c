@@ -178,17 +178,16 @@ void gpu_launch(const char *kernel, long waves)
                   DISPATCH_ROW ",64,1,1", number, correlation, kernel, begin_ns, end_ns);
     }
     if (counts) {
-        char name[128];
-        long value;
+        char name[128], value[24];
         int length;
 
         log_cost("count");
         /* $SIMULATED_COUNTERS has NAME,VALUE for each counter of the pass. */
         for (const char *rest = getenv("SIMULATED_COUNTERS");
-             sscanf(rest, " %127[^,],%ld%n", name, &value, &length) == 2; rest += length)
+             sscanf(rest, " %127[^,],%23s%n", name, value, &length) == 2; rest += length)
             sdk_write("counter_collection", DISPATCH ",Grid_Size,Counter_Name,Counter_Value",
                       DISPATCH_ROW ",64,%s,%ld", number, correlation, kernel, begin_ns, end_ns,
-                      name, strcmp(name, "SQ_WAVES") == 0 ? waves : value);
+                      name, strcmp(name, "SQ_WAVES") == 0 ? waves : strtol(value, NULL, 10));
     }
     usleep(1010);
 }
