@@ -93,13 +93,4 @@ def recorded_topologies_give_their_gpus():
             == [architecture] * count
 
 
-@test
-def the_self_check_passes_on_the_stand_in():
-    check = [SOURCE / "scripts/check-amdgpu", BUILD / "tests/bin/hip_steps", "gemm", "3"]
-    assert_in("check-amdgpu: passed", run(*check, env=machine()).stdout)
-    run(*check, status=1, env=machine(UNKNOWN_COUNTER="SQ_WAVES"))
-    Path("calls").unlink()
-    assert_in("outside the window", run(*check, status=1, env=machine(UNSEEN_IN_PASS="0")).stdout)
-
-
 main()

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from harness import BUILD, assert_in, main, stat, test
+from harness import BUILD, SOURCE, assert_in, main, run, stat, test
 from machines import machine
 
 WAVES = ("-e", "SQ_WAVES", "-m", "elapsed,accelerator")
@@ -85,6 +85,15 @@ def a_tool_that_cannot_be_paused_is_told_of():
     uncounted = measure(steps, "train", *WAVES, UNSEEN_IN_PASS="1")
     assert uncounted.row("SQ_WAVES")["status"] == "unavailable"
     assert_in("pass 1 is left out", uncounted.notes)
+
+
+@test
+def the_self_check_passes_on_the_stand_in():
+    check = [SOURCE / "scripts/check-amdgpu", STEPS, "gemm", "3"]
+    assert_in("check-amdgpu: passed", run(*check, env=machine()).stdout)
+    run(*check, status=1, env=machine(UNKNOWN_COUNTER="SQ_WAVES"))
+    Path("calls").unlink()
+    assert_in("outside the window", run(*check, status=1, env=machine(UNSEEN_IN_PASS="0")).stdout)
 
 
 main()
