@@ -48,7 +48,8 @@ def naps_are_told_apart_without_root_or_frame_pointers():
         assert_near(waited(result, function), expected, 0.1)
         assert_near(result.value("critical_ns", "wait", function), expected, 0.1)
         assert_near(result.value("calls", "wait", function), 25, 0.1)
-    assert not result.all("calls", "wait", "stay_idle")
+    # As they start, the workers may queue for their mutex.
+    assert sum(int(row["value"]) for row in result.all("total_ns", "wait", "stay_idle")) < 50e6
     assert sum(int(row["value"]) for row in result.all("calls", "wait", "[idle]")) == 8
 
 
