@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 enum { SLOT_COUNT = 2048, SLOT_REACH = 16, SLOT_BYTES = 256, COPY_ATTEMPTS = 3 };
-enum { TIMER_SLACK_NS = 100 * MICROSECOND, UNSEEN_PARTS = 1000, LIMIT_BITS = 56 };
+enum { UNSEEN_PARTS = 1000, LIMIT_BITS = 56 };
 
 /* The waits that were seen between two of a thread's readings. */
 struct sightings {

@@ -8,7 +8,6 @@ enum {
     HANDOVER_NS = 20 * MILLISECOND, /* the most that a woken thread is taken to need to start */
     LATE_LIMIT_NS = 200 * MILLISECOND,
     EXIT_NS = 200 * MILLISECOND, /* from the end of a thread to that of its program */
-    TIMER_SLACK_NS = 100 * MICROSECOND,
     BRIEF_LIFE_NS = 50 * MILLISECOND,
     UNSETTLED_LIMIT = 2048,
     CLASS_REACH = 4, /* how many classes of length away a wait can still be an example */

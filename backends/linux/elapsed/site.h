@@ -16,7 +16,7 @@ enum wait_reason {
     WAIT_CHILD /* in elapsed time, a part of WAIT_OTHER */
 };
 
-enum { DETAIL_SIZE = 256, FUTEX_MEMORY = 61 };
+enum { DETAIL_SIZE = 256, FUTEX_MEMORY = 61, TIMER_SLACK_NS = 100 * MICROSECOND };
 
 struct blocker {
     enum wait_reason reason;
