@@ -54,13 +54,15 @@ int activity_take_work(struct activity *activity, const struct pmux_record *reco
         run->untimed = true;
         return 0;
     }
-    run->has_durations |= !record->begin_ns;
     run->disturbed |= (record->flags & PMUX_DISPATCH_DISTURBED) != 0;
-    if (record->begin_ns)
+    if (record->begin_ns) {
         extend(run, record);
-    if (record->begin_ns &&
-        !periods_add(periods_of(run, record), (struct period){record->begin_ns, record->end_ns}))
-        return manifest_no_memory(manifest);
+        if (!periods_add(periods_of(run, record),
+                         (struct period){record->begin_ns, record->end_ns}))
+            return manifest_no_memory(manifest);
+    } else {
+        run->has_durations = true;
+    }
     if (!record->launch_ns && !(manifest->request.by & BY_OPERATOR))
         return 0;
     if (manifest->states_start)

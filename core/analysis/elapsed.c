@@ -49,10 +49,15 @@ static quality doubt_of_copies(struct activity *activity, quality status)
                          "the capture has no copies, which may not have been traced");
 }
 
+static bool has_empty_window(const struct run_activity *run)
+{
+    return run->is_windowed && !run->elapsed_ns && !run->lacks_untimed && !run->untimed;
+}
+
 static quality judge(const struct activity *activity, const struct run_activity *run,
                      uint64_t elapsed_ns)
 {
-    if (run->is_windowed && !elapsed_ns && !run->lacks_untimed && !run->untimed)
+    if (has_empty_window(run))
         return because(activity, QUALITY_FAILED, "nothing of the run is in its window");
     if (run->untimed || run->lacks_untimed || !elapsed_ns ||
         (run->has_durations && !run->has_timeline))
@@ -107,7 +112,7 @@ static bool doubt_window(struct activity *activity, const struct run_activity *r
 {
     bool complete = true;
 
-    if (!run->is_windowed || ((run->elapsed_ns || run->untimed) && !run->lacks_untimed))
+    if (!has_empty_window(run) && !run->lacks_untimed)
         return true;
     for (enum derived which = DERIVED_DISPATCHES; which <= DERIVED_COPY_BYTES; which++)
         complete &= set(activity, run->total, which, 0, word);

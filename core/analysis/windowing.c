@@ -90,10 +90,14 @@ int windowing_hold(struct windowing *windowing, const struct pmux_record *record
 
 /* ---- One run's window ---- */
 
+static bool is_on_timeline(const struct held_record *held)
+{
+    return held->time.begin_ns && held->time.end_ns >= held->time.begin_ns;
+}
+
 #define EACH_TIMED(held, windowing, of_run)                                                        \
     FOR_EACH (held, (windowing)->held)                                                             \
-        if (held->run == (of_run)->total->run && held->time.begin_ns &&                            \
-            held->time.end_ns >= held->time.begin_ns)
+        if (held->run == (of_run)->total->run && is_on_timeline(held))
 
 static bool add_times(const struct windowing *windowing, struct run_activity *run)
 {
@@ -266,8 +270,7 @@ static bool is_whole_run(const struct window *window)
 static void choose_untimed(struct windowing *windowing, struct run_activity *run)
 {
     FOR_EACH (held, windowing->held) {
-        if (held->run != run->total->run || !is_work(held->kind) ||
-            (held->time.begin_ns && held->time.end_ns >= held->time.begin_ns))
+        if (held->run != run->total->run || !is_work(held->kind) || is_on_timeline(held))
             continue;
         held->is_inside = is_whole_run(&windowing->window);
         /* Beside a timeline, a bare duration is of another pass. */
