@@ -1,7 +1,6 @@
 #include "core/regions/sampled.h"
 
 #include "core/analysis/sums.h"
-#include "lib/support/buffer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,22 +16,20 @@ struct sampled_sum {
 /* What was seen of less than this share of the time says nothing. */
 static const double LEAST_COVERAGE = 0.001;
 
-static void write_key(struct buffer *text, struct sampled_key key, size_t path_length)
+static bool write_key(struct buffer *text, struct sampled_key key, size_t path_length)
 {
     text->length = 0;
     buffer_add(text, (uint32_t[]){key.pid, key.tid, key.series}, 3 * sizeof(uint32_t));
     buffer_add(text, key.path, path_length);
+    return !text->failed;
 }
 
-static int find(const struct sampled *sampled, struct sampled_key key, size_t path_length)
+static int find(struct sampled *sampled, struct sampled_key key, size_t path_length)
 {
-    struct buffer text = {0};
-    int index;
+    struct buffer *text = &sampled->key;
 
-    write_key(&text, key, path_length);
-    index = text.failed ? -1 : map_find(&sampled->keys, text.data, text.length);
-    buffer_free(&text);
-    return index;
+    return write_key(text, key, path_length) ? map_find(&sampled->keys, text->data, text->length)
+                                             : -1;
 }
 
 static void add_to(struct sampled_sum *sum, double sign, double value,
@@ -45,12 +42,11 @@ static void add_to(struct sampled_sum *sum, double sign, double value,
 
 static int add_key(struct sampled *sampled, struct sampled_key key)
 {
-    struct buffer text = {0};
-    int index;
+    struct buffer *text = &sampled->key;
+    int index = write_key(text, key, strlen(key.path))
+                    ? map_add(&sampled->keys, text->data, text->length)
+                    : -1;
 
-    write_key(&text, key, strlen(key.path));
-    index = text.failed ? -1 : map_add(&sampled->keys, text.data, text.length);
-    buffer_free(&text);
     return index >= 0 && ARRAY_EXTEND(sampled->sums, (size_t)index + 1) ? index : -1;
 }
 
@@ -114,7 +110,7 @@ void sampled_finish(struct sampled *sampled)
     }
 }
 
-double sampled_scale(const struct sampled *sampled, struct sampled_key key, double value,
+double sampled_scale(struct sampled *sampled, struct sampled_key key, double value,
                      const struct pmux_reading *times)
 {
     int index = find(sampled, key, strlen(key.path));
@@ -128,6 +124,7 @@ double sampled_scale(const struct sampled *sampled, struct sampled_key key, doub
 
 void sampled_free(struct sampled *sampled)
 {
+    buffer_free(&sampled->key);
     map_free(&sampled->keys);
     free(sampled->sums.items);
 }

@@ -4,12 +4,14 @@
 #ifndef CORE_REGIONS_SAMPLED_H
 #define CORE_REGIONS_SAMPLED_H
 
+#include "lib/support/buffer.h"
 #include "lib/support/map.h"
 
 #include <pmux/data.h>
 
 struct sampled {
     struct map keys;
+    struct buffer key; /* room to write one */
     ARRAY_OF(struct sampled_sum) sums;
 };
 
@@ -26,7 +28,7 @@ void sampled_finish(struct sampled *sampled);
 
 /* The scaled form of a value that was added, or of one that stands alone. NaN if most of its
  * time was not seen on any thread. */
-double sampled_scale(const struct sampled *sampled, struct sampled_key key, double value,
+double sampled_scale(struct sampled *sampled, struct sampled_key key, double value,
                      const struct pmux_reading *times);
 
 void sampled_free(struct sampled *sampled);

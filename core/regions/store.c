@@ -139,12 +139,16 @@ void *store_find_shared(const struct store *store, const char *name, size_t size
 
 void *store_share(const struct store *store, const char *name, size_t size)
 {
-    void *known = size <= store->size / SHARED_PARTS ? store_find_shared(store, name, size) : NULL;
     struct shared_block *block;
     store_ref name_ref;
+    void *known;
 
-    if (known || size > store->size / SHARED_PARTS || !(name_ref = store_add_text(store, name)))
+    if (size > store->size / SHARED_PARTS)
+        return NULL;
+    if ((known = store_find_shared(store, name, size)))
         return known;
+    if (!(name_ref = store_add_text(store, name)))
+        return NULL;
     if (!(block = (struct shared_block *)claim(store, sizeof *block + size)))
         return NULL;
     block->name = name_ref;

@@ -8,9 +8,8 @@
 
 #include <stdatomic.h>
 
-#define STORE_MAGIC                                                                                \
-    UINT64_C(0x3130676572786d70) /* change it unless the structs below only grow                   \
-                                  */
+/* Change it with any struct below, unless that only grows. */
+#define STORE_MAGIC UINT64_C(0x3130676572786d70)
 
 enum {
     STORE_BYTES = 256 << 20, /* of address space: only what is used takes memory */
