@@ -54,10 +54,10 @@ int facts_conclude(struct manifest *manifest, const char *key, const char *value
 static void check_program(struct manifest *manifest, const char *command)
 {
     const char *first = facts_get(manifest, "command");
-    int length = (int)strcspn(command, " "), first_length = (int)strcspn(first, " ");
+    size_t length = strcspn(command, " "), first_length = strcspn(first, " ");
 
     if (!manifest->parts.items[manifest->part].has_own_rank &&
-        (length != first_length || strncmp(command, first, (size_t)length) != 0))
+        (length != first_length || strncmp(command, first, length) != 0))
         manifest_remark(manifest, PMUX_LEVEL_WARNING,
                         "the inputs ran different programs, but are added up as ranks of one job; "
                         "to compare two, use `pmux diff`");

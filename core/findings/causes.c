@@ -222,13 +222,14 @@ static bool explains(const struct total *total, int other, int node, const struc
 static void add_chain(const struct total *total, int node, const char *kind, const char *lead,
                       int depth)
 {
-    struct finding finding = finding_of(total, node, kind);
     size_t index = total->findings->all.count;
+    struct finding finding;
 
     /* Two causes can be explained by the same node. */
     FOR_EACH (earlier, total->findings->all)
         if (earlier->is_time && earlier->node == metric_at(total, node))
             return;
+    finding = finding_of(total, node, kind);
     finding.node = metric_at(total, node);
     finding.is_time = divides_elapsed_time(total, node);
     finding.sentence = say_share(total, node, lead);

@@ -231,7 +231,7 @@ static size_t choose_values(struct page *page, struct printout *printout)
             choose(printout, ROLE_SHOWN);
         return page->unfold ? printout->fields.count : needed;
     }
-    if (page->unfold || !(shown + nodes + metrics + printout->is_brief))
+    if (page->unfold || (!printout->is_brief && !(shown + nodes + metrics)))
         choose(printout, ROLE_INPUT);
     return page->unfold || ((metrics || ends_with_counts) && !nodes) ? printout->fields.count
                                                                      : needed;
@@ -404,9 +404,9 @@ static void choose_elapsed(struct printout *printout)
 {
     const struct pmux_table *table = printout->table;
 
-    for (size_t c = 0; c < table->column_count &&
-                       (strcmp(table->scope, "rank") == 0 || strcmp(table->scope, "command") == 0);
-         c++)
+    if (strcmp(table->scope, "rank") != 0 && strcmp(table->scope, "command") != 0)
+        return;
+    for (size_t c = 0; c < table->column_count; c++)
         if (strcmp(table_column(table, c)->name, "duration_time") == 0 &&
             role_of(table_column(table, c)) == ROLE_INPUT && some_row(table, c, cell_has_value)) {
             add_field(printout, (struct field){FIELD_VALUE, c, "elapsed"});
