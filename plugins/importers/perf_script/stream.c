@@ -343,8 +343,8 @@ int stream_finish(struct stream *stream, struct pmux_error *error)
         rc = ledger_report(&stream->ledgers[cause], sink, causes[cause].level, causes[cause].text);
     if (rc >= 0 && tally_has_deltas(&stream->tally))
         rc = sink_note(sink, PMUX_LEVEL_WARNING,
-                       "the times are those between samples, so they give no elapsed time and no "
-                       "timeline; print it without --deltatime");
+                       "the times are those between samples, so there is no elapsed time, and a "
+                       "timeline is wrong; print it without --deltatime");
     if (rc >= 0 && stream->tally.lacks_pids)
         rc = sink_note(sink, PMUX_LEVEL_INFO,
                        "the capture has one id for each sample, so each thread counts as a "
