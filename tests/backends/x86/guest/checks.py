@@ -222,11 +222,12 @@ def four_sampled_events_run_together_and_add_up(result):
     assert not result.report.row("branches", "function", "first")["coverage"]
 
 
-@check("measure -b x86 --by function --option sample.period=2000000 -e r1d1,r2d1,r4d1,r8d1 "
+@check("measure -b x86 --by function --option sample.period=2000000 -e r1d1,r2d1,r3d1,r4d1 "
        "-- work spin 3000", on=["gnr"])
 def sampled_events_that_take_turns_are_scaled(result):
-    """The guest is late with overflows, and loses some at the end of a turn."""
-    assert_functions_add_up(result.report, ["r1d1", "r2d1", "r4d1", "r8d1"], 0.3)
+    """The guest is late with overflows, and loses some at the end of a turn. The rates are alike,
+    since a rare event would get too few samples to add up."""
+    assert_functions_add_up(result.report, ["r1d1", "r2d1", "r3d1", "r4d1"], 0.3)
     assert float(result.report.row("r1d1", "function", "first")["coverage"]) < 0.9
 
 
