@@ -308,6 +308,8 @@ static int open_set(struct perf_set *set, const struct pmux_target *target,
         return fail(error, result, "cannot count process %d: %s", target->pid, strerror(-result));
     set->is_plain = is_plain(set);
     set->has_doubts = set_has_doubts(set);
+    if (set->is_own_thread && !(target->flags & PMUX_TARGET_ON_CPU))
+        quiet_reader_open(set);
     return 0;
 }
 
@@ -367,6 +369,7 @@ int perf_set_stop(void *handle, struct pmux_error *error)
     struct perf_set *set = handle;
 
     set->is_started = false;
+    quiet_reader_forget(set);
     residency_switch(&set->residency, PERF_EVENT_IOC_DISABLE);
     return switch_lanes(set, PERF_EVENT_IOC_DISABLE, error);
 }
@@ -378,6 +381,7 @@ void perf_set_destroy(void *handle)
     if (!set)
         return;
     user_reader_close(set);
+    quiet_reader_close(set);
     close_lanes(set);
     free(set->residency.clocks.items);
     free(set->residency.cpus);

@@ -42,6 +42,7 @@ struct residency {
 struct perf_set {
     struct user_reader *user;         /* NULL unless counters can be read in user space */
     const struct user_reader *cached; /* the same, while what it keeps of the pages may hold */
+    struct quiet_reader *quiet;       /* NULL unless software events can be read there */
     struct perf_source *source;
     struct member *members;
     size_t member_count, reading_count;
@@ -94,5 +95,13 @@ bool user_reader_request(const struct perf_set *set, struct perf_event_attr *att
 /* Leaves set->user NULL where the kernel or the CPU does not allow it. */
 void user_reader_open(struct perf_set *set);
 void user_reader_close(struct perf_set *set);
+
+/* For the calling thread's events, on any CPU. Leaves set->quiet NULL where it cannot serve. */
+void quiet_reader_open(struct perf_set *set);
+/* For when the set stops. */
+void quiet_reader_forget(struct perf_set *set);
+int quiet_read(struct perf_set *set, struct pmux_reading *readings, size_t stride,
+               struct pmux_error *error);
+void quiet_reader_close(struct perf_set *set);
 
 #endif

@@ -324,6 +324,8 @@ int perf_set_read(void *handle, struct pmux_reading *readings, size_t stride,
 
     if (set->cached && read_cached(set->cached, readings, stride))
         return 0;
+    if (set->quiet)
+        return quiet_read(set, readings, stride, error);
     if (!set->user && !set->has_doubts)
         return set_read_kernel(set, readings, stride, error);
     return read_slowly(set, readings, stride, error);

@@ -177,7 +177,7 @@ static void replace_in_a_hot_loop(void)
     set_soft_limit(RLIM_INFINITY);
     for (int round = 0; round < 40; round++) {
         size_t count = list_numbers(numbers);
-        int number = numbers[count - 1 - (size_t)round % 2];
+        int number = numbers[count - 1 - (size_t)round % 3];
 
         for (int i = 0; i < 20; i++) {
             pmux_begin("hot");
