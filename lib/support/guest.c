@@ -1,6 +1,5 @@
 #include "lib/support/guest.h"
 
-#include "lib/support/clock.h"
 #include "lib/support/descriptor.h"
 
 #include <errno.h>
@@ -8,25 +7,19 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PAGE_ENTRIES = 64, PAGE_COUNT = 4096, CACHE_LINE = 64 };
-/* The first reads are all checked, to learn how long that takes, and so is one in so many later. */
-enum { FIRST_CHECKED_READS = 4, CHECK_PERIOD = 256 };
+enum { PAGE_ENTRIES = 64, PAGE_COUNT = 4096 };
 
 enum kind { NOT_KEPT, EVENT, FILE_WITH_INODE };
 
 struct entry {
-    _Alignas(CACHE_LINE) _Atomic enum kind kind;
+    _Atomic enum kind kind;
     uint64_t event_id;
     struct file_identity file;
-    uint64_t reads;
-    uint64_t last_read;      /* when it began, in ticks */
-    uint64_t quickest_check; /* with its read, in ticks */
-    ssize_t length;          /* of the first read */
+    ssize_t length; /* of the first read */
 };
 
 static bool is_guest;
@@ -56,17 +49,12 @@ bool guest_keeps(int descriptor)
 
 static int add(int descriptor, const struct entry *entry)
 {
-    size_t index = (size_t)descriptor / PAGE_ENTRIES, size = PAGE_ENTRIES * sizeof *entry;
+    size_t index = (size_t)descriptor / PAGE_ENTRIES;
 
     if (index >= PAGE_COUNT)
         return -EMFILE;
-    if (!pages[index]) {
-        struct entry *page = aligned_alloc(CACHE_LINE, size);
-
-        if (!page)
-            return -ENOMEM;
-        pages[index] = memset(page, 0, size);
-    }
+    if (!pages[index] && !(pages[index] = calloc(PAGE_ENTRIES, sizeof *entry)))
+        return -ENOMEM;
     pages[index][descriptor % PAGE_ENTRIES] = *entry;
     return 0;
 }
@@ -92,7 +80,7 @@ uint64_t guest_event_id(int descriptor)
 
 int guest_keep_event(int descriptor)
 {
-    struct entry entry = {.kind = EVENT, .quickest_check = UINT64_MAX};
+    struct entry entry = {.kind = EVENT};
 
     if (!is_guest || descriptor < 0 || !(entry.event_id = guest_event_id(descriptor)))
         return descriptor;
@@ -123,81 +111,22 @@ int guest_checked(int descriptor)
     return !entry || is_own(descriptor, entry) ? descriptor : -EBADF;
 }
 
-/* In any unit, since they are only compared with each other. */
-static inline uint64_t ticks(void)
-{
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
-#else
-    return clock_now_ns();
-#endif
-}
-
-/* Inline where it can be, since the first returns after a system call are mispredicted. */
-static inline ssize_t read_directly(int descriptor, void *values, size_t size)
-{
-#ifdef __x86_64__
-    long result = SYS_read;
-
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"((long)descriptor), "S"(values), "d"(size)
-                     : "rcx", "r11", "memory");
-    if (result >= 0)
-        return result;
-    errno = (int)-result;
-    return -1;
-#else
-    return syscall(SYS_read, descriptor, values, size);
-#endif
-}
-
-static ssize_t lose(struct entry *entry)
-{
-    entry->reads = 0;
-    errno = EBADF;
-    return -1;
-}
-
-static __attribute__((noinline)) ssize_t check_and_read(int descriptor, struct entry *entry,
-                                                        void *values, size_t size)
-{
-    uint64_t begun = ticks(), spent;
-    ssize_t length;
-
-    if (!is_own(descriptor, entry))
-        return lose(entry);
-    entry->last_read = ticks();
-    length = read_directly(descriptor, values, size);
-    spent = ticks() - begun;
-    if (length > 0 && spent < entry->quickest_check)
-        entry->quickest_check = spent;
-    if (length > 0 && !entry->length)
-        entry->length = length;
-    return length;
-}
-
-/* Putting another file in an event's place takes longer than checking it. So a read needs no check
- * of its own if less than a read and a check have passed since the last one began. */
 ssize_t guest_read(int descriptor, void *values, size_t size)
 {
     struct entry *entry = find(descriptor);
     ssize_t length;
-    uint64_t now;
 
     if (!entry)
         return read(descriptor, values, size);
-    now = ticks();
-    if (++entry->reads > FIRST_CHECKED_READS && entry->reads % CHECK_PERIOD &&
-        now - entry->last_read < entry->quickest_check) {
-        entry->last_read = now;
-        length = read_directly(descriptor, values, size);
-    } else {
-        length = check_and_read(descriptor, entry, values, size);
+    if (is_own(descriptor, entry)) {
+        length = syscall(SYS_read, descriptor, values, size);
+        if (length > 0 && !entry->length)
+            entry->length = length;
+        if (length <= 0 || length == entry->length)
+            return length;
     }
-    if (length <= 0)
-        entry->reads = 0;
-    return length > 0 && length != entry->length ? lose(entry) : length;
+    errno = EBADF;
+    return -1;
 }
 
 void guest_close(int descriptor)
