@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Past what select(2) can name, and no further, since each fork copies the table up to here. */
@@ -14,7 +15,8 @@ struct file_identity descriptor_identity(int descriptor)
 {
     struct stat status;
 
-    if (fstat(descriptor, &status) < 0)
+    /* Some versions of glibc take a slower way, by an empty path, and regions do this at edges. */
+    if (syscall(SYS_fstat, descriptor, &status) < 0)
         return (struct file_identity){0};
     return (struct file_identity){status.st_dev, status.st_ino};
 }
