@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -40,12 +41,16 @@ static void open_floor(void)
     }
 }
 
-static int read_twice(void)
+static int read_once(void)
 {
     uint64_t values[1 + EVENTS];
-    ssize_t length = read(leader, values, sizeof values);
 
-    return length + read(leader, values, sizeof values) != 2 * sizeof values;
+    return read(leader, values, sizeof values) != sizeof values;
+}
+
+static int read_twice(void)
+{
+    return read_once() | read_once();
 }
 
 static int tell_time_twice(void)
@@ -67,10 +72,29 @@ static int wait_a_little(void)
     return 0;
 }
 
-/* Edges that are this far apart each check their descriptor. */
 static int mark_with_waits(void)
 {
     return pmux_begin("solve") || wait_a_little() || pmux_end("solve") || wait_a_little();
+}
+
+static int take_a_fault(void)
+{
+    static char *page;
+
+    if (!page)
+        page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *(volatile char *)page = 1;
+    return madvise(page, 1, MADV_DONTNEED);
+}
+
+static int mark_with_faults(void)
+{
+    return pmux_begin("solve") || take_a_fault() || pmux_end("solve") || take_a_fault();
+}
+
+static int read_with_faults(void)
+{
+    return read_once() || take_a_fault() || read_once() || take_a_fault();
 }
 
 static int mark_by_handle(void)
@@ -161,7 +185,10 @@ int main(int argc, char **argv)
         print_ratio("pair / two grouped reads", ns[0], ns[2], "1.20");
         print_ratio("pair by handle / two grouped reads", ns[1], ns[2], "1.20");
         print_ratio("pair / PAPI's high-level pair", ns[0], ns[3], "0.75");
-        print_ratio("pair with work between / two grouped reads", ns[4] - 2 * ns[5], ns[2], "none");
+        print_ratio("pair with work between / two grouped reads", ns[4] - 2 * ns[5], ns[2], "1.20");
+        time_pairs((pair_maker *[]){mark_with_faults, read_with_faults, take_a_fault}, 3, ns);
+        print_ratio("pair with faults between / reads with them", ns[0] - 2 * ns[2],
+                    ns[1] - 2 * ns[2], "1.20");
     } else if (strcmp(mode, "inactive") == 0) {
         time_pairs((pair_maker *[]){mark_by_name, tell_time_twice}, 2, ns);
         print_ratio("inactive pair / two clock_gettime calls", ns[0], ns[1], "0.25");
