@@ -1,43 +1,11 @@
 /* A set is one group of perf events, and an account for the figures that they cannot give. */
-#include "lib/perf_event/set.h"
+#include "backends/linux/set.h"
 #include "backends/linux/account/family.h"
-#include "backends/linux/internal.h"
-#include "lib/perf_event/access.h"
+#include "lib/perf_event/set.h"
 #include "lib/support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysinfo.h>
-
-/* Counts of faults may differ by one part in so many, and by those from before the exec. */
-enum { FAULT_PARTS = 32, FAULT_SLACK = 8, EXEC_FAULTS = 100 };
-
-struct slot {
-    int event;                       /* its place among the perf events, or -1 */
-    enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
-    enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
-    bool is_outdone;                 /* by its twin, which is then given */
-    const char *refusal;             /* why it has no event */
-    uint64_t enabled_ns, running_ns; /* these give a figure's coverage */
-};
-
-struct set {
-    const struct pmux_host *host;
-    void *events;
-    struct account *account; /* NULL if no figure is needed */
-    bool is_all_events;
-    bool has_begun, is_running, was_read, at_exec;
-    bool is_family, has_missed_process;
-    bool is_further; /* another set counts for its family, of which it gives 0 */
-    figure_set wanted;
-    struct figures base;  /* the account at the last start */
-    struct figures kept;  /* the totals at the last stop */
-    struct figures shown; /* the totals as last read */
-    uint64_t read_ns;
-    struct pmux_reading *event_readings;
-    size_t count;
-    struct slot slots[];
-};
 
 static int open_events(struct set *set, const struct pmux_group *group,
                        const struct pmux_target *target, struct pmux_error *error)
@@ -242,21 +210,6 @@ static void cover_waits(const struct figures *shown, struct pmux_reading *readin
     reading->running_ns = (uint64_t)shown->value[FIGURE_SEEN_NS];
 }
 
-/* Events do not follow a process that gains privileges, but the kernel's accounts do. */
-static void make_up_for_event(const struct set *set, const struct slot *slot,
-                              struct pmux_reading *reading)
-{
-    const struct figures *shown = &set->shown;
-
-    if (reading->status == PMUX_UNAVAILABLE)
-        return;
-    reading->status = PMUX_ESTIMATED;
-    reading->reason = NOT_FOLLOWED;
-    if (slot->twin && !(shown->missing & FIGURE_BIT(slot->twin)))
-        reading->value.u64 =
-            (uint64_t)greater((int64_t)reading->value.u64, shown->value[slot->twin]);
-}
-
 static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pmux_reading *reading)
 {
     const struct figures *shown = &set->shown;
@@ -276,7 +229,7 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
     } else if (slot->event >= 0) {
         result = set->event_readings[slot->event];
         if (shown->events_fell_short)
-            make_up_for_event(set, slot, &result);
+            twins_make_up(set, slot, &result);
         if (shown->clock_ran_ahead && slot->twin == FIGURE_CPU_NS &&
             result.status == PMUX_MEASURED) {
             result.status = PMUX_ESTIMATED;
@@ -287,87 +240,6 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
     }
     result.series = reading->series;
     *reading = result;
-}
-
-/* Both count faults. Events follow even a process that nobody waits for, so more in them shows a
- * loss too small to show in CPU time. Without privilege they miss those that system calls take. */
-static void compare_faults(struct set *set, struct slot *slot)
-{
-    struct pmux_reading *reading = &set->event_readings[slot->event];
-    int64_t counted = (int64_t)reading->value.u64, accounted = set->shown.value[slot->twin];
-
-    if (set->shown.is_at_rest && counted > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
-        figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
-                      "the kernel's accounts lack a process that nobody waited for");
-    if (!slot->is_outdone && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS) {
-        struct perf_access access = perf_access_read(set->host);
-
-        slot->is_outdone = access.paranoid > 1 && !access.is_capable;
-    }
-    if (slot->is_outdone)
-        reading->value.u64 = (uint64_t)greater(counted, accounted);
-}
-
-/* `lag_ns` is the time between the readings of the two. */
-static void compare_clock(struct set *set, const struct slot *slot, int64_t lag_ns)
-{
-    struct figures *shown = &set->shown;
-    int64_t counted_ns = (int64_t)set->event_readings[slot->event].value.u64;
-    int64_t missed_ns = counted_ns - shown->value[FIGURE_CPU_NS];
-
-    if (!is_tolerable(-missed_ns - shown->clock_slack_ns, counted_ns)) {
-        shown->events_fell_short = true;
-    } else if (!is_tolerable(missed_ns - shown->clock_slack_ns - lag_ns * get_nprocs(),
-                             counted_ns)) {
-        shown->value[FIGURE_CPU_NS] += missed_ns;
-        shown->value[FIGURE_USER_NS] += missed_ns;
-        set->has_missed_process = true;
-    }
-    if (set->has_missed_process)
-        figures_doubt(shown, FIGURES_ALL,
-                      "task-clock counted time that /proc did not show: a process left its parent "
-                      "between two readings");
-}
-
-/* task-clock misses the end of each exit, and part of each wake-up. */
-static void prefer_account(struct set *set, struct slot *slot)
-{
-    struct pmux_reading *reading = &set->event_readings[slot->event];
-    int64_t counted_ns = (int64_t)reading->value.u64, accounted_ns = set->shown.value[slot->twin];
-    bool was_outdone = slot->is_outdone;
-
-    slot->is_outdone |= !is_tolerable(accounted_ns - counted_ns, counted_ns);
-    if (!slot->is_outdone || reading->status != PMUX_MEASURED)
-        return;
-    reading->value.u64 = (uint64_t)greater(counted_ns, accounted_ns);
-    if (set->shown.estimated & FIGURE_BIT(slot->twin)) {
-        reading->status = PMUX_ESTIMATED;
-        reading->reason = set->shown.reason[slot->twin];
-    } else if (!was_outdone && set->was_read) {
-        reading->status = PMUX_ESTIMATED;
-        reading->reason = "it includes CPU time that task-clock had missed in earlier intervals";
-    }
-}
-
-static void compare_with_events(struct set *set, int64_t lag_ns)
-{
-    for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
-        if (slot->refusal || !slot->twin || set->shown.missing & FIGURE_BIT(slot->twin))
-            continue;
-        if (slot->twin == FIGURE_FAULTS || slot->twin == FIGURE_MINOR_FAULTS)
-            compare_faults(set, slot);
-        if (slot->twin == FIGURE_CPU_NS && set->shown.clock_slack_ns)
-            compare_clock(set, slot, lag_ns);
-        else if (slot->twin == FIGURE_CPU_NS)
-            prefer_account(set, slot);
-    }
-    set->was_read = true;
-}
-
-/* Then the account is of all the processes, and the events are of one. */
-static bool has_several_roots(const struct set *set)
-{
-    return ((const struct family *)set->account)->roots.count > 1;
 }
 
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
@@ -387,8 +259,8 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    if (set->is_family && !has_several_roots(set))
-        compare_with_events(set, (int64_t)(clock_now_ns() - began_ns));
+    if (set->is_family && ((const struct family *)set->account)->roots.count == 1)
+        twins_compare(set, (int64_t)(clock_now_ns() - began_ns));
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));
     return rc;

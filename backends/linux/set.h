@@ -1,0 +1,40 @@
+/* What the files that make up a set share. */
+#ifndef BACKENDS_LINUX_SET_H
+#define BACKENDS_LINUX_SET_H
+
+#include "backends/linux/internal.h"
+
+struct slot {
+    int event;                       /* its place among the perf events, or -1 */
+    enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
+    enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
+    bool is_outdone;                 /* by its twin, which is then given */
+    const char *refusal;             /* why it has no event */
+    uint64_t enabled_ns, running_ns; /* these give a figure's coverage */
+};
+
+struct set {
+    const struct pmux_host *host;
+    void *events;
+    struct account *account; /* NULL if no figure is needed */
+    bool is_all_events;
+    bool has_begun, is_running, was_read, at_exec;
+    bool is_family, has_missed_process;
+    bool is_further; /* another set counts for its family, of which it gives 0 */
+    figure_set wanted;
+    struct figures base;  /* the account at the last start */
+    struct figures kept;  /* the totals at the last stop */
+    struct figures shown; /* the totals as last read */
+    uint64_t read_ns;
+    struct pmux_reading *event_readings;
+    size_t count;
+    struct slot slots[];
+};
+
+/* twins.c: changes the events' readings, or the figures, where the two disagree. `lag_ns` is the
+ * time between the readings of the two. */
+void twins_compare(struct set *set, int64_t lag_ns);
+/* For when the events are known to have missed some of the program. */
+void twins_make_up(const struct set *set, const struct slot *slot, struct pmux_reading *reading);
+
+#endif
