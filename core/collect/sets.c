@@ -103,6 +103,15 @@ static int keep_name(struct sets *sets, struct pmux_row place)
     return record.name && ARRAY_PUSH(sets->names, record) ? 0 : -ENOMEM;
 }
 
+/* The sets of one group share them, since a backend may count several processes in one. */
+static double *debts_of(struct sets *sets, const struct plan_group *group)
+{
+    FOR_EACH (set, sets->all)
+        if (set->group == group && set->debts)
+            return set->debts;
+    return ARENA_NEW(&sets->memory, double, group->reading_count);
+}
+
 /* The process's own set comes first. It is left with what the threads' sets miss: threads that
  * start later, and figures that a thread does not have. */
 static int open_on_threads(struct opening *opening)
@@ -135,8 +144,7 @@ static int open_on_threads(struct opening *opening)
     }
     if (rc == 0 && has_room) {
         sets->all.items[first].part_count = threads.count;
-        sets->all.items[first].debts =
-            ARENA_NEW(&sets->memory, double, opening->group->reading_count);
+        sets->all.items[first].debts = debts_of(sets, opening->group);
         rc = sets->memory.failed ? -ENOMEM : 0;
     }
     free(threads.items);
@@ -258,44 +266,55 @@ static double scale_of(const struct pmux_reading *reading, const struct pmux_cou
     return (double)reading->enabled_ns / (double)reading->running_ns;
 }
 
-/* Takes the parts, which follow `whole` at a stride of `count`, out of it. They are read at other
- * moments, so what it cannot give up yet is its debt. */
-static void take_out_parts(const struct set *set, const struct pmux_counter *counter,
-                           struct pmux_reading *whole, double *debt)
+static double amount_of(const struct pmux_reading *reading, const struct pmux_counter *counter)
 {
-    bool is_real = counter->type == PMUX_TYPE_F64;
-    double left = is_real ? whole->value.f64 : (double)whole->value.u64;
+    return counter->type == PMUX_TYPE_F64 ? reading->value.f64 : (double)reading->value.u64;
+}
 
+typedef void debt_step(const struct set *set, const struct pmux_counter *counter,
+                       struct pmux_reading *whole, double *debt);
+
+/* The parts follow `whole`, each a group's readings further on. */
+static void owe_parts(const struct set *set, const struct pmux_counter *counter,
+                      struct pmux_reading *whole, double *debt)
+{
     for (size_t i = 1; i <= set->part_count; i++) {
         struct pmux_reading *part = whole + i * set->group->reading_count;
 
         if (part->status == PMUX_UNAVAILABLE && whole->status != PMUX_UNAVAILABLE)
             part->series = LEFT_OUT;
         else if (part->status != PMUX_UNAVAILABLE)
-            *debt +=
-                (is_real ? part->value.f64 : (double)part->value.u64) * scale_of(part, counter);
-    }
-    if (counter->kind != PMUX_KIND_CUMULATIVE || whole->status == PMUX_UNAVAILABLE)
-        return;
-    left = fmax(left - *debt / scale_of(whole, counter), 0);
-    if (is_real) {
-        *debt -= (whole->value.f64 - left) * scale_of(whole, counter);
-        whole->value.f64 = left;
-    } else {
-        *debt -= ((double)whole->value.u64 - left) * scale_of(whole, counter);
-        whole->value.u64 = (uint64_t)left;
+            *debt += amount_of(part, counter) * scale_of(part, counter);
     }
 }
 
-static void leave_remainder(const struct set *set, struct pmux_reading *changes)
+/* The parts are read at other moments, so what the whole cannot give up yet stays owed. */
+static void pay(const struct set *set, const struct pmux_counter *counter,
+                struct pmux_reading *whole, double *debt)
 {
-    uint32_t at = 0;
+    double before = amount_of(whole, counter), left;
 
-    for (uint32_t i = 0; i < set->group->group.counter_count; i++) {
-        const struct pmux_counter *counter = &set->group->counters[i]->counter;
+    (void)set;
+    if (counter->kind != PMUX_KIND_CUMULATIVE || whole->status == PMUX_UNAVAILABLE)
+        return;
+    left = fmax(before - *debt / scale_of(whole, counter), 0);
+    *debt -= (before - left) * scale_of(whole, counter);
+    if (counter->type == PMUX_TYPE_F64)
+        whole->value.f64 = left;
+    else
+        whole->value.u64 = (uint64_t)left;
+}
 
-        for (uint32_t end = at + counter_reading_count(counter); at < end; at++)
-            take_out_parts(set, counter, &changes[at], &set->debts[at]);
+static void for_each_whole(const struct sets *sets, struct pmux_reading *changes, debt_step *step)
+{
+    FOR_EACH (set, sets->all) {
+        for (uint32_t i = 0, at = 0; set->part_count && i < set->group->group.counter_count; i++) {
+            const struct pmux_counter *counter = &set->group->counters[i]->counter;
+
+            for (uint32_t end = at + counter_reading_count(counter); at < end; at++)
+                step(set, counter, &changes[at], &set->debts[at]);
+        }
+        changes += set->group->reading_count;
     }
 }
 
@@ -311,11 +330,8 @@ int sets_read(struct sets *sets, const struct pmux_row *span, struct pmux_error 
         read_set(sets, set, sets->changes.items + sets->changes.count);
         sets->changes.count += set->group->reading_count;
     }
-    FOR_EACH (set, sets->all) {
-        if (set->part_count)
-            leave_remainder(set, sets->changes.items + first);
-        first += set->group->reading_count;
-    }
+    for_each_whole(sets, sets->changes.items + first, owe_parts);
+    for_each_whole(sets, sets->changes.items + first, pay);
     return 0;
 }
 
