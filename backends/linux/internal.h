@@ -13,6 +13,7 @@ struct instance {
     bool noted_fallback;
     struct board *board;       /* in the regions of a command whose waits `pmux stat` follows */
     struct family *family;     /* the newest, while it lives */
+    struct set *first_set;     /* the newest for a family's first root, while it lives */
     struct perf_source system; /* software events, tracepoints and the kernel's accounts */
     struct perf_source breakpoints;
     ARRAY_OF(struct perf_source *) pmus;

@@ -22,6 +22,7 @@ static int open_events(struct set *set, const struct pmux_group *group,
     for (size_t i = 0; i < set->count; i++) {
         bool is_event = perf_counter_of(group->counters[i])->attr.type != PERF_TYPE_NO_EVENT;
 
+        set->slots[i].counter = group->counters[i];
         set->slots[i].event = is_event ? (int)events.counter_count : -1;
         if (is_event)
             counters[events.counter_count++] = group->counters[i];
@@ -87,6 +88,69 @@ static struct account *open_account(struct instance *instance, struct set *set,
     }
 }
 
+static bool has_same_counters(const struct set *set, const struct set *other)
+{
+    for (size_t i = 0; i < set->count && i < other->count; i++)
+        if (set->slots[i].counter != other->slots[i].counter)
+            return false;
+    return set->count == other->count;
+}
+
+/* One account is of all the running processes, so their events must be added up to compare. */
+static int pool_events(struct instance *instance, struct set *set, struct pmux_error *error)
+{
+    struct set *first = instance->first_set;
+
+    if (!set->is_further) {
+        instance->first_set = set;
+        set->newest = &instance->first_set;
+    } else if (set->events && first && first->account == set->account &&
+               has_same_counters(set, first)) {
+        if (!first->further_readings)
+            first->further_readings = calloc(set->count, sizeof *first->further_readings);
+        if (!first->further_readings || !ARRAY_PUSH(first->further_events, set->events))
+            return fail_memory(error);
+        set->events = NULL;
+        for (size_t i = 0; i < set->count; i++) {
+            const char *refusal =
+                set->slots[i].refusal ? set->slots[i].refusal : first->slots[i].refusal;
+
+            if (set->slots[i].event >= 0)
+                set->event_readings[set->slots[i].event] = (struct pmux_reading){
+                    .status = refusal ? PMUX_UNAVAILABLE : PMUX_MEASURED, .reason = refusal};
+        }
+    }
+    return 0;
+}
+
+static int switch_events(struct set *set, int (*change)(void *, struct pmux_error *),
+                         struct pmux_error *error)
+{
+    int rc = set->events ? change(set->events, error) : 0;
+
+    FOR_EACH (events, set->further_events)
+        rc = rc < 0 ? rc : change(*events, error);
+    return rc;
+}
+
+static int read_events(struct set *set, struct pmux_error *error)
+{
+    struct pmux_reading *sums = set->event_readings, *parts = set->further_readings;
+    int rc = set->events ? perf_set_read(set->events, sums, sizeof *sums, error) : 0;
+
+    FOR_EACH (events, set->further_events) {
+        if (rc < 0 || (rc = perf_set_read(*events, parts, sizeof *parts, error)) < 0)
+            break;
+        for (const struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
+            if (slot->event >= 0 && parts[slot->event].status == PMUX_UNAVAILABLE)
+                sums[slot->event] = parts[slot->event];
+            else if (slot->event >= 0)
+                sums[slot->event].value.u64 += parts[slot->event].value.u64;
+        }
+    }
+    return rc;
+}
+
 int set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
                void **out, struct pmux_error *error)
 {
@@ -107,6 +171,8 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
     }
     if (rc == 0 && set->wanted && !(set->account = open_account(self, set, target)))
         rc = fail_memory(error);
+    if (rc == 0 && set->is_family)
+        rc = pool_events(self, set, error);
     if (rc < 0)
         set_destroy(set);
     else
@@ -174,7 +240,7 @@ int set_start(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
     struct account *account = set->account;
-    int rc = set->events ? perf_set_start(set->events, error) : 0;
+    int rc = switch_events(set, perf_set_start, error);
 
     if (account && !set->is_running) {
         set->base = (struct figures){0};
@@ -246,20 +312,19 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
 {
     struct set *set = handle;
     uint64_t span_ns = 0, began_ns;
-    int rc = 0;
+    int rc;
 
     if (set->is_all_events)
         return perf_set_read(set->events, readings, stride, error);
     began_ns = set->is_family ? clock_now_ns() : 0;
     if (set->is_running)
         update_shown(set);
-    if (set->events)
-        rc = perf_set_read(set->events, set->event_readings, sizeof *set->event_readings, error);
+    rc = read_events(set, error);
     if (set->is_family && set->is_running) {
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    if (set->is_family && ((const struct family *)set->account)->roots.count == 1)
+    if (set->is_family && !set->is_further)
         twins_compare(set, (int64_t)(clock_now_ns() - began_ns));
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));
@@ -269,7 +334,7 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
 int set_stop(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
-    int rc = set->events ? perf_set_stop(set->events, error) : 0;
+    int rc = switch_events(set, perf_set_stop, error);
 
     if (set->is_running) {
         update_shown(set);
@@ -285,7 +350,13 @@ void set_destroy(void *handle)
 
     if (set->account)
         set->account->destroy(set->account);
+    if (set->newest && *set->newest == set)
+        *set->newest = NULL;
     perf_set_destroy(set->events);
+    FOR_EACH (events, set->further_events)
+        perf_set_destroy(*events);
+    free(set->further_events.items);
+    free(set->further_readings);
     free(set->event_readings);
     free(set);
 }

@@ -5,6 +5,7 @@
 #include "backends/linux/internal.h"
 
 struct slot {
+    const struct pmux_counter *counter;
     int event;                       /* its place among the perf events, or -1 */
     enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
     enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
@@ -16,7 +17,9 @@ struct slot {
 struct set {
     const struct pmux_host *host;
     void *events;
-    struct account *account; /* NULL if no figure is needed */
+    ARRAY_OF(void *) further_events; /* of the family's other roots */
+    struct set **newest;             /* where the backend keeps the set that takes those, or NULL */
+    struct account *account;         /* NULL if no figure is needed */
     bool is_all_events;
     bool has_begun, is_running, was_read, at_exec;
     bool is_family, has_missed_process;
@@ -26,7 +29,7 @@ struct set {
     struct figures kept;  /* the totals at the last stop */
     struct figures shown; /* the totals as last read */
     uint64_t read_ns;
-    struct pmux_reading *event_readings;
+    struct pmux_reading *event_readings, *further_readings;
     size_t count;
     struct slot slots[];
 };

@@ -20,10 +20,10 @@ def cpu_time(report):
     return report.value("user_time") + report.value("system_time")
 
 
-def assert_right_or_marked(report, name, expected, relative):
+def assert_right_or_marked(report, name, expected, relative, absolute=0):
     row = report.row(name)
     if row["status"] == "measured":
-        assert_near(report.value(name), expected, relative)
+        assert_near(report.value(name), expected, relative, absolute)
     else:
         assert row["reason"], row
 
@@ -134,26 +134,50 @@ def task_clock_has_the_time_of_exits_and_wake_ups():
         assert_near(report.value("task_clock"), cpu_time(report), 0.05, 10 * MS)
 
 
+def attach_to_two(user, steps, *options):
+    """The report on two running shells, each of which runs `exercise` with these steps."""
+    with contextlib.ExitStack() as stack:
+        pids = []
+        for name in "ab":
+            os.mkfifo(f"{name}.go")
+            os.chmod(f"{name}.go", 0o666)
+            script = f": >{name}; read _ <{name}.go; exercise {steps}; : >{name}.done; read _"
+            shell = stack.enter_context(
+                subprocess.Popen([*user, "sh", "-c", script], stdin=subprocess.PIPE))
+            stack.callback(shell.kill)
+            pids.append(str(shell.pid))
+            wait_for(Path(name).exists)
+        done = run(*user, "pmux", "stat", "--format", "csv", "-p", ",".join(pids), *options, "--",
+                   "sh", "-c", "echo >a.go; echo >b.go; exercise await a.done await b.done")
+    for path in Path().glob("[ab]*"):
+        path.unlink()
+    return parse(done.stderr)
+
+
 @test
 def several_processes_are_not_counted_twice():
-    steps = ["await", "go", "touch", 5000, "spin", 100]
+    skip_if_sanitized("a program then takes more faults to start")
     for user in users():
-        with contextlib.ExitStack() as stack:
-            pids = []
-            for name in "ab":
-                target = stack.enter_context(subprocess.Popen(
-                    [*user, "exercise", *map(str, ["mark", name, *steps, "mark", f"{name}.done",
-                                                   "nap", 60000])]))
-                stack.callback(target.kill)
-                pids.append(str(target.pid))
-                wait_for(Path(name).exists)
-            command = ["exercise", "mark", "go", "await", "a.done", "await", "b.done"]
-            report = parse(run(*user, "pmux", "stat", "--format", "csv", "-p", ",".join(pids), "--",
-                               *command).stderr)
-        assert_near(report.value("page_faults"), 10000, 0.02)
-        assert_near(report.value("task_clock"), cpu_time(report), 0.15)
-        for name in ("a", "b", "go", "a.done", "b.done"):
-            Path(name).unlink()
+        report = attach_to_two(user, "touch 5000 spin 100")
+        assert 10000 < report.value("page_faults") < 11000, report.row("page_faults")
+        assert_right_or_marked(report, "task_clock", cpu_time(report), 0.05, 10 * MS)
+
+
+@test
+def the_threads_of_several_processes_are_not_counted_twice():
+    with running("mark", "ready", "spin", 60000) as first, running("spin", 60000) as second:
+        report = stat("-p", f"{first},{second}", "--by", "thread", "--", "sleep", 0.4)
+    for name in ("user_time", "task_clock"):
+        threads = [report.value(name, "thread", str(pid)) for pid in (first, second)]
+        assert report.value(name) < sum(threads) + max(threads[1] / 2, 30 * MS), threads
+
+
+@test
+def the_task_clock_of_several_processes_has_their_threads_exits():
+    for user in users():
+        report = attach_to_two(user, "serial 1500 touch 1")
+        assert_right_or_marked(report, "task_clock", cpu_time(report), 0.05, 10 * MS)
+        assert report.value("task_clock") > 0.9 * cpu_time(report) - 10 * MS
 
 
 @test
