@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { CHECK_PERIOD_NS = 100 * MILLISECOND };
+
 static int open_events(struct set *set, const struct pmux_group *group,
                        const struct pmux_target *target, struct pmux_error *error)
 {
@@ -151,6 +153,17 @@ static int read_events(struct set *set, struct pmux_error *error)
     return rc;
 }
 
+static bool has_twin_to_check(const struct set *set, const struct pmux_target *target)
+{
+    if ((target->kind != PMUX_TARGET_COMMAND && target->kind != PMUX_TARGET_PROCESS) ||
+        target->flags & PMUX_TARGET_ON_CPU)
+        return false;
+    for (size_t i = 0; i < set->count; i++)
+        if (twins_are_compared(&set->slots[i]))
+            return true;
+    return false;
+}
+
 int set_create(void *self, const struct pmux_group *group, const struct pmux_target *target,
                void **out, struct pmux_error *error)
 {
@@ -169,7 +182,10 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
         assign_figure(self, set, &set->slots[i], perf_counter_of(group->counters[i]), target);
         set->is_all_events &= set->slots[i].event >= 0 && !set->slots[i].figure;
     }
-    if (rc == 0 && set->wanted && !(set->account = open_account(self, set, target)))
+    set->is_checked_rarely = !set->wanted && has_twin_to_check(set, target);
+    set->is_all_events &= !set->is_checked_rarely;
+    if (rc == 0 && (set->wanted || set->is_checked_rarely) &&
+        !(set->account = open_account(self, set, target)))
         rc = fail_memory(error);
     if (rc == 0 && set->is_family)
         rc = pool_events(self, set, error);
@@ -221,6 +237,7 @@ static void update_shown(struct set *set)
     shown->missing = now.missing | set->base.missing;
     shown->estimated = now.estimated;
     shown->clock_slack_ns = now.clock_slack_ns;
+    shown->blur_ns = set->base.blur_ns;
     shown->is_at_rest = now.is_at_rest;
     shown->clock_ran_ahead = now.clock_ran_ahead;
     shown->events_fell_short = now.events_fell_short;
@@ -247,9 +264,11 @@ int set_start(void *handle, struct pmux_error *error)
         if (!set->is_further && (set->has_begun || !set->at_exec || !account->counts_from_exec))
             account->sample(account, &set->base);
         /* How many of its faults a command has taken on its way to the exec is a matter of luck. */
-        if (set->at_exec && !set->has_begun)
+        if (set->at_exec && !set->has_begun) {
             FOR_EACH_FIGURE (figure, FIGURES_FAULTS)
                 set->base.value[figure] = 0;
+            set->base.blur_ns = 0;
+        }
         set->has_begun = set->is_running = true;
         set->read_ns = clock_now_ns();
     }
@@ -308,23 +327,37 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
     *reading = result;
 }
 
+/* Reading /proc takes longer than a short interval's events do. */
+static bool is_account_due(struct set *set, uint64_t now_ns)
+{
+    const struct family *family = (const struct family *)set->account;
+
+    if (set->is_checked_rarely && now_ns - set->checked_ns < CHECK_PERIOD_NS &&
+        !processes_has_command_exited(&family->processes, NULL))
+        return false;
+    set->checked_ns = now_ns;
+    return true;
+}
+
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
 {
     struct set *set = handle;
     uint64_t span_ns = 0, began_ns;
+    bool is_due;
     int rc;
 
     if (set->is_all_events)
         return perf_set_read(set->events, readings, stride, error);
     began_ns = set->is_family ? clock_now_ns() : 0;
-    if (set->is_running)
+    is_due = is_account_due(set, began_ns);
+    if (set->is_running && is_due)
         update_shown(set);
     rc = read_events(set, error);
     if (set->is_family && set->is_running) {
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
     }
-    if (set->is_family && !set->is_further)
+    if (set->is_family && !set->is_further && is_due)
         twins_compare(set, (int64_t)(clock_now_ns() - began_ns));
     for (size_t i = 0; i < set->count; i++)
         fill(set, &set->slots[i], span_ns, PMUX_AT(struct pmux_reading, readings, stride, i));

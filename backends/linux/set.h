@@ -19,11 +19,13 @@ struct set {
     void *events;
     ARRAY_OF(void *) further_events; /* of the family's other roots */
     struct set **newest;             /* where the backend keeps the set that takes those, or NULL */
-    struct account *account;         /* NULL if no figure is needed */
-    bool is_all_events;
+    struct account *account;         /* NULL if no figure is needed, even to check an event */
+    bool is_all_events;              /* and so needs no account */
     bool has_begun, is_running, was_read, at_exec;
     bool is_family, has_missed_process;
-    bool is_further; /* another set counts for its family, of which it gives 0 */
+    bool is_further;        /* another set counts for its family, of which it gives 0 */
+    bool is_checked_rarely; /* its account only checks events, and has not outdone any */
+    uint64_t checked_ns;
     figure_set wanted;
     struct figures base;  /* the account at the last start */
     struct figures kept;  /* the totals at the last stop */
@@ -34,7 +36,9 @@ struct set {
     struct slot slots[];
 };
 
-/* twins.c: changes the events' readings, or the figures, where the two disagree. `lag_ns` is the
+/* twins.c */
+bool twins_are_compared(const struct slot *slot);
+/* Changes the events' readings, or the figures, where the two disagree. `lag_ns` is the
  * time between the readings of the two. */
 void twins_compare(struct set *set, int64_t lag_ns);
 /* For when the events are known to have missed some of the program. */

@@ -68,7 +68,7 @@ static void prefer_account(struct set *set, struct slot *slot)
     int64_t counted_ns = (int64_t)reading->value.u64, accounted_ns = set->shown.value[slot->twin];
     bool was_outdone = slot->is_outdone;
 
-    slot->is_outdone |= !is_tolerable(accounted_ns - counted_ns, counted_ns);
+    slot->is_outdone |= !is_tolerable(accounted_ns - set->shown.blur_ns - counted_ns, counted_ns);
     if (!slot->is_outdone || reading->status != PMUX_MEASURED)
         return;
     reading->value.u64 = (uint64_t)greater(counted_ns, accounted_ns);
@@ -81,17 +81,27 @@ static void prefer_account(struct set *set, struct slot *slot)
     }
 }
 
+bool twins_are_compared(const struct slot *slot)
+{
+    return !slot->refusal && (slot->twin == FIGURE_CPU_NS || slot->twin == FIGURE_FAULTS ||
+                              slot->twin == FIGURE_MINOR_FAULTS);
+}
+
 void twins_compare(struct set *set, int64_t lag_ns)
 {
+    /* An account that is kept for no figure of its own is not watched between readings. */
+    figure_set unfit = set->shown.missing | (set->wanted ? 0 : set->shown.estimated);
+
     for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
-        if (slot->refusal || !slot->twin || set->shown.missing & FIGURE_BIT(slot->twin))
+        if (!twins_are_compared(slot) || (unfit & FIGURE_BIT(slot->twin) && !slot->is_outdone))
             continue;
-        if (slot->twin == FIGURE_FAULTS || slot->twin == FIGURE_MINOR_FAULTS)
+        if (slot->twin != FIGURE_CPU_NS)
             compare_faults(set, slot);
-        if (slot->twin == FIGURE_CPU_NS && set->shown.clock_slack_ns)
+        else if (set->wanted && set->shown.clock_slack_ns)
             compare_clock(set, slot, lag_ns);
-        else if (slot->twin == FIGURE_CPU_NS)
+        if (slot->twin == FIGURE_CPU_NS)
             prefer_account(set, slot);
+        set->is_checked_rarely &= !slot->is_outdone;
     }
     set->was_read = true;
 }

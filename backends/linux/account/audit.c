@@ -159,7 +159,8 @@ static void check_polling(const struct family *family, struct figures *figures)
     int64_t cpu_ns = figures->value[FIGURE_CPU_NS];
     figure_set doubtful = make_up_for_threads(family, figures);
 
-    figures->clock_slack_ns = family->processes.blur_ns + exits_ns(&family->processes);
+    figures->blur_ns = family->processes.blur_ns;
+    figures->clock_slack_ns = figures->blur_ns + exits_ns(&family->processes);
     if (threads->cut_count ||
         !is_tolerable(family->unseen_cpu_ns - family->processes.blur_ns, cpu_ns))
         doubt_share(figures, doubtful, family->unseen_cpu_ns, cpu_ns,

@@ -455,7 +455,8 @@ static void add_root(struct family *family, const struct pmux_target *target)
     if (!family->account.counts_from_exec)
         threads_begin(threads, family->looked_ns);
     family->due_ns = family->looked_ns + WATCHER_FIRST_REST_NS;
-    watcher_start(&family->watcher, &family->switches);
+    if (family->wanted)
+        watcher_start(&family->watcher, &family->switches);
 }
 
 static struct family *create(const struct pmux_host *host, const struct pmux_target *target,

@@ -80,6 +80,7 @@ struct figures {
     bool clock_ran_ahead;   /* task-clock went on while its threads did not */
     /* Where no records have checked the CPU time: by how much task-clock may differ from it. */
     int64_t clock_slack_ns;
+    int64_t blur_ns;            /* and by how much it may itself fall short */
     float unseen[FIGURE_COUNT]; /* of an estimate: the share that was not observed, if known */
 };
 

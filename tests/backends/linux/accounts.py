@@ -134,6 +134,17 @@ def task_clock_has_the_time_of_exits_and_wake_ups():
         assert_near(report.value("task_clock"), cpu_time(report), 0.05, 10 * MS)
 
 
+@test
+def task_clock_is_checked_without_records_and_without_other_counters():
+    steps = ["--", "sh", "-c", "exercise serial 1500 touch 1; exercise touch 100000; times"]
+    for options in (["-e", "task-clock"], ["-e", "task-clock", "-I", 5],
+                    ["--option", "switches=off"]):
+        report = stat(*options, *steps)
+        shell = sum(float(word.split("m")[1][:-1]) for word in report.stdout.split()) * 1e9
+        # The shell cuts each of four times to a tick.
+        assert 0.95 * shell < report.value("task_clock") < shell + 50 * MS, (options, shell)
+
+
 def attach_to_two(user, steps, *options):
     """The report on two running shells, each of which runs `exercise` with these steps."""
     with contextlib.ExitStack() as stack:
