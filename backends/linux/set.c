@@ -339,6 +339,23 @@ static bool is_account_due(struct set *set, uint64_t now_ns)
     return true;
 }
 
+static bool is_polled(const struct set *set)
+{
+    return set->is_family && set->wanted && !((const struct family *)set->account)->has_records;
+}
+
+/* Without records nothing says that the program is at rest, so events are read on both sides. */
+static void note_counts_before(struct set *set)
+{
+    struct pmux_error ignored;
+
+    if (read_events(set, &ignored) < 0)
+        return;
+    for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++)
+        if (slot->event >= 0)
+            slot->count_before = (int64_t)set->event_readings[slot->event].value.u64;
+}
+
 int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct pmux_error *error)
 {
     struct set *set = handle;
@@ -350,6 +367,8 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         return perf_set_read(set->events, readings, stride, error);
     began_ns = set->is_family ? clock_now_ns() : 0;
     is_due = is_account_due(set, began_ns);
+    if (set->is_running && is_polled(set))
+        note_counts_before(set);
     if (set->is_running && is_due)
         update_shown(set);
     rc = read_events(set, error);

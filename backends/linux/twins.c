@@ -27,8 +27,9 @@ static void compare_faults(struct set *set, struct slot *slot)
 {
     struct pmux_reading *reading = &set->event_readings[slot->event];
     int64_t counted = (int64_t)reading->value.u64, accounted = set->shown.value[slot->twin];
+    int64_t earlier = set->shown.is_at_rest ? counted : slot->count_before;
 
-    if (set->shown.is_at_rest && counted > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
+    if (earlier > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
         figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
                       "the kernel's accounts lack a process that nobody waited for");
     if (!slot->is_outdone && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS) {
@@ -46,14 +47,16 @@ static void compare_clock(struct set *set, const struct slot *slot, int64_t lag_
     struct figures *shown = &set->shown;
     int64_t counted_ns = (int64_t)set->event_readings[slot->event].value.u64;
     int64_t missed_ns = counted_ns - shown->value[FIGURE_CPU_NS];
+    int64_t sure_ns = missed_ns - lag_ns * get_nprocs();
 
     if (!is_tolerable(-missed_ns - shown->clock_slack_ns, counted_ns)) {
         shown->events_fell_short = true;
-    } else if (!is_tolerable(missed_ns - shown->clock_slack_ns - lag_ns * get_nprocs(),
-                             counted_ns)) {
+    } else if (!is_tolerable(sure_ns - shown->clock_slack_ns, counted_ns)) {
         shown->value[FIGURE_CPU_NS] += missed_ns;
         shown->value[FIGURE_USER_NS] += missed_ns;
         set->has_missed_process = true;
+    } else if (!is_tolerable(sure_ns, counted_ns)) {
+        figures_doubt(shown, FIGURES_CPU, "task-clock counted more time than /proc showed");
     }
     if (set->has_missed_process)
         figures_doubt(shown, FIGURES_ALL,

@@ -8,6 +8,8 @@
 enum { EXIT_NS = MILLISECOND, EXIT_PAGE_NS = 500 };
 /* What a switch can be charged between its two records, and a thread after its last. */
 enum { SWITCH_NS = 4 * MICROSECOND, THREAD_EXIT_NS = 50 * MICROSECOND };
+/* No thread starts and ends in less. */
+enum { THREAD_LEAST_NS = 10 * MICROSECOND };
 
 #define FIGURES_OF_PROCESSES                                                                       \
     (FIGURES_CPU | FIGURES_FAULTS | FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS))
@@ -161,10 +163,14 @@ static void check_polling(const struct family *family, struct figures *figures)
 
     figures->blur_ns = family->processes.blur_ns;
     figures->clock_slack_ns = figures->blur_ns + exits_ns(&family->processes);
-    if (threads->cut_count ||
-        !is_tolerable(family->unseen_cpu_ns - family->processes.blur_ns, cpu_ns))
+    /* However briefly a thread ran, it may have slept from one look to the next. */
+    if (threads->cut_count || family->processes.has_reaped ||
+        family->unseen_cpu_ns > THREAD_LEAST_NS)
         doubt_share(figures, doubtful, family->unseen_cpu_ns, cpu_ns,
                     "threads that ended count only up to their last reading");
+    if (family->wanted && family->processes.has_reaped && !family->processes.has_command_ended)
+        figures_allow_for(figures, FIGURES_CPU, 2 * proc_tick_ns(),
+                          "/proc gives the time of children that have ended in steps of 10 ms");
     figures_allow_for(figures, FIGURE_RANGE(FIGURE_ON_CPU_NS, FIGURE_OFF_CPU_NS), threads->blur_ns,
                       "without records of switches, pmux cannot see which threads ran at once");
     FOR_EACH_FIGURE (figure, FIGURES_WAITS)

@@ -448,6 +448,7 @@ static void add_root(struct family *family, const struct pmux_target *target)
         proc_look_at_thread(root, false, &threads->unborn);
     } else {
         adopt_thread(family, root, false);
+        family->prior_cpu_ns = threads->all.count ? threads->all.items->look.run_ns : 0;
     }
     family->settled_ns = family->looked_ns = clock_now_ns();
     family->rested_ns = family->next_look_ns = family->looked_ns + POLL_PERIOD_NS;

@@ -121,6 +121,8 @@ static int read_stat(struct processes *processes, struct process *process,
         nanosleep(&(struct timespec){.tv_nsec = REAPING_NS}, NULL);
         return -ESRCH;
     }
+    processes->has_reaped |=
+        process->birth && !process->is_outsider && stat.children_faults > process->children_faults;
     process->birth = stat.birth;
     process->is_alive = !stat.is_exiting;
     process->ignores_children = stat.ignores_children;

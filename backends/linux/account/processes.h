@@ -34,7 +34,8 @@ struct processes {
     size_t count;                /* of all that ever were members */
     size_t lost_count;           /* of those that count only up to a reading before their end */
     int64_t blur_ns;             /* by which the CPU time can fall short */
-    bool is_peak_unsure;         /* that of the rusage may be pmux's */
+    bool has_reaped;      /* a member has taken over a child's totals since it was first read */
+    bool is_peak_unsure;  /* that of the rusage may be pmux's */
     bool has_unread_peak; /* some memory was let go after its last reading, and no rusage has it */
     int failure, io_failure; /* negative errnos */
 };

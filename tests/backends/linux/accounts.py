@@ -64,6 +64,13 @@ def without_records_the_task_clock_shows_a_process_that_left_its_parent():
 
 
 @test
+def without_records_threads_that_live_between_two_readings_are_noticed():
+    for _ in range(5):
+        report = stat("--option", "switches=off", "--", "exercise", "threads", 10, "nap", 3)
+        assert report.row("blocked_time")["status"] == "estimated", report.row("blocked_time")
+
+
+@test
 def the_peak_of_a_process_that_ends_unread_is_right_or_marked():
     report = stat("--", "sh", "-c",
                   "exercise orphan 0 nap 100 touch 5000 mark done; exercise await done nap 30")

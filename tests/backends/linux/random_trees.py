@@ -9,4 +9,9 @@ def sixty_trees():
     check_trees(range(60))
 
 
+@test
+def sixty_trees_without_records_of_switches():
+    check_trees(range(60), ["--option", "switches=off"], least_measured=0.25)
+
+
 main()

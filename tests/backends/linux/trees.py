@@ -14,10 +14,10 @@ Truth = namedtuple(
 SLACK = 10e6
 
 
-def measure(user, seed, attaches):
+def measure(user, seed, attaches, options):
     write("truth", bytes(8 * len(Truth._fields))).chmod(0o666)
     stat = [*user, "pmux", "stat", "--format", "csv", "-m", "wall_time,thread_time,default",
-            "-e", "duration_time"]
+            "-e", "duration_time", *options]
     if attaches:
         with subprocess.Popen([*user, "random_tree", "serve", str(seed), "truth"], bufsize=0,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE) as root:
@@ -59,9 +59,9 @@ def expectations(report, truth, attaches):
     }
 
 
-def check_tree(user, seed, attaches):
+def check_tree(user, seed, attaches, options):
     """How many values there are, how many of them are measured, and those that are wrong."""
-    report, truth = measure(user, seed, attaches)
+    report, truth = measure(user, seed, attaches, options)
     expected = expectations(report, truth, attaches)
     measured, wrong = 0, []
     for names, (least, most, slack) in expected.items():
@@ -73,14 +73,15 @@ def check_tree(user, seed, attaches):
     return len(expected), measured, wrong
 
 
-def check_trees(seeds):
+def check_trees(seeds, options=(), least_measured=0.9):
     """On a busy machine a thread can wait long after its own last reading, which makes the tree's
     account the wrong one. Only there is a tree tried again."""
     take_precedence()
     wrong, count, measured, repeats, everyone = [], 0, 0, 0, users()
     for seed in seeds:
         for _ in range(ATTEMPTS):
-            values, trusted, flaws = check_tree(everyone[seed // 2 % len(everyone)], seed, seed % 2)
+            user = everyone[seed // 2 % len(everyone)]
+            values, trusted, flaws = check_tree(user, seed, seed % 2, options)
             if not flaws or not is_machine_busy():
                 break
             repeats += 1
@@ -88,6 +89,6 @@ def check_trees(seeds):
     print(f"{len(seeds)} trees, {repeats} tried again: {measured} of {count} values measured, "
           f"{len(wrong)} of them wrong")
     assert_none(wrong)
-    if measured < 0.9 * count and is_machine_busy():
-        raise Skip("the machine is too busy for nine in ten to be measured")
-    assert measured >= 0.9 * count
+    if measured < least_measured * count and is_machine_busy():
+        raise Skip("the machine is too busy for enough to be measured")
+    assert measured >= least_measured * count
