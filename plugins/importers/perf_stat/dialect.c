@@ -87,8 +87,8 @@ static int find_format(char *head, struct dialect *dialect)
     bool has_title = strstr(head, TITLE);
     struct cursor cursor = {.next = head};
     struct span text;
-    /* No importer knows UTF-16. One has to try, for the reader to name the encoding. */
-    int best = starts_as_utf16(head);
+    /* No importer knows UTF-16, or a run without counts. One has to try, to name the cause. */
+    int best = starts_as_utf16(head) || strncmp(head, STARTED, strlen(STARTED)) == 0;
 
     while ((text = next_line(&cursor)).text && best < SCORE_WHOLE_ROWS &&
            text.text < head + EARLY_SIZE) {

@@ -240,8 +240,8 @@ static int read_lines(struct importer *importer)
                           SLOT_LIMIT, COPY_LIMIT, PLACE_LIMIT, CELL_LIMIT, NAME_LIMIT);
     if (rc >= 0 && !importer->table.block)
         return fail(importer->error, -EINVAL,
-                    "%s: no counts of perf stat; it prints them to stderr, and not under "
-                    "--metric-only",
+                    "%s: no counts of perf stat; it prints them to stderr, and can print none "
+                    "under --metric-only, if it is killed, or if -I outlasts the command",
                     importer->lines.input.path);
     return rc < 0 ? rc : finish(importer);
 }

@@ -86,10 +86,16 @@ def a_damaged_line_is_refused_by_number():
 
 
 @test
+def a_capture_that_ends_after_its_date_names_the_cause():
+    write("capture", "# started on Thu Jan  1 12:00:00 2026\n\n")
+    assert_in("no counts of perf stat", refusal("report", "capture"))
+
+
+@test
 def the_real_perf_agrees_in_every_format():
     need_program("perf")
     for options in ((), ("-x,",), ("-x;", "-I", "1000"), ("-j",), ("-r", "2")):
-        run("perf", "stat", "-o", "capture", "-e", "page-faults", *options, "--", "true")
+        run("perf", "stat", "-o", "capture", "-e", "page-faults", *options, "--", "sleep", 0.2)
         faults = report("capture").rows
         count = next(row["value"] for row in faults if row["name"].startswith("page-faults"))
         assert re.search(rf"\b{count}\b.*page-faults", Path("capture").read_text())
