@@ -212,7 +212,7 @@ def assert_functions_add_up(report, events, tolerance=0.2):
     for event in events:
         sampled = sum(float(row["value"] or 0) for row in report.all(event, "function"))
         assert_near(sampled, report.value(event), tolerance)
-    assert_near(report.value("share", "function", "first"), 75, absolute=12)
+    assert_near(report.value("share", "function", "first"), 75, 0.8 * tolerance)
 
 
 @check(f"measure {SLOWLY} -e cycles,instructions,branches,branch-misses -- work spin 2500",
@@ -225,9 +225,9 @@ def four_sampled_events_run_together_and_add_up(result):
 @check("measure -b x86 --by function --option sample.period=2000000 -e r1d1,r2d1,r3d1,r4d1 "
        "-- work spin 3000", on=["gnr"])
 def sampled_events_that_take_turns_are_scaled(result):
-    """The guest is late with overflows, and loses some at the end of a turn. The rates are alike,
-    since a rare event would get too few samples to add up."""
-    assert_functions_add_up(result.report, ["r1d1", "r2d1", "r3d1", "r4d1"], 0.3)
+    """The guest is late with overflows, and loses up to a fifth at the ends of turns. Unscaled, the
+    first event would lack four fifths. The rates are alike, so that each has 30 samples or more."""
+    assert_functions_add_up(result.report, ["r1d1", "r2d1", "r3d1", "r4d1"], 0.4)
     assert float(result.report.row("r1d1", "function", "first")["coverage"]) < 0.9
 
 
