@@ -50,7 +50,9 @@ static int read_once(void)
 
 static int read_twice(void)
 {
-    return read_once() | read_once();
+    int failed = read_once();
+
+    return read_once() || failed;
 }
 
 static int tell_time_twice(void)

@@ -50,12 +50,14 @@ bool guest_keeps(int descriptor)
 static int add(int descriptor, const struct entry *entry)
 {
     size_t index = (size_t)descriptor / PAGE_ENTRIES;
+    struct entry *page;
 
     if (index >= PAGE_COUNT)
         return -EMFILE;
-    if (!pages[index] && !(pages[index] = calloc(PAGE_ENTRIES, sizeof *entry)))
+    if (!(page = pages[index]) && !(page = calloc(PAGE_ENTRIES, sizeof *page)))
         return -ENOMEM;
-    pages[index][descriptor % PAGE_ENTRIES] = *entry;
+    page[descriptor % PAGE_ENTRIES] = *entry;
+    pages[index] = page;
     return 0;
 }
 
