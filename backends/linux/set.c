@@ -341,7 +341,8 @@ static bool is_account_due(struct set *set, uint64_t now_ns)
 
 static bool is_polled(const struct set *set)
 {
-    return set->is_family && set->wanted && !((const struct family *)set->account)->has_records;
+    return set->is_family && !set->is_checked_rarely &&
+           !((const struct family *)set->account)->has_records;
 }
 
 /* Without records nothing says that the program is at rest, so events are read on both sides. */

@@ -9,7 +9,7 @@ struct slot {
     int event;                       /* its place among the perf events, or -1 */
     enum figure figure;              /* used in the event's stead, or FIGURE_NONE */
     enum figure twin;                /* that counts the same as its event, or FIGURE_NONE */
-    bool is_outdone;                 /* by its twin, which is then given */
+    int64_t shortfall;               /* what its twin has shown it to lack, which is added to it */
     int64_t count_before;            /* the event's, before the account was last polled; else 0 */
     const char *refusal;             /* why it has no event */
     uint64_t enabled_ns, running_ns; /* these give a figure's coverage */

@@ -21,24 +21,55 @@ void twins_make_up(const struct set *set, const struct slot *slot, struct pmux_r
             (uint64_t)greater((int64_t)reading->value.u64, shown->value[slot->twin]);
 }
 
+/* Once the event is known to be short, it gets the most that the account was ever ahead by. What it
+ * counts later, of a process that the account lacks, then still adds to it. */
+static void prefer_account(struct set *set, struct slot *slot, bool is_short)
+{
+    struct pmux_reading *reading = &set->event_readings[slot->event];
+    bool was_outdone = slot->shortfall;
+
+    if (!is_short && !was_outdone)
+        return;
+    slot->shortfall =
+        greater(slot->shortfall, set->shown.value[slot->twin] - (int64_t)reading->value.u64);
+    set->is_checked_rarely = false;
+    if (reading->status != PMUX_MEASURED)
+        return;
+    reading->value.u64 += (uint64_t)slot->shortfall;
+    if (set->shown.estimated & FIGURE_BIT(slot->twin)) {
+        reading->status = PMUX_ESTIMATED;
+        reading->reason = set->shown.reason[slot->twin];
+    } else if (!was_outdone && set->was_read) {
+        reading->status = PMUX_ESTIMATED;
+        reading->reason = "it includes what the event had missed in earlier intervals";
+    }
+}
+
+static bool counts_user_mode_only(const struct set *set)
+{
+    struct perf_access access = perf_access_read(set->host);
+
+    return access.paranoid > 1 && !access.is_capable;
+}
+
 /* Both count faults. Events follow even a process that nobody waits for, so more in them shows a
  * loss too small to show in CPU time. Without privilege they miss those that system calls take. */
 static void compare_faults(struct set *set, struct slot *slot)
 {
-    struct pmux_reading *reading = &set->event_readings[slot->event];
-    int64_t counted = (int64_t)reading->value.u64, accounted = set->shown.value[slot->twin];
-    int64_t earlier = set->shown.is_at_rest ? counted : slot->count_before;
+    int64_t counted = (int64_t)set->event_readings[slot->event].value.u64;
+    int64_t accounted = set->shown.value[slot->twin];
+    int64_t least = (set->shown.is_at_rest ? counted : slot->count_before) + slot->shortfall;
+    bool is_short = !slot->shortfall && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS &&
+                    counts_user_mode_only(set);
 
-    if (earlier > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
-        figures_doubt(&set->shown, FIGURES_IO | FIGURE_BIT(FIGURE_PEAK_RSS),
+    if (least > accounted + accounted / FAULT_PARTS + FAULT_SLACK)
+        figures_doubt(&set->shown, FIGURES_IO | FIGURES_FAULTS | FIGURE_BIT(FIGURE_PEAK_RSS),
                       "the kernel's accounts lack a process that nobody waited for");
-    if (!slot->is_outdone && accounted > counted + counted / FAULT_PARTS + EXEC_FAULTS) {
-        struct perf_access access = perf_access_read(set->host);
-
-        slot->is_outdone = access.paranoid > 1 && !access.is_capable;
-    }
-    if (slot->is_outdone)
-        reading->value.u64 = (uint64_t)greater(counted, accounted);
+    if (is_short)
+        host_log(set->host, PMUX_LEVEL_INFO,
+                 "the total of page faults is from the kernel's accounts, and has those in system "
+                 "calls too; rows of threads and regions lack them");
+    prefer_account(set, slot, is_short);
 }
 
 /* `lag_ns` is the time between the readings of the two. */
@@ -65,23 +96,12 @@ static void compare_clock(struct set *set, const struct slot *slot, int64_t lag_
 }
 
 /* task-clock misses the end of each exit, and part of each wake-up. */
-static void prefer_account(struct set *set, struct slot *slot)
+static bool is_clock_short(const struct set *set, const struct slot *slot)
 {
-    struct pmux_reading *reading = &set->event_readings[slot->event];
-    int64_t counted_ns = (int64_t)reading->value.u64, accounted_ns = set->shown.value[slot->twin];
-    bool was_outdone = slot->is_outdone;
+    int64_t counted_ns = (int64_t)set->event_readings[slot->event].value.u64;
 
-    slot->is_outdone |= !is_tolerable(accounted_ns - set->shown.blur_ns - counted_ns, counted_ns);
-    if (!slot->is_outdone || reading->status != PMUX_MEASURED)
-        return;
-    reading->value.u64 = (uint64_t)greater(counted_ns, accounted_ns);
-    if (set->shown.estimated & FIGURE_BIT(slot->twin)) {
-        reading->status = PMUX_ESTIMATED;
-        reading->reason = set->shown.reason[slot->twin];
-    } else if (!was_outdone && set->was_read) {
-        reading->status = PMUX_ESTIMATED;
-        reading->reason = "it includes CPU time that task-clock had missed in earlier intervals";
-    }
+    return !is_tolerable(set->shown.value[slot->twin] - set->shown.blur_ns - counted_ns,
+                         counted_ns);
 }
 
 bool twins_are_compared(const struct slot *slot)
@@ -92,19 +112,17 @@ bool twins_are_compared(const struct slot *slot)
 
 void twins_compare(struct set *set, int64_t lag_ns)
 {
-    /* An account that is kept for no figure of its own is not watched between readings. */
-    figure_set unfit = set->shown.missing | (set->wanted ? 0 : set->shown.estimated);
-
     for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
-        if (!twins_are_compared(slot) || (unfit & FIGURE_BIT(slot->twin) && !slot->is_outdone))
+        if (!twins_are_compared(slot) ||
+            (set->shown.missing & FIGURE_BIT(slot->twin) && !slot->shortfall))
             continue;
-        if (slot->twin != FIGURE_CPU_NS)
+        if (slot->twin != FIGURE_CPU_NS) {
             compare_faults(set, slot);
-        else if (set->wanted && set->shown.clock_slack_ns)
+            continue;
+        }
+        if (set->wanted && set->shown.clock_slack_ns)
             compare_clock(set, slot, lag_ns);
-        if (slot->twin == FIGURE_CPU_NS)
-            prefer_account(set, slot);
-        set->is_checked_rarely &= !slot->is_outdone;
+        prefer_account(set, slot, is_clock_short(set, slot));
     }
     set->was_read = true;
 }

@@ -168,7 +168,7 @@ static void check_polling(const struct family *family, struct figures *figures)
         family->unseen_cpu_ns > THREAD_LEAST_NS)
         doubt_share(figures, doubtful, family->unseen_cpu_ns, cpu_ns,
                     "threads that ended count only up to their last reading");
-    if (family->wanted && family->processes.has_reaped && !family->processes.has_command_ended)
+    if (family->processes.has_reaped && !family->processes.has_command_ended)
         figures_allow_for(figures, FIGURES_CPU, 2 * proc_tick_ns(),
                           "/proc gives the time of children that have ended in steps of 10 ms");
     figures_allow_for(figures, FIGURE_RANGE(FIGURE_ON_CPU_NS, FIGURE_OFF_CPU_NS), threads->blur_ns,

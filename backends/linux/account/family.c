@@ -456,7 +456,7 @@ static void add_root(struct family *family, const struct pmux_target *target)
     if (!family->account.counts_from_exec)
         threads_begin(threads, family->looked_ns);
     family->due_ns = family->looked_ns + WATCHER_FIRST_REST_NS;
-    if (family->wanted)
+    if (family->wanted || !family->processes.command)
         watcher_start(&family->watcher, &family->switches);
 }
 

@@ -71,8 +71,8 @@ struct family {
 
 /* Joins *shared if that is for this target, or makes a family and leaves it there. All running
  * processes are one family, since they share their elapsed time. *is_further says that the target
- * was added to one, whose first set counts it. With nothing `wanted`, it has no watcher. NULL if
- * memory ran out. */
+ * was added to one, whose first set counts it. A command of which nothing is `wanted` is not
+ * watched. NULL if memory ran out. */
 struct family *family_join(struct family **shared, const struct pmux_host *host,
                            const struct pmux_target *target, figure_set wanted,
                            const struct wait_listener *listener, bool *is_further);

@@ -20,6 +20,11 @@ def cpu_time(report):
     return report.value("user_time") + report.value("system_time")
 
 
+def shell_time(text):
+    """The nanoseconds in what a shell's `times` prints."""
+    return sum(float(word.split("m")[1][:-1]) for word in text.split()) * 1e9
+
+
 def assert_right_or_marked(report, name, expected, relative, absolute=0):
     row = report.row(name)
     if row["status"] == "measured":
@@ -126,7 +131,7 @@ def two_thousand_threads_are_blocked_no_longer_than_the_window():
 def lost_records_leave_the_kernels_cpu_time_and_show_in_the_coverage():
     report = stat("--", "sh", "-c", "kill -STOP $PPID; exercise pin 0 threads 2 yields 20000; "
                   "sleep 0.3; kill -CONT $PPID; sleep 0.1; times")
-    shell = sum(float(word.split("m")[1][:-1]) for word in report.stdout.split()) * 1e9
+    shell = shell_time(report.stdout)
     assert_near(cpu_time(report), shell, 0.05, 40 * MS)
     row = report.row("Off_CPU")
     assert row["status"] == "estimated" and 0 < float(row["coverage"]) < 0.9, row
@@ -147,7 +152,7 @@ def task_clock_is_checked_without_records_and_without_other_counters():
     for options in (["-e", "task-clock"], ["-e", "task-clock", "-I", 5],
                     ["--option", "switches=off"]):
         report = stat(*options, *steps)
-        shell = sum(float(word.split("m")[1][:-1]) for word in report.stdout.split()) * 1e9
+        shell = shell_time(report.stdout)
         # The shell cuts each of four times to a tick.
         assert 0.95 * shell < report.value("task_clock") < shell + 50 * MS, (options, shell)
 
@@ -236,6 +241,29 @@ def faults_in_system_calls_count_without_privilege():
              "bs=1M", "count=1", "status=none"]
     counts = [parse(run(*user, *words).stderr).value("Fault_Count") for user in users()]
     assert min(counts) > 256, counts
+
+
+@test
+def without_privilege_an_orphans_faults_add_to_those_in_system_calls():
+    script = ("dd if=/dev/zero of=/dev/null bs=16M count=1 status=none; sleep 0.3; "
+              "exercise orphan 0 touch 2000 mark done; exercise await done")
+    words = [*users()[-1], "pmux", "stat", "--format", "csv", "-e", "page-faults", "-I", 100, "--",
+             "sh", "-c"]
+    first, both = (parse(run(*words, each).stderr).value("page-faults")
+                   for each in (script.split(";")[0], script))
+    assert both > first + 2000, (first, both)
+
+
+@test
+def events_alone_are_checked_though_an_earlier_child_is_reaped():
+    script = ("exercise await go & : >ready; wait; exercise serial 1500 touch 1; times >used; "
+              ": >done; read _")
+    with subprocess.Popen(["sh", "-c", script], stdin=subprocess.PIPE) as shell:
+        wait_for(Path("ready").exists)
+        report = stat("-p", shell.pid, "-e", "task-clock", "--", "exercise", "mark", "go", "await",
+                      "done")
+    used = shell_time(Path("used").read_text())
+    assert report.value("task-clock") > 0.95 * used - 30 * MS, used
 
 
 @test
