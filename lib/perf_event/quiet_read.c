@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,8 +22,8 @@ enum {
     FAULTS_TO_DISARM = 512,
     /* Nothing shows that the program has switched its events off, until the kernel is asked. */
     TRUST_NS = 500000,
-    /* Wires take descriptors and locked memory. More CPUs allow more. */
-    LEAST_READERS = 32,
+    /* Rings take at most this part of the memory that the program may lock. */
+    LOCKED_DIVISOR = 4,
     RING_PAGES = 2
 };
 
@@ -50,7 +50,7 @@ struct quiet_reader {
     struct quiet_member members[];
 };
 
-static atomic_int reader_count;
+static atomic_size_t ring_count;
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
@@ -79,13 +79,20 @@ static bool can_serve(const struct perf_set *set)
             !(is_clock(attr) || is_fault(attr) || is_switch(attr)))
             return false;
     }
-    return set->is_plain && guest_keeps(set->lanes.items[0].leader) &&
-           (reader_count < LEAST_READERS || reader_count < get_nprocs());
+    return set->is_plain && guest_keeps(set->lanes.items[0].leader);
 }
 
 static size_t ring_size(void)
 {
     return RING_PAGES * (size_t)getpagesize();
+}
+
+static bool has_room_for_ring(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
+           (ring_count + 1) * ring_size() <= limit.rlim_cur / LOCKED_DIVISOR;
 }
 
 static uint64_t count_records(const struct quiet_member *member)
@@ -105,13 +112,17 @@ static bool open_wire(struct quiet_reader *reader, struct quiet_member *member,
                                    .exclude_hv = model->exclude_hv};
     void *ring;
 
-    if ((member->wire = guest_keep_event(perf_open(&attr, (struct perf_place){.cpu = -1}, -1))) < 0)
+    if (!has_room_for_ring())
+        return false;
+    member->wire = guest_keep_spare_event(perf_open(&attr, (struct perf_place){.cpu = -1}, -1));
+    if (member->wire < 0)
         return false;
     /* A ring that its reader cannot write to is never full. */
     if ((ring = mmap(NULL, ring_size(), PROT_READ, MAP_SHARED, member->wire, 0)) == MAP_FAILED) {
         guest_close(member->wire);
         return false;
     }
+    ring_count++;
     reader->page = member->ring = ring;
     member->records = count_records(member); /* so that no region has this page's fault */
     return true;
@@ -125,7 +136,6 @@ void quiet_reader_open(struct perf_set *set)
     if (!can_serve(set) ||
         !(reader = calloc(1, sizeof *reader + set->member_count * sizeof *reader->members)))
         return;
-    reader_count++;
     set->quiet = reader;
     reader->owner = getpid();
     reader->end = reader->members + set->member_count;
@@ -147,15 +157,16 @@ void quiet_reader_close(struct perf_set *set)
     if (!reader)
         return;
     for (const struct quiet_member *member = reader->members; member < reader->end; member++) {
+        if (!member->ring)
+            continue;
         /* A forked child does not get these pages, and may have other memory at their address. */
-        if (member->ring && reader->owner == getpid())
+        if (reader->owner == getpid())
             munmap((void *)member->ring, ring_size());
-        if (member->ring)
-            guest_close(member->wire);
+        guest_close(member->wire);
+        ring_count--;
     }
     free(reader);
     set->quiet = NULL;
-    reader_count--;
 }
 
 void quiet_reader_forget(struct perf_set *set)

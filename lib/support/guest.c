@@ -8,21 +8,26 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { PAGE_ENTRIES = 64, PAGE_COUNT = 4096 };
+/* One descriptor in so many may be a spare. */
+enum { SPARE_DIVISOR = 32 };
 
 enum kind { NOT_KEPT, EVENT, FILE_WITH_INODE };
 
 struct entry {
     _Atomic enum kind kind;
+    bool is_spare;
     uint64_t event_id;
     struct file_identity file;
     ssize_t length; /* of the first read */
 };
 
 static bool is_guest;
+static atomic_uint spare_count;
 static struct entry *_Atomic pages[PAGE_COUNT];
 
 void guest_enter(const struct pmux_open_request *request)
@@ -89,6 +94,24 @@ int guest_keep_event(int descriptor)
     return keep(descriptor, &entry);
 }
 
+int guest_keep_spare_event(int descriptor)
+{
+    struct rlimit limit;
+    struct entry *entry;
+
+    if (descriptor >= 0 &&
+        (getrlimit(RLIMIT_NOFILE, &limit) < 0 || spare_count >= limit.rlim_max / SPARE_DIVISOR)) {
+        close(descriptor);
+        return -EMFILE;
+    }
+    descriptor = guest_keep_event(descriptor);
+    if ((entry = find(descriptor))) {
+        entry->is_spare = true;
+        spare_count++;
+    }
+    return descriptor;
+}
+
 int guest_keep_file(int descriptor)
 {
     struct entry entry = {.kind = FILE_WITH_INODE};
@@ -137,6 +160,8 @@ void guest_close(int descriptor)
 
     if (!entry || is_own(descriptor, entry))
         close(descriptor);
-    if (entry)
+    if (entry) {
+        spare_count -= entry->is_spare;
         entry->kind = NOT_KEPT;
+    }
 }

@@ -18,6 +18,8 @@ void guest_enter(const struct pmux_open_request *request);
  * in place of a descriptor is passed on. */
 int guest_keep_event(int descriptor);
 int guest_keep_file(int descriptor);
+/* For an event that a count can do without. These get only a small share of the descriptors. */
+int guest_keep_spare_event(int descriptor);
 
 bool guest_keeps(int descriptor);
 

@@ -1,6 +1,8 @@
 """Software events in a hot loop of regions (busy_edges.c), where few edges ask the kernel."""
+import resource
+
 from causes import take_precedence, users
-from harness import Report, assert_in, main, run, test
+from harness import Report, assert_in, main, need, run, test
 
 EVENTS = "task-clock,page-faults,minor-faults"
 
@@ -14,6 +16,8 @@ def count(mode, user=(), events=EVENTS):
 @test
 def faults_are_exact_and_most_edges_make_no_read():
     take_precedence()
+    locked = resource.getrlimit(resource.RLIMIT_MEMLOCK)[0]
+    need(not 0 <= locked < 16 * resource.getpagesize(), "16 pages of locked memory")
     for user in users():
         report, (reads, calls) = count("mixed", user)
         assert reads < 200, f"{reads} reads in 1,000 edges"

@@ -110,6 +110,13 @@ def under_a_low_hard_limit_the_program_keeps_its_share():
 
 
 @test
+def threads_that_just_fit_a_low_hard_limit_are_all_counted():
+    result = alone("sh", "-c", "ulimit -n 640 && exec host threads",
+                   settings={"PMUX_BACKENDS": "linux", "PMUX_EVENTS": "page-faults,minor-faults"})
+    assert result.row("minor-faults", "region", "1")["status"] == "measured"
+
+
+@test
 def a_program_with_no_descriptor_left_still_reports():
     assert_counted("no-descriptors")
 
