@@ -52,11 +52,6 @@ struct quiet_reader {
 
 static atomic_size_t ring_count;
 
-static bool is_clock(const struct perf_event_attr *attr)
-{
-    return attr->config == PERF_COUNT_SW_TASK_CLOCK || attr->config == PERF_COUNT_SW_CPU_CLOCK;
-}
-
 static bool is_fault(const struct perf_event_attr *attr)
 {
     return attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
@@ -76,7 +71,7 @@ static bool can_serve(const struct perf_set *set)
         const struct perf_event_attr *attr = &set->members[i].attr;
 
         if (attr->type != PERF_TYPE_SOFTWARE ||
-            !(is_clock(attr) || is_fault(attr) || is_switch(attr)))
+            !(perf_is_clock(attr) || is_fault(attr) || is_switch(attr)))
             return false;
     }
     return set->is_plain && guest_keeps(set->lanes.items[0].leader);
@@ -142,7 +137,7 @@ void quiet_reader_open(struct perf_set *set)
     for (size_t i = 0; i < set->member_count && is_open; i++) {
         const struct perf_event_attr *attr = &set->members[i].attr;
 
-        reader->members[i].is_clock = is_clock(attr);
+        reader->members[i].is_clock = perf_is_clock(attr);
         if (is_fault(attr) || (!reader->page && i + 1 == set->member_count))
             is_open = open_wire(reader, &reader->members[i], attr);
     }

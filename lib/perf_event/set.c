@@ -232,6 +232,34 @@ static int uncore_cpu(const struct perf_pmu *pmu, const struct pmux_target *targ
     return pmu->cpus && cpulist_parse(&cpus, pmu->cpus) ? cpulist_next(&cpus, -1) : 0;
 }
 
+/* The two clocks each have a PMU apart from the other software events. */
+static bool has_same_pmu(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+    return a->type == b->type &&
+           (a->config == b->config || !(perf_is_clock(a) || perf_is_clock(b)));
+}
+
+/* When a program switches all its events on by prctl, the kernel restarts only the PMU of each in
+ * turn, so a member on another than its leader's stands still until the next context switch. An
+ * idle copy of the leader, whose turn comes last, restarts the whole group. */
+static void open_restarter(struct perf_set *set)
+{
+    const struct lane *lane = set->lanes.items;
+    const struct perf_event_attr *leader = NULL, *last = NULL;
+    struct perf_event_attr attr;
+
+    for (size_t i = 0; i < set->member_count; i++) {
+        if (lane->descriptors[i] >= 0)
+            last = &set->members[i].attr;
+        leader = leader ? leader : last;
+    }
+    if (!leader || has_same_pmu(leader, last))
+        return;
+    attr = *leader;
+    attr.disabled = 1;
+    set->restarter = guest_keep_spare_event(perf_open(&attr, (struct perf_place){.cpu = -1}, -1));
+}
+
 static int open_own_thread(struct perf_set *set, int cpu)
 {
     bool is_worth_trying = cpu < 0;
@@ -242,6 +270,9 @@ static int open_own_thread(struct perf_set *set, int cpu)
     result = open_task(set, 0, cpu);
     if (!result && is_worth_trying && set->lanes.count)
         user_reader_open(set);
+    if (!result && set->lanes.count && !set->shares_counters &&
+        guest_keeps(set->lanes.items->leader))
+        open_restarter(set);
     return result;
 }
 
@@ -332,6 +363,7 @@ int perf_set_create(void *self, const struct pmux_group *group, const struct pmu
         return result;
     if (!(set = calloc(1, sizeof *set)))
         return fail_memory(error);
+    set->restarter = -1;
     set->source = perf_source_of(group->device);
     result = add_members(set, group) < 0 ? fail_memory(error) : open_set(set, target, error);
     if (result < 0)
@@ -382,6 +414,8 @@ void perf_set_destroy(void *handle)
         return;
     user_reader_close(set);
     quiet_reader_close(set);
+    if (set->restarter >= 0)
+        guest_close(set->restarter);
     close_lanes(set);
     free(set->residency.clocks.items);
     free(set->residency.cpus);

@@ -49,6 +49,7 @@ struct perf_set {
     ARRAY_OF(struct lane) lanes;
     struct group_values *values;
     struct residency residency;
+    int restarter; /* a descriptor, or negative; see open_restarter */
     bool waits_for_exec;
     int command;   /* the child, until it is known whether its exec kept the events; else 0 */
     bool is_plain; /* one lane, with every counter open, in order, and nothing hidden */
@@ -57,6 +58,12 @@ struct perf_set {
     uint64_t enabled_ns; /* at the last read */
     bool has_doubts;     /* a 0 of some member may be no count */
 };
+
+static inline bool perf_is_clock(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE &&
+           (attr->config == PERF_COUNT_SW_TASK_CLOCK || attr->config == PERF_COUNT_SW_CPU_CLOCK);
+}
 
 static inline void fill_reading(struct pmux_reading *reading, uint64_t value, uint64_t enabled_ns,
                                 uint64_t running_ns)

@@ -247,6 +247,12 @@ def events_that_the_program_switches_off_do_not_count_0():
 
 
 @test
+def events_that_the_program_switches_on_again_all_count():
+    for result in assert_counted("prctl-on"):
+        assert result.value("task-clock", "region", "20") > 0
+
+
+@test
 def a_wide_stderr_gets_the_report():
     said = run("host", "wide", env={"PMUX_EVENTS": "page-faults", "PMUX_FORMAT": "csv"}).stderr
     assert said.startswith("wide\nscope,") and "\nregion,10," in said, said

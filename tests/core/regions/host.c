@@ -377,6 +377,13 @@ static void switch_events_off(void)
     region("20");
 }
 
+static void switch_events_off_and_on(void)
+{
+    region("10");
+    CHECK(prctl(PR_TASK_PERF_EVENTS_DISABLE) == 0 && prctl(PR_TASK_PERF_EVENTS_ENABLE) == 0);
+    region("20");
+}
+
 static void print_wide_characters(void)
 {
     CHECK(fwprintf(stderr, L"wide\n") > 0);
@@ -415,6 +422,7 @@ int main(int argc, char **argv)
                  {"handler", exit_in_a_handler},
                  {"pipe", write_to_a_closed_pipe},
                  {"prctl", switch_events_off},
+                 {"prctl-on", switch_events_off_and_on},
                  {"wide", print_wide_characters},
                  {"address-space", use_half_the_address_space},
                  {"conventions", keep_own_conventions}};
