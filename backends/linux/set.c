@@ -9,32 +9,6 @@
 
 enum { CHECK_PERIOD_NS = 100 * MILLISECOND };
 
-static int open_events(struct set *set, const struct pmux_group *group,
-                       const struct pmux_target *target, struct pmux_error *error)
-{
-    const struct pmux_counter **counters = calloc(set->count + 1, sizeof *counters);
-    struct pmux_group events = {sizeof events, 0, group->device, counters};
-    int rc = 0;
-
-    set->event_readings = calloc(set->count + 1, sizeof *set->event_readings);
-    if (!counters || !set->event_readings) {
-        free(counters);
-        return fail_memory(error);
-    }
-    for (size_t i = 0; i < set->count; i++) {
-        bool is_event = perf_counter_of(group->counters[i])->attr.type != PERF_TYPE_NO_EVENT;
-
-        set->slots[i].counter = group->counters[i];
-        set->slots[i].event = is_event ? (int)events.counter_count : -1;
-        if (is_event)
-            counters[events.counter_count++] = group->counters[i];
-    }
-    if (events.counter_count)
-        rc = perf_set_create(NULL, &events, target, &set->events, error);
-    free(counters);
-    return rc;
-}
-
 static void note_fallback(struct instance *instance, const char *refusal)
 {
     if (!__atomic_exchange_n(&instance->noted_fallback, true, __ATOMIC_RELAXED))
@@ -90,69 +64,6 @@ static struct account *open_account(struct instance *instance, struct set *set,
     }
 }
 
-static bool has_same_counters(const struct set *set, const struct set *other)
-{
-    for (size_t i = 0; i < set->count && i < other->count; i++)
-        if (set->slots[i].counter != other->slots[i].counter)
-            return false;
-    return set->count == other->count;
-}
-
-/* One account is of all the running processes, so their events must be added up to compare. */
-static int pool_events(struct instance *instance, struct set *set, struct pmux_error *error)
-{
-    struct set *first = instance->first_set;
-
-    if (!set->is_further) {
-        instance->first_set = set;
-        set->newest = &instance->first_set;
-    } else if (set->events && first && first->account == set->account &&
-               has_same_counters(set, first)) {
-        if (!first->further_readings)
-            first->further_readings = calloc(set->count, sizeof *first->further_readings);
-        if (!first->further_readings || !ARRAY_PUSH(first->further_events, set->events))
-            return fail_memory(error);
-        set->events = NULL;
-        for (size_t i = 0; i < set->count; i++) {
-            const char *refusal =
-                set->slots[i].refusal ? set->slots[i].refusal : first->slots[i].refusal;
-
-            if (set->slots[i].event >= 0)
-                set->event_readings[set->slots[i].event] = (struct pmux_reading){
-                    .status = refusal ? PMUX_UNAVAILABLE : PMUX_MEASURED, .reason = refusal};
-        }
-    }
-    return 0;
-}
-
-static int switch_events(struct set *set, int (*change)(void *, struct pmux_error *),
-                         struct pmux_error *error)
-{
-    int rc = set->events ? change(set->events, error) : 0;
-
-    FOR_EACH (events, set->further_events)
-        rc = rc < 0 ? rc : change(*events, error);
-    return rc;
-}
-
-static int read_events(struct set *set, struct pmux_error *error)
-{
-    struct pmux_reading *sums = set->event_readings, *parts = set->further_readings;
-    int rc = set->events ? perf_set_read(set->events, sums, sizeof *sums, error) : 0;
-
-    FOR_EACH (events, set->further_events) {
-        if (rc < 0 || (rc = perf_set_read(*events, parts, sizeof *parts, error)) < 0)
-            break;
-        for (const struct slot *slot = set->slots; slot < set->slots + set->count; slot++) {
-            if (slot->event >= 0 && parts[slot->event].status == PMUX_UNAVAILABLE)
-                sums[slot->event] = parts[slot->event];
-            else if (slot->event >= 0)
-                sums[slot->event].value.u64 += parts[slot->event].value.u64;
-        }
-    }
-    return rc;
-}
-
 static bool has_twin_to_check(const struct set *set, const struct pmux_target *target)
 {
     if ((target->kind != PMUX_TARGET_COMMAND && target->kind != PMUX_TARGET_PROCESS) ||
@@ -176,7 +87,7 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
         return fail_memory(error);
     set->count = group->counter_count;
     set->at_exec = target->kind == PMUX_TARGET_COMMAND && target->flags & PMUX_TARGET_AT_EXEC;
-    rc = open_events(set, group, target, error);
+    rc = set_open_events(set, group, target, error);
     set->is_all_events = set->events;
     for (size_t i = 0; i < set->count && rc == 0; i++) {
         assign_figure(self, set, &set->slots[i], perf_counter_of(group->counters[i]), target);
@@ -188,7 +99,7 @@ int set_create(void *self, const struct pmux_group *group, const struct pmux_tar
         !(set->account = open_account(self, set, target)))
         rc = fail_memory(error);
     if (rc == 0 && set->is_family)
-        rc = pool_events(self, set, error);
+        rc = set_pool_events(self, set, error);
     if (rc < 0)
         set_destroy(set);
     else
@@ -257,7 +168,7 @@ int set_start(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
     struct account *account = set->account;
-    int rc = switch_events(set, perf_set_start, error);
+    int rc = set_switch_events(set, perf_set_start, error);
 
     if (account && !set->is_running) {
         set->base = (struct figures){0};
@@ -350,7 +261,7 @@ static void note_counts_before(struct set *set)
 {
     struct pmux_error ignored;
 
-    if (read_events(set, &ignored) < 0)
+    if (set_read_events(set, &ignored) < 0)
         return;
     for (struct slot *slot = set->slots; slot < set->slots + set->count; slot++)
         if (slot->event >= 0)
@@ -372,7 +283,7 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
         note_counts_before(set);
     if (set->is_running && is_due)
         update_shown(set);
-    rc = read_events(set, error);
+    rc = set_read_events(set, error);
     if (set->is_family && set->is_running) {
         span_ns = clock_now_ns() - set->read_ns;
         set->read_ns += span_ns;
@@ -387,7 +298,7 @@ int set_read(void *handle, struct pmux_reading *readings, size_t stride, struct 
 int set_stop(void *handle, struct pmux_error *error)
 {
     struct set *set = handle;
-    int rc = switch_events(set, perf_set_stop, error);
+    int rc = set_switch_events(set, perf_set_stop, error);
 
     if (set->is_running) {
         update_shown(set);
@@ -403,13 +314,6 @@ void set_destroy(void *handle)
 
     if (set->account)
         set->account->destroy(set->account);
-    if (set->newest && *set->newest == set)
-        *set->newest = NULL;
-    perf_set_destroy(set->events);
-    FOR_EACH (events, set->further_events)
-        perf_set_destroy(*events);
-    free(set->further_events.items);
-    free(set->further_readings);
-    free(set->event_readings);
+    set_close_events(set);
     free(set);
 }

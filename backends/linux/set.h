@@ -37,6 +37,18 @@ struct set {
     struct slot slots[];
 };
 
+/* set_events.c */
+int set_open_events(struct set *set, const struct pmux_group *group,
+                    const struct pmux_target *target, struct pmux_error *error);
+/* One account is of all the running processes, so their events must be added up to compare. A
+ * further set hands its events to the first. */
+int set_pool_events(struct instance *instance, struct set *set, struct pmux_error *error);
+int set_switch_events(struct set *set, int (*change)(void *, struct pmux_error *),
+                      struct pmux_error *error);
+/* Into set->event_readings. */
+int set_read_events(struct set *set, struct pmux_error *error);
+void set_close_events(struct set *set);
+
 /* twins.c */
 bool twins_are_compared(const struct slot *slot);
 /* Changes the events' readings, or the figures, where the two disagree. `lag_ns` is the
