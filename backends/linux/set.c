@@ -138,7 +138,9 @@ static void update_shown(struct set *set)
 
     if (used & FIGURES_WAITS)
         used |= FIGURES_COVERAGE;
-    if (!set->is_further)
+    if (set->is_further)
+        family_tell_missing((struct family *)set->account, &now);
+    else
         set->account->sample(set->account, &now);
     FOR_EACH_FIGURE (figure, used)
         value[figure] = set->kept.value[figure] + now.value[figure] - set->base.value[figure];

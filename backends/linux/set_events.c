@@ -38,6 +38,22 @@ static bool has_same_counters(const struct set *set, const struct set *other)
     return set->count == other->count;
 }
 
+/* Where a figure stands in for the event of one process, it does so for all. */
+static void hand_over(struct set *set, struct set *first, size_t index)
+{
+    struct slot *slot = &set->slots[index], *sum = &first->slots[index];
+
+    if (slot->refusal && !sum->refusal) {
+        sum->refusal = slot->refusal;
+        sum->figure = slot->figure;
+        first->wanted |= set->wanted;
+        first->is_checked_rarely &= !first->wanted;
+    }
+    slot->figure = sum->figure;
+    set->event_readings[slot->event] = (struct pmux_reading){
+        .status = sum->refusal ? PMUX_UNAVAILABLE : PMUX_MEASURED, .reason = sum->refusal};
+}
+
 int set_pool_events(struct instance *instance, struct set *set, struct pmux_error *error)
 {
     struct set *first = instance->first_set;
@@ -52,14 +68,9 @@ int set_pool_events(struct instance *instance, struct set *set, struct pmux_erro
         if (!first->further_readings || !ARRAY_PUSH(first->further_events, set->events))
             return fail_memory(error);
         set->events = NULL;
-        for (size_t i = 0; i < set->count; i++) {
-            const char *refusal =
-                set->slots[i].refusal ? set->slots[i].refusal : first->slots[i].refusal;
-
+        for (size_t i = 0; i < set->count; i++)
             if (set->slots[i].event >= 0)
-                set->event_readings[set->slots[i].event] = (struct pmux_reading){
-                    .status = refusal ? PMUX_UNAVAILABLE : PMUX_MEASURED, .reason = refusal};
-        }
+                hand_over(set, first, i);
     }
     return 0;
 }

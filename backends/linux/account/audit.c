@@ -28,7 +28,7 @@ static void doubt_share(struct figures *figures, figure_set set, int64_t unseen,
             figures->unseen[figure] = (float)unseen / (float)whole;
 }
 
-static void check_failures(const struct family *family, struct figures *figures)
+void family_check_failures(const struct family *family, struct figures *figures)
 {
     const struct processes *processes = &family->processes;
     const struct threads *threads = &family->threads;
@@ -224,7 +224,7 @@ void family_audit(const struct family *family, struct figures *figures)
     figures->is_at_rest = family->processes.has_command_ended ||
                           (family->has_records && family->looked_ns >= family->sampled_ns &&
                            !threads->counts.running && !threads->counts.ready);
-    check_failures(family, figures);
+    family_check_failures(family, figures);
     if (family->has_records)
         check_records(family, figures);
     else

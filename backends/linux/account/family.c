@@ -321,13 +321,22 @@ static void tell_cost(struct family *family)
              "than 5%%; --option switches=off counts without following them");
 }
 
+void family_tell_missing(struct family *family, struct figures *figures)
+{
+    if (!family->has_proc)
+        figures_miss(figures, FIGURES_ALL, "/proc is not mounted for this PID namespace");
+    pthread_mutex_lock(&family->lock);
+    family_check_failures(family, figures);
+    pthread_mutex_unlock(&family->lock);
+}
+
 static void sample(struct account *account, struct figures *figures)
 {
     struct family *family = (struct family *)account;
     uint64_t now_ns = clock_now_ns();
 
     if (!family->has_proc) {
-        figures_miss(figures, FIGURES_ALL, "/proc is not mounted for this PID namespace");
+        family_tell_missing(family, figures);
         return;
     }
     pthread_mutex_lock(&family->lock);
@@ -412,14 +421,14 @@ static void follow(struct family *family, int pid)
 /* Returns its place. A child that was an outsider is one no longer. */
 static size_t add_process(struct processes *processes, int pid)
 {
-    struct process *known = processes_find(processes, pid);
+    struct process *process;
 
-    if (!known) {
-        processes_add(processes, pid, false);
-        return processes->members.count - 1;
-    }
-    known->is_outsider = false;
-    return (size_t)(known - processes->members.items);
+    processes_add(processes, pid, false);
+    if (!(process = processes_find(processes, pid)))
+        return processes->members.count;
+    process->is_outsider = false;
+    process->is_root = true;
+    return (size_t)(process - processes->members.items);
 }
 
 static void add_root(struct family *family, const struct pmux_target *target)
@@ -493,8 +502,15 @@ static bool can_join(const struct family *family, const struct pmux_target *targ
                      figure_set wanted)
 {
     int command = target->kind == PMUX_TARGET_COMMAND ? target->pid : 0;
+    figure_set kept;
 
-    return family && family->processes.command == command && !(wanted & ~family->wanted);
+    if (!family || family->processes.command != command)
+        return false;
+    /* Some come with others. They stand in for the events of another user's process. */
+    kept = family->wanted | (command ? 0 : FIGURES_CPU | FIGURES_FAULTS);
+    if (family->wanted & FIGURES_OF_THREADS)
+        kept |= FIGURES_SWITCHES | FIGURE_BIT(FIGURE_MIGRATIONS);
+    return !(wanted & ~kept);
 }
 
 struct family *family_join(struct family **shared, const struct pmux_host *host,

@@ -77,6 +77,9 @@ struct family *family_join(struct family **shared, const struct pmux_host *host,
                            const struct pmux_target *target, figure_set wanted,
                            const struct wait_listener *listener, bool *is_further);
 
+/* For a further set, which gives no 0 for what the first cannot count. */
+void family_tell_missing(struct family *family, struct figures *figures);
+
 /* Reports the waits that are left, and no more after them. */
 void family_end_waits(struct family *family);
 
@@ -86,5 +89,6 @@ void watcher_stop(struct watcher *watcher, bool is_owner);
 
 /* audit.c: the family's figures, each from its best source, and marked where sources disagree. */
 void family_audit(const struct family *family, struct figures *figures);
+void family_check_failures(const struct family *family, struct figures *figures);
 
 #endif

@@ -93,8 +93,7 @@ static void read_io(struct processes *processes, struct process *process)
     /* Any other's I/O arrives when it is waited for. */
     if (is_command && !(rc == -ESRCH && descriptor >= 0))
         processes->io_failure = rc;
-    if (!processes->command && process == processes->members.items && process->is_alive &&
-        rc != -ESRCH)
+    if (process->is_root && process->is_alive && rc < 0 && rc != -ESRCH)
         processes->io_failure = rc;
     if (rc < 0 && !is_command)
         process->is_final = false;
@@ -197,6 +196,8 @@ static void read_members(struct processes *processes, struct departures *departu
     size_t kept = 0;
 
     processes->blur_ns = 0;
+    if (!processes->command)
+        processes->io_failure = 0;
     FOR_EACH (process, processes->members) {
         int rc = read_process(processes, process, departures);
         bool is_only = processes->count == 1;

@@ -8,6 +8,7 @@
 
 struct process {
     int pid;
+    bool is_root;     /* one of the running processes that were attached to */
     bool is_outsider; /* a child from before the attach, whose totals must not be taken over */
     bool is_alive;    /* at its last reading */
     bool is_final;    /* that reading was of its end */

@@ -196,6 +196,27 @@ def the_threads_of_several_processes_are_not_counted_twice():
 
 
 @test
+def another_users_process_is_counted_once_in_either_order():
+    user = users()[-1]
+    if "--reuid=65534" not in user:
+        raise Skip("needs root")
+    with running("mark", "ready", "spin", 60000) as theirs, \
+            subprocess.Popen([*user, "exercise", "mark", "own", "spin", "60000"]) as own:
+        try:
+            wait_for(Path("own").exists)
+            reports = [parse(run(*user, "pmux", "stat", "--format", "csv", "-p", pids, "--", "sleep",
+                                 0.3).stderr)
+                       for pids in (f"{own.pid},{theirs}", f"{theirs},{own.pid}")]
+        finally:
+            own.kill()
+    for report in reports:
+        assert report.value("on_cpu_time") < 1.1 * report.value("duration_time")
+        assert_near(report.value("task_clock"), cpu_time(report), 0.05, 10 * MS)
+        assert report.row("page_faults")["status"] == "measured"
+        assert report.row("read_bytes")["status"] == "unavailable"
+
+
+@test
 def the_task_clock_of_several_processes_has_their_threads_exits():
     for user in users():
         report = attach_to_two(user, "serial 1500 touch 1")
