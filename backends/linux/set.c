@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHECK_PERIOD_NS = 100 * MILLISECOND };
+/* A command's last reading is known by its exit, but any may be a running process's last. */
+enum { COMMAND_CHECK_PERIOD_NS = SECOND, PROCESS_CHECK_PERIOD_NS = 50 * MILLISECOND };
 
 static void note_fallback(struct instance *instance, const char *refusal)
 {
@@ -243,11 +244,14 @@ static void fill(struct set *set, struct slot *slot, uint64_t span_ns, struct pm
 /* Reading /proc takes longer than a short interval's events do. */
 static bool is_account_due(struct set *set, uint64_t now_ns)
 {
-    const struct family *family = (const struct family *)set->account;
+    if (set->is_checked_rarely) {
+        const struct processes *processes = &((const struct family *)set->account)->processes;
+        uint64_t period_ns = processes->command ? COMMAND_CHECK_PERIOD_NS : PROCESS_CHECK_PERIOD_NS;
 
-    if (set->is_checked_rarely && now_ns - set->checked_ns < CHECK_PERIOD_NS &&
-        !processes_has_command_exited(&family->processes, NULL))
-        return false;
+        if (set->was_read && now_ns - set->checked_ns < period_ns &&
+            !processes_has_command_exited(processes, NULL))
+            return false;
+    }
     set->checked_ns = now_ns;
     return true;
 }
