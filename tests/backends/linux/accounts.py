@@ -204,8 +204,8 @@ def another_users_process_is_counted_once_in_either_order():
             subprocess.Popen([*user, "exercise", "mark", "own", "spin", "60000"]) as own:
         try:
             wait_for(Path("own").exists)
-            reports = [parse(run(*user, "pmux", "stat", "--format", "csv", "-p", pids, "--", "sleep",
-                                 0.3).stderr)
+            words = [*user, "pmux", "stat", "--format", "csv", "-p"]
+            reports = [parse(run(*words, pids, "--", "sleep", 0.3).stderr)
                        for pids in (f"{own.pid},{theirs}", f"{theirs},{own.pid}")]
         finally:
             own.kill()
