@@ -270,12 +270,14 @@ void waiter_wake(struct gaps *gaps, struct waiter *waiter, uint64_t now_ns)
 }
 
 /* A thread that is killed, or told to stop, wakes just to exit. It does so at another's call, so
- * in no gap, unless that other has left already or was what it waited for. */
+ * in no gap, unless that other has left already or was what it waited for. Once the first has left,
+ * an exit may take long: the last one frees the memory, and a hypervisor can hold any up. */
 static bool woke_to_exit(const struct waiter *waiter, bool has_first_left)
 {
     const struct wait *seen = waiter->stay.seen;
 
-    return seen && waiter->task.tid != waiter->task.pid && waiter->ran_ns < WORK_NS &&
+    return seen && waiter->task.tid != waiter->task.pid &&
+           waiter->ran_ns < (has_first_left ? EXIT_NS : WORK_NS) &&
            wait_reason(seen) != WAIT_CHILD && !seen->site->has_timed_out &&
            (!waiter->stay.ends_gap || has_first_left || is_internal(seen));
 }

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -162,6 +163,27 @@ static void nap_twice(long ms)
     }
 }
 
+NAMED void *exit_slowly(void *descriptor)
+{
+    char byte;
+
+    require(read(*(int *)descriptor, &byte, 1) == 0, "read");
+    compute(10);
+    return NULL;
+}
+
+/* A worker is idle until the first thread leaves, and then takes long to exit. */
+static void leave_first(long ms)
+{
+    static int ends[2];
+    pthread_t thread;
+
+    require(pipe(ends) == 0 && pthread_create(&thread, NULL, exit_slowly, ends) == 0, "thread");
+    nap_twice(ms);
+    close(ends[1]);
+    syscall(SYS_exit, 0);
+}
+
 /* Idle workers wait in several ways. */
 NAMED void *stay_idle(void *number)
 {
@@ -199,9 +221,10 @@ int main(int argc, char **argv)
         const char *name;
         void (*function)(long ms);
     } causes[] = {
-        {"user", compute},    {"calls", call_kernel},  {"faults", fault_pages}, {"starved", starve},
-        {"sleep", take_naps}, {"disk", sync_file},     {"socket", ask_server},  {"pipe", read_pipe},
-        {"lock", lock_file},  {"contention", contend}, {"naps", nap_twice},
+        {"user", compute},       {"calls", call_kernel}, {"faults", fault_pages},
+        {"starved", starve},     {"sleep", take_naps},   {"disk", sync_file},
+        {"socket", ask_server},  {"pipe", read_pipe},    {"lock", lock_file},
+        {"contention", contend}, {"naps", nap_twice},    {"leave", leave_first},
     };
 
     if (argc > 1 && strcmp(argv[1], "crowded") == 0) {

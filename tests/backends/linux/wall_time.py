@@ -54,6 +54,12 @@ def naps_are_told_apart_without_root_or_frame_pointers():
 
 
 @test
+def a_worker_that_is_slow_to_exit_after_the_first_thread_was_still_idle():
+    result = stat("--by", "wait", "--", "planted", "leave", 600)
+    assert result.value("calls", "wait", "[idle]") == 1
+
+
+@test
 def waits_have_stacks_and_go_with_samples():
     pmux("stat", "-g", "--by", "wait,function", "--save", "run.pmux", "--", "sh", "-c",
          "planted naps 200; planted user 100")
