@@ -181,11 +181,30 @@ static int64_t last_gap_ns(const struct gaps *gaps, const struct stay *stay)
     return gaps->unsettled.items[stay->end_gap - 1 - gaps->settled_count].length_ns;
 }
 
+static void claim_stay(struct gaps *gaps, const struct waiter *waiter, struct wait *wait,
+                       bool has_ended)
+{
+    const struct stay *stay = &waiter->stay;
+    unsigned merits = has_ended ? ENDED : 0;
+
+    if (has_ended && stay->ends_gap && is_event(wait))
+        merits |= EVENT;
+    if (stay->ends_gap && waiter->ran_ns >= WORK_NS)
+        merits |= WORK;
+    claim(gaps, stay->first_gap, stay->end_gap, wait, strength_of(waiter, wait, merits));
+    if (has_ended && stay->ends_gap && is_internal(wait) && last_gap_ns(gaps, stay) < HANDOVER_NS)
+        claim(gaps, stay->end_gap - 1, stay->end_gap, wait, strength_of(waiter, wait, HANDOVER));
+}
+
+static bool is_most_of_life(const struct waiter *waiter)
+{
+    return length_of(&waiter->stay) / 4 > (int64_t)(waiter->stay.begin_ns - waiter->born_ns);
+}
+
 /* The claim of a stay that is over. It is made once it is known what the thread did next. */
 static void conclude(struct gaps *gaps, struct waiter *waiter, bool has_ended)
 {
     const struct stay *stay = &waiter->stay;
-    unsigned merits = has_ended ? ENDED : 0;
     struct wait *wait;
 
     waiter->has_claim_due = false;
@@ -197,17 +216,10 @@ static void conclude(struct gaps *gaps, struct waiter *waiter, bool has_ended)
     wait->is_over = true;
     if (!stay->seen)
         gaps->missed_ns += gaps->report ? length_of(stay) : last_gap_ns(gaps, stay);
-    wait->is_idle = !has_ended && wait->count == 1 &&
-                    length_of(stay) / 4 > (int64_t)(stay->begin_ns - waiter->born_ns);
-    if (has_ended && stay->ends_gap && is_event(wait)) {
-        merits |= EVENT;
+    wait->is_idle = !has_ended && wait->count == 1 && is_most_of_life(waiter);
+    if (has_ended && stay->ends_gap && is_event(wait))
         waiter->event_count += waiter->event_count < 2;
-    }
-    if (stay->ends_gap && waiter->ran_ns >= WORK_NS)
-        merits |= WORK;
-    claim(gaps, stay->first_gap, stay->end_gap, wait, strength_of(waiter, wait, merits));
-    if (has_ended && stay->ends_gap && is_internal(wait) && last_gap_ns(gaps, stay) < HANDOVER_NS)
-        claim(gaps, stay->end_gap - 1, stay->end_gap, wait, strength_of(waiter, wait, HANDOVER));
+    claim_stay(gaps, waiter, wait, has_ended);
 }
 
 /* Brings the stay up to now. */
@@ -423,13 +435,16 @@ static void close_unseen(const struct gaps *gaps, struct waiter *waiter)
     }
 }
 
-/* What comes from outside, or a sleep, may well have ended by itself, unless the run did too. */
-static bool stays_idle(const struct wait *wait, uint64_t now_ns, bool is_last)
+static bool ended_lately(const struct wait *wait, uint64_t now_ns)
 {
-    uint64_t end_ns = wait->begin_ns + (uint64_t)wait->total_ns;
+    return wait->begin_ns + (uint64_t)wait->total_ns + EXIT_NS > now_ns;
+}
 
+/* What comes from outside, or a sleep, may well have ended by itself, unless the run did too. */
+static bool stays_idle(const struct wait *wait, uint64_t now_ns)
+{
     return wait->is_idle && wait->weight_ns < wait->total_ns / 2 &&
-           (is_internal(wait) || (is_last && end_ns + EXIT_NS > now_ns));
+           (is_internal(wait) || ended_lately(wait, now_ns));
 }
 
 static void settle_waits(struct gaps *gaps, struct blame *blame, uint64_t now_ns, bool is_last)
@@ -439,14 +454,21 @@ static void settle_waits(struct gaps *gaps, struct blame *blame, uint64_t now_ns
     FOR_EACH (entry, gaps->waits) {
         struct wait *wait = *entry;
 
-        charge(blame, wait);
+        if (wait->waiter)
+            charge(blame, wait);
         if (wait->is_seen && !wait->is_over) {
             gaps->waits.items[kept++] = wait;
             continue;
         }
-        if (wait->waiter->stay.seen == wait)
+        if (wait->waiter && wait->waiter->stay.seen == wait)
             wait->waiter->stay.seen = NULL;
-        wait->is_idle = stays_idle(wait, now_ns, is_last);
+        wait->waiter = NULL;
+        wait->is_idle = stays_idle(wait, now_ns);
+        /* The run may be ending just now, which a later call will tell. */
+        if (wait->is_idle && !is_internal(wait) && !is_last) {
+            gaps->waits.items[kept++] = wait;
+            continue;
+        }
         if (gaps->report && wait->count)
             gaps->report(gaps->context, wait);
         site_release(wait->site);
@@ -477,6 +499,13 @@ static void settle_waiters(struct gaps *gaps, struct blame *blame)
     gaps->waiters.count = kept;
 }
 
+/* Then it is too early to say whether it was idle. */
+static bool may_be_exiting(const struct waiter *waiter, uint64_t now_ns)
+{
+    return !waiter->is_gone && woke_to_exit(waiter, true) && is_most_of_life(waiter) &&
+           waiter->stay.end_ns + EXIT_NS > now_ns;
+}
+
 struct blame gaps_settle(struct gaps *gaps, uint64_t now_ns, bool is_last)
 {
     struct blame blame = {0};
@@ -484,6 +513,8 @@ struct blame gaps_settle(struct gaps *gaps, uint64_t now_ns, bool is_last)
     FOR_EACH (entry, gaps->waiters) {
         if ((*entry)->is_waiting)
             claim_so_far(gaps, *entry, now_ns, is_last);
+        else if ((*entry)->has_claim_due && !is_last && may_be_exiting(*entry, now_ns))
+            claim_stay(gaps, *entry, (*entry)->stay.seen, true);
         else if ((*entry)->has_claim_due)
             conclude(gaps, *entry, true);
         close_unseen(gaps, *entry);

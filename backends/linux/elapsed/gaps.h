@@ -17,7 +17,7 @@ struct wait {
     int64_t weight_ns; /* the elapsed time that it is to blame for */
     bool is_idle;
 
-    struct waiter *waiter;
+    struct waiter *waiter; /* NULL once it is over and settled */
     int64_t unsettled_ns;
     bool is_seen, is_over;
 };

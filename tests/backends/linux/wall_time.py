@@ -60,6 +60,13 @@ def a_worker_that_is_slow_to_exit_after_the_first_thread_was_still_idle():
 
 
 @test
+def idle_workers_stay_idle_when_an_interval_ends_as_they_exit():
+    for _ in range(3):
+        result = stat("--by", "wait", "-I", 1, "--", "planted", "crowded", "naps", 600)
+        assert sum(int(row["value"]) for row in result.all("calls", "wait", "[idle]")) == 8
+
+
+@test
 def waits_have_stacks_and_go_with_samples():
     pmux("stat", "-g", "--by", "wait,function", "--save", "run.pmux", "--", "sh", "-c",
          "planted naps 200; planted user 100")
