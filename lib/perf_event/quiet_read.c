@@ -4,6 +4,7 @@
  * rewrites a ring's first page when the thread returns to a CPU, and is then asked again. */
 #include "lib/perf_event/set_internal.h"
 
+#include "lib/support/clock.h"
 #include "lib/support/guest.h"
 
 #include <stdatomic.h>
@@ -11,7 +12,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -173,10 +173,7 @@ void quiet_reader_forget(struct perf_set *set)
 /* Like the kernel's clock for events, it is never slewed. */
 static uint64_t raw_now_ns(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return clock_read_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static void arm(struct quiet_reader *reader)
