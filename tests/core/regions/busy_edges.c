@@ -7,6 +7,7 @@
  *   busy_edges fork    goes on in a child that was forked without handlers
  */
 #include "lib/support/clock.h"
+#include "tests/support/read_calls.h"
 
 #include <fcntl.h>
 #include <pmux/pmux.h>
@@ -75,17 +76,6 @@ static void heat(void)
     madvise(memory, BURST_PAGES * page, MADV_DONTNEED);
     for (int i = 0; i < STILL_CALLS; i++)
         mark("still", rest);
-}
-
-static long read_calls(void)
-{
-    char text[512] = "";
-    int file = open("/proc/self/io", O_RDONLY);
-
-    if (read(file, text, sizeof text - 1) <= 0)
-        exit(1);
-    close(file);
-    return strtol(strstr(text, "syscr:") + 6, NULL, 10);
 }
 
 static void mix(void)

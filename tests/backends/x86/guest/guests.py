@@ -75,7 +75,8 @@ def stage(folder):
         shutil.copytree(BUILD / part, folder / part,
                         ignore=shutil.ignore_patterns("*.a", "CMakeFiles", "*.cmake"))
     run("cc", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{SOURCE}/core/include",
-        "-o", folder / "bin/work", Path(__file__).with_name("work.c"), f"-L{BUILD}/lib", "-lpmux")
+        f"-I{SOURCE}", "-o", folder / "bin/work", Path(__file__).with_name("work.c"),
+        f"-L{BUILD}/lib", "-lpmux")
     run("strip", "--strip-debug", folder / "bin/pmux", *folder.glob("lib/**/*.so*"))
     shutil.copy(Path(__file__).with_name("measure"), folder / "bin")
     try:

@@ -3,6 +3,8 @@
  * work pairs          prints how many read(2) calls 1,000 regions take
  * work threads N      marks a region on N threads that all live at once, and then opens a file
  * work hold N CMD...  runs CMD while it has N pinned events on each CPU */
+#include "tests/support/read_calls.h"
+
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <pmux/pmux.h>
@@ -53,17 +55,6 @@ static int mark_regions(double ms)
     failed |= pmux_end("second");
     spin(ms);
     return failed != 0;
-}
-
-static long read_calls(void)
-{
-    char text[512] = "";
-    int file = open("/proc/self/io", O_RDONLY);
-
-    if (read(file, text, sizeof text - 1) <= 0)
-        exit(1);
-    close(file);
-    return strtol(strstr(text, "syscr:") + 6, NULL, 10);
 }
 
 static int count_reads(void)
